@@ -1,0 +1,1 @@
+"""See what each sub-agent receives under every history-passing mode."""

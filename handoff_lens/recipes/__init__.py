@@ -1,0 +1,18 @@
+"""Functions to use in your own agents. Each loads only its own framework, on first use."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .history import history_tool
+    from .query import create_query_handoff_tool
+
+__all__ = ["create_query_handoff_tool", "history_tool"]
+
+_MODULES = {"create_query_handoff_tool": "query", "history_tool": "history"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)

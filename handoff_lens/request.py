@@ -1,0 +1,162 @@
+"""A request body, read alike from Chat Completions and Responses."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, Literal
+
+Api = Literal["chat", "responses"]
+Json = dict[str, Any]
+
+_IMAGE_TYPES = {"image_url", "input_image"}
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Part:
+    """One piece of a message.
+
+    `text` is the words, a call's arguments, a result's output, an image's URL, or the JSON of
+    anything else. `name` is the tool of a call, or the type of an `other` part.
+    """
+
+    kind: Literal["text", "image", "call", "result", "other"]
+    text: str
+    name: str = ""
+    call_id: str = ""
+    detail: str = ""
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Message:
+    """One Chat message or Responses item. Compared by identity, so it is a cheap cache key."""
+
+    role: str
+    parts: tuple[Part, ...]
+    raw: Json
+    name: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Request:
+    """A request. Responses' `instructions` come first in `messages`, as a system message."""
+
+    api: Api
+    messages: tuple[Message, ...]
+    body: Json
+
+    @property
+    def model(self) -> str:
+        return str(self.body.get("model") or "")
+
+    @property
+    def tools(self) -> list[Json]:
+        """Tool definitions in the flat shape of Responses."""
+        return [{**tool, **tool.get("function", {})} for tool in self.body.get("tools") or []]
+
+    def parts(self) -> Iterator[Part]:
+        for message in self.messages:
+            yield from message.parts
+
+
+class RequestReader:
+    """Reads the requests of one run and keeps each distinct message once.
+
+    Every request repeats the history, so without sharing, memory would grow with the square of
+    the conversation.
+    """
+
+    def __init__(self) -> None:
+        self._messages: dict[str, Message] = {}
+        self._tools: dict[str, Any] = {}
+
+    def read(self, body: Json) -> Request:
+        api, key = _api_of(body)
+        items = body[key]
+        shared = dict(body)
+        if isinstance(items, str):
+            messages = [self._message({"role": "user", "content": items})]
+        else:
+            messages = [self._message(item) for item in items]
+            shared[key] = [message.raw for message in messages]
+        if api == "responses" and body.get("instructions"):
+            messages.insert(0, self._message({"role": "system", "content": body["instructions"]}))
+            shared["instructions"] = messages[0].raw["content"]
+        if body.get("tools"):
+            shared["tools"] = self._tools.setdefault(repr(body["tools"]), body["tools"])
+        return Request(api, tuple(messages), shared)
+
+    def _message(self, item: Json) -> Message:
+        key = repr(item)
+        if key not in self._messages:
+            self._messages[key] = read_message(item)
+        return self._messages[key]
+
+
+def read_request(body: Json) -> Request:
+    """Read one request body. Raises ValueError if it is of neither API."""
+    return RequestReader().read(body)
+
+
+def read_message(item: Json) -> Message:
+    if not isinstance(item, dict):
+        raise ValueError(f"a message must be an object, not {_as_text(item)[:40]}")
+    kind = item.get("type")
+    if kind == "function_call":
+        return Message("assistant", (_call(item, item.get("call_id")),), item)
+    if kind == "function_call_output":
+        return Message("tool", _result(item.get("output"), item.get("call_id")), item)
+    if "role" not in item:
+        return Message("assistant", (_other(item),), item)
+    role, name = str(item["role"]), str(item.get("name") or "")
+    if role == "tool":
+        return Message(role, _result(item.get("content"), item.get("tool_call_id")), item, name)
+    calls = [_call(c.get("function", c), c.get("id")) for c in item.get("tool_calls") or []]
+    parts = [p for p in _content(item.get("content")) if p.text or not calls]
+    return Message(role, (*parts, *calls) or (Part("text", ""),), item, name)
+
+
+def _api_of(body: Json) -> tuple[Api, str]:
+    if isinstance(body, dict) and isinstance(body.get("messages"), list):
+        return "chat", "messages"
+    if isinstance(body, dict) and isinstance(body.get("input"), list | str):
+        return "responses", "input"
+    raise ValueError('a request needs "messages" (Chat Completions) or "input" (Responses)')
+
+
+def _call(function: Json, call_id: object) -> Part:
+    arguments = _as_text(function.get("arguments", ""))
+    return Part("call", arguments, str(function.get("name", "")), str(call_id or ""))
+
+
+def _result(output: object, call_id: object) -> tuple[Part, ...]:
+    parts = _content(output)
+    text = "".join(part.text for part in parts if part.kind == "text")
+    attachments = [part for part in parts if part.kind != "text"]
+    return (Part("result", text, call_id=str(call_id or "")), *attachments)
+
+
+def _content(content: object) -> list[Part]:
+    if content is None:
+        return []
+    return [_block(block) for block in (content if isinstance(content, list) else [content])]
+
+
+def _block(block: object) -> Part:
+    if not isinstance(block, dict):
+        return Part("text", _as_text(block))
+    if block.get("type") in _IMAGE_TYPES:
+        nested = block.get("image_url")
+        image = nested if isinstance(nested, dict) else {**block, "url": nested}
+        return Part("image", str(image.get("url") or ""), detail=str(image.get("detail") or ""))
+    words = block.get("text", block.get("refusal"))
+    return Part("text", words) if isinstance(words, str) else _other(block)
+
+
+def _other(block: Json) -> Part:
+    return Part("other", _as_text(block), str(block.get("type", "unknown")))
+
+
+def _as_text(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
