@@ -1,0 +1,57 @@
+"""Our own scenario format, with errors that name their place."""
+
+from typing import Any
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from .. import limits
+from ..errors import InputError, name_place
+from ..scenario import Scenario
+from .yaml_text import line_of
+
+_SHOWN_ERRORS = 5
+_PLAIN_WORDS = {
+    "missing": "this key is required.",
+    "model_type": "expected keys and values.",
+    "dict_type": "expected keys and values.",
+    "list_type": "expected a list.",
+    "string_type": "expected text. In YAML, quote a text that holds ': ' or starts with a bracket.",
+    "too_short": "needs at least one entry.",
+    "string_too_short": "must not be empty.",
+}
+
+
+def validate(data: Any, text: str = "") -> Scenario:
+    """Check parsed data. With the `text` that it came from, errors give line numbers too."""
+    version = data.get("version") if isinstance(data, dict) else None
+    if version not in (None, 1, "1"):
+        raise InputError(f"version: this release reads version 1, not {str(version)[:20]}.")
+    try:
+        return Scenario.model_validate(_sendable({**data, "version": 1} if version else data))
+    except ValidationError as error:
+        faults = [_describe(fault, text) for fault in error.errors()[:_SHOWN_ERRORS]]
+        more = error.error_count() - len(faults)
+        raise InputError("\n".join(faults) + (f"\nand {more} more." if more else "")) from None
+
+
+def _sendable(value: Any, depth: int = 0) -> Any:
+    """Replace half an emoji, which a cut-off log can hold and no client can encode."""
+    if depth > limits.NESTING:
+        raise InputError(f"nesting is over the limit of {limits.NESTING} levels.")
+    if isinstance(value, str) and not value.isascii():
+        return value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    if isinstance(value, list):
+        return [_sendable(item, depth + 1) for item in value]
+    if isinstance(value, dict):
+        return {_sendable(key): _sendable(item, depth + 1) for key, item in value.items()}
+    return value
+
+
+def _describe(fault: ErrorDetails, text: str) -> str:
+    # Pydantic puts the tag of a union's member, such as <call>, into the path.
+    steps = [step for step in fault["loc"] if not str(step).startswith("<")]
+    place = (*steps, *fault.get("ctx", {}).get("below", ()))
+    line = line_of(text, place)
+    where = name_place(place) + (f" (line {line})" if line else "")
+    return f"{where}: {_PLAIN_WORDS.get(fault['type'], fault['msg'])}"
