@@ -1,0 +1,1 @@
+"""What can be learnt from captured requests alone, whichever framework sent them."""

@@ -1,0 +1,52 @@
+"""What a count leaves out or guesses, in words for the user."""
+
+from collections.abc import Iterator
+
+from handoff_lens.analysis.tokens.definitions import output_schema
+from handoff_lens.analysis.tokens.images import DEFAULT_SIZE, image_size
+from handoff_lens.analysis.tokens.models import Model
+from handoff_lens.request import Message, Part, Request
+
+_FILES = "Files are not counted."
+_HOSTED_TOOLS = "Hosted tools, such as web search, are not counted."
+_SERVER_HISTORY = "History or a prompt held on OpenAI's server is not counted."
+_UNCOUNTED = {
+    "reasoning": "Reasoning items are not counted; those since the last user message are billed.",
+    "file": _FILES,
+    "input_file": _FILES,
+    "input_audio": "Audio is not counted.",
+    "item_reference": _SERVER_HISTORY,
+    "compaction": "Compacted history is encrypted and is not counted.",
+}
+
+
+def request_caveats(request: Request, model: Model) -> Iterator[str]:
+    body = request.body
+    if not request.model:
+        yield f"The request names no model, so it is counted as {model.name}."
+    elif model.name not in request.model.lower():
+        yield f"{request.model} is not a known OpenAI model, so it is counted as {model.name}."
+    elif not model.measured:
+        yield f"No bills for {model.name} were measured, so its nearest relative's rules are used."
+    if any(body.get(key) for key in ("previous_response_id", "conversation", "prompt")):
+        yield _SERVER_HISTORY
+    if any(tool.get("type", "function") != "function" for tool in body.get("tools") or []):
+        yield _HOSTED_TOOLS
+    if output_schema(request):
+        yield "The count for structured output is approximate."
+    if isinstance(body.get("reasoning"), dict) and body["reasoning"].get("mode") == "pro":
+        yield "Pro reasoning mode bills more input than is counted."
+
+
+def message_caveats(message: Message) -> Iterator[str]:
+    for part in message.parts:
+        if part.kind == "image":
+            yield from _image_caveats(part)
+        elif part.kind == "other":
+            yield _UNCOUNTED.get(part.name, f"Items of type {part.name} are not counted.")
+
+
+def _image_caveats(image: Part) -> Iterator[str]:
+    yield "Images are estimated from OpenAI's published formulas."
+    if image_size(image.text) is None:
+        yield "An image of unknown size is taken to be {} × {} pixels.".format(*DEFAULT_SIZE)

@@ -1,0 +1,97 @@
+"""What a model's name says about its bill. The constants are inferred from real bills."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+from handoff_lens.request import Api
+
+Family = Literal["gpt-4", "o", "gpt-5"]
+
+DEFAULT_MODEL = "gpt-5.4"
+MESSAGE_FRAME = 4
+
+_NAME = re.compile(r"(?:^|[/:.]|chat)(gpt-\d[^:/]*|o\d(?![a-z])[^:/]*)")
+_VERSION = re.compile(r"gpt-(\d)\.?(\d*)")
+_SNAPSHOT = re.compile(r"-(\d{4}-\d\d-\d\d|\d{4}(-preview)?)$")
+_MEASURED = re.compile(
+    r"gpt-(3\.5-turbo|4(-turbo)?|4o(-mini)?|(4\.1|5)(-mini|-nano)?|5\.[256]|5\.4(-mini)?|5\.6-sol)"
+    r"|o3(-mini)?|o4-mini"
+)
+
+
+@dataclass(frozen=True)
+class Model:
+    """An OpenAI model, named without provider, date or fine-tuning suffix."""
+
+    name: str
+    family: Family
+    version: tuple[int, int]
+    measured: bool
+
+
+@dataclass(frozen=True)
+class Rules:
+    """The tokens that one API adds around the text, for one family of models."""
+
+    reply: int  # priming the answer
+    tools: int  # having any tools
+    own_message: int  # definitions that have no system message to join
+    call: int  # a call made alone
+    batch: int  # calls made together
+    assistant: int = 0  # an assistant's text, on top of the frame
+    stored_call: int = 0  # a call that the server recognises as its own
+    required_choice: int = 0  # tool_choice="required"
+    named_choice: int | None = None  # tool_choice naming a function, on top of the name
+
+
+_RULES: dict[tuple[Api, Family], Rules] = {
+    ("chat", "gpt-4"): Rules(reply=3, tools=-1, own_message=4, call=8, batch=20, named_choice=0),
+    ("chat", "o"): Rules(reply=2, tools=0, own_message=4, call=8, batch=20, named_choice=0),
+    ("chat", "gpt-5"): Rules(reply=2, tools=84, own_message=1, call=14, batch=26, assistant=2),
+    ("responses", "gpt-4"): Rules(
+        reply=3,
+        tools=-3,
+        own_message=0,
+        call=5,
+        batch=20,
+        stored_call=3,
+        required_choice=9,
+        named_choice=7,
+    ),
+    ("responses", "o"): Rules(
+        reply=2,
+        tools=-2,
+        own_message=0,
+        call=5,
+        batch=20,
+        stored_call=3,
+        required_choice=9,
+        named_choice=7,
+    ),
+    ("responses", "gpt-5"): Rules(
+        reply=2,
+        tools=3,
+        own_message=0,
+        call=11,
+        batch=24,
+        assistant=2,
+        stored_call=3,
+        required_choice=3,
+    ),
+}
+
+
+def identify(model: str) -> Model:
+    """Read a request's `model`. One that is not OpenAI's is counted as the default model."""
+    found = _NAME.search(model.strip().lower())
+    name = _SNAPSHOT.sub("", found[1]) if found else DEFAULT_MODEL
+    measured = bool(found and _MEASURED.fullmatch(name))
+    if numbers := _VERSION.match(name):
+        version = int(numbers[1]), int(numbers[2] or 0)
+        return Model(name, "gpt-5" if version >= (5, 0) else "gpt-4", version, measured)
+    return Model(name, "o", (0, 0), measured)
+
+
+def rules_for(api: Api, model: Model) -> Rules:
+    return _RULES[api, model.family]
