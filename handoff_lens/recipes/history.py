@@ -12,7 +12,7 @@ import inspect
 from collections.abc import Awaitable, Callable
 from contextvars import ContextVar
 from dataclasses import dataclass
-from typing import Any, NoReturn, cast
+from typing import Any, NoReturn
 from weakref import WeakKeyDictionary
 
 from agents import (
@@ -21,15 +21,12 @@ from agents import (
     AgentHookContext,
     AgentHooks,
     FunctionTool,
-    HandoffInputData,
-    InputItem,
     ItemHelpers,
     ModelResponse,
     RunContextWrapper,
     Tool,
     TResponseInputItem,
     UserError,
-    nest_handoff_history,
 )
 from agents.agent_tool_input import (
     StructuredInputSchemaInfo,
@@ -40,6 +37,7 @@ from agents.agent_tool_input import (
 )
 from agents.tool_context import ToolContext
 
+from ._history_items import latest_results, relies_on_server, transcript
 from ._history_store import HistoryNote
 
 _Items = list[TResponseInputItem]
@@ -48,8 +46,8 @@ _Invoke = Callable[[ToolContext[Any], str], Awaitable[Any]]
 
 _SERVER_HELD = (
     "A history tool cannot pass on a conversation that the server holds. Run {agent!r} without "
-    "previous_response_id, auto_previous_response_id or conversation_id, and keep the history in "
-    "a session or in the input list; or set include_conversation_history=False."
+    "previous_response_id, auto_previous_response_id, conversation_id or item references, and "
+    "keep the history in a session or the input list; or set include_conversation_history=False."
 )
 _NOT_RECORDED = (
     "The conversation was not recorded for this call to history tool {tool!r}. The tool must be "
@@ -85,7 +83,8 @@ def history_tool(
     """
     if not include_conversation_history:
         return agent.as_tool(tool_name, tool_description, **as_tool_options)
-    options = as_tool_options | {
+    options: dict[str, Any] = {
+        **as_tool_options,
         "is_enabled": _RecordWhenEnabled(as_tool_options.get("is_enabled", True)),
         "input_builder": _history_then_input(
             as_tool_options.get("input_builder"), as_tool_options.get("parameters")
@@ -126,13 +125,13 @@ def _with_history(run_sub_agent: _Invoke) -> _Invoke:
 
 
 def _take_history(context: ToolContext[Any]) -> _Items:
-    if isinstance(context.agent, Agent):
-        note = HistoryNote(context, context.agent, context.tool_call_id)
-        if note.exists():
-            # An emptied note means that the sub-agent is resuming. It has the history already,
-            # and the SDK discards the input that is built for it.
-            return note.take()
-    _refuse(_NOT_RECORDED.format(tool=context.tool_name))
+    agent = context.agent
+    note = HistoryNote(context, agent, context.tool_call_id) if isinstance(agent, Agent) else None
+    if note is None or not note.exists():
+        _refuse(_NOT_RECORDED.format(tool=context.tool_name))
+    # An emptied note means that the sub-agent is resuming. It has the history already, and the
+    # SDK discards the input that is built for it.
+    return note.take()
 
 
 def _refuse(message: str) -> NoReturn:
@@ -229,14 +228,12 @@ def _remember_request(context: _Context, request: _Items) -> None:
 
 
 def _close_answered_calls(context: _Context, agent: Agent[Any], request: _Items) -> None:
-    unmatched = _results_without_calls(request)
-    for call_id in _call_ids(request, "function_call_output"):
+    for call_id in latest_results(request):
         note = HistoryNote(context, agent, call_id)
         if note.exists():
             note.take()  # A rejected call never ran, so its history is still there.
             # A run's first request looks the same whoever holds the history. This one does not.
-            if call_id in unmatched:
-                _refuse(_SERVER_HELD.format(agent=agent.name))
+            _require_whole(agent, request)
 
 
 def _write_notes(context: _Context, agent: Agent[Any], response: ModelResponse) -> None:
@@ -250,9 +247,8 @@ def _write_notes(context: _Context, agent: Agent[Any], response: ModelResponse) 
         return
     if request is None:
         _refuse(_SHARED_CONTEXT.format(agent=agent.name))
-    if _results_without_calls(request):
-        _refuse(_SERVER_HELD.format(agent=agent.name))
-    history = _nest(agent, context.turn_input, request, response.to_input_items())
+    _require_whole(agent, request)
+    history = transcript(agent, context.turn_input, request, response.to_input_items())
     for call_id in calls:
         HistoryNote(context, agent, call_id).write(history)
 
@@ -266,26 +262,6 @@ def _history_calls(agent: Agent[Any], response: ModelResponse) -> list[str]:
     return [i.call_id for i in response.output if i.type == "function_call" and i.name in names]
 
 
-def _nest(agent: Agent[Any], run_input: _Items, request: _Items, reply: _Items) -> _Items:
-    # If a filter rewrote the request, the run's input cannot be told from its steps. All of the
-    # request is then treated as input, so that what the filter removed stays removed.
-    split = len(run_input) if request[: len(run_input)] == run_input else len(request)
-    conversation = HandoffInputData(
-        input_history=tuple(request[:split]),
-        pre_handoff_items=tuple(InputItem(agent, item) for item in request[split:]),
-        new_items=tuple(InputItem(agent, item) for item in reply),
-    )
-    return list(cast(_Items, nest_handoff_history(conversation).input_history))
-
-
-def _results_without_calls(request: _Items) -> set[str]:
-    """Only a server that holds the calls accepts their results alone."""
-    return _call_ids(request, "_output") - _call_ids(request, "_call")
-
-
-def _call_ids(items: _Items, type_suffix: str) -> set[str]:
-    return {
-        str(call_id)
-        for item in items
-        if str(item.get("type")).endswith(type_suffix) and (call_id := item.get("call_id"))
-    }
+def _require_whole(agent: Agent[Any], request: _Items) -> None:
+    if relies_on_server(request):
+        _refuse(_SERVER_HELD.format(agent=agent.name))
