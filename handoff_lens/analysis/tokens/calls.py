@@ -4,6 +4,7 @@ import json
 from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from handoff_lens.analysis.tokens.meter import Meter, compact
 from handoff_lens.analysis.tokens.models import MESSAGE_FRAME
@@ -58,6 +59,7 @@ def _batches(calls: list[_Entry], meter: Meter) -> list[list[_Entry]]:
 
 
 def _is_stored(calls: list[_Entry], meter: Meter) -> bool:
+    """Older models bill extra only for a lone call that comes back with the server's item id."""
     return _is_newer(meter) or (len(calls) == 1 and bool(calls[0].message.raw.get("id")))
 
 
@@ -85,8 +87,9 @@ def _results(batch: list[_Entry], results: list[_Entry], meter: Meter) -> list[i
     if len(batch) == 1:
         frame = MESSAGE_FRAME + meter.text(_address(batch[0].part))
         return [frame + meter.text(text) for text in texts]
-    total = meter.text(json.dumps([_parsed(text) for text in texts], ensure_ascii=False))
-    return apportion(total, [1 + meter.text(text) for text in texts])
+    dump = partial(json.dumps, ensure_ascii=meter.rules.escapes_results)
+    values = [_parsed(text) for text in texts]
+    return apportion(meter.text(dump(values)), [meter.text(dump(value)) for value in values])
 
 
 def _address(call: Part) -> str:

@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator
 
-from handoff_lens.analysis.tokens.definitions import output_schema
+from handoff_lens.analysis.tokens.definitions import is_function, output_schema
 from handoff_lens.analysis.tokens.images import DEFAULT_SIZE, image_size
 from handoff_lens.analysis.tokens.models import Model
 from handoff_lens.request import Message, Part, Request
 
 _FILES = "Files are not counted."
-_HOSTED_TOOLS = "Hosted tools, such as web search, are not counted."
 _SERVER_HISTORY = "History or a prompt held on OpenAI's server is not counted."
 _UNCOUNTED = {
     "reasoning": "Reasoning items are not counted; those since the last user message are billed.",
@@ -30,8 +29,8 @@ def request_caveats(request: Request, model: Model) -> Iterator[str]:
         yield f"No bills for {model.name} were measured, so its nearest relative's rules are used."
     if any(body.get(key) for key in ("previous_response_id", "conversation", "prompt")):
         yield _SERVER_HISTORY
-    if any(tool.get("type", "function") != "function" for tool in body.get("tools") or []):
-        yield _HOSTED_TOOLS
+    if not all(map(is_function, body.get("tools") or [])):
+        yield "Hosted and custom tools, such as web search, are not counted."
     if output_schema(request):
         yield "The count for structured output is approximate."
     if isinstance(body.get("reasoning"), dict) and body["reasoning"].get("mode") == "pro":

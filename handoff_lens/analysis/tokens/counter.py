@@ -98,8 +98,8 @@ class _Ledger:
 
     def _definition_tokens(self, request: Request) -> int:
         tools = request.body.get("tools")
-        options = repr((output_schema(request), request.body.get("tool_choice")))
-        key = id(tools), request.messages[:1], options
+        unshared = [request.body.get(name) for name in ("tool_choice", "functions")]
+        key = id(tools), request.messages[:1], repr((output_schema(request), unshared))
         if key not in self._definitions:
             # The list is kept, so that no other list can be given its id.
             self._definitions[key] = definition_tokens(request, self._meter), tools

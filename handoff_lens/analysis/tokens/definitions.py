@@ -6,16 +6,21 @@ from handoff_lens.request import Json, Request
 
 
 def definition_tokens(request: Request, meter: Meter) -> int:
-    functions = [tool for tool in request.tools if tool.get("name")]
+    functions = _functions(request)
     output = output_schema(request)
     sections = [render_tools(functions, meter.model)] if functions else []
     sections += [render_format(output)] if output else []
     if not sections:
         return 0
-    tokens = _sections("\n\n".join(sections), request, meter)
+    # Trimming the instructions can save more than short definitions cost.
+    tokens = max(0, _sections("\n\n".join(sections), request, meter))
     if functions:
         return tokens + meter.rules.tools + _choice(request.body.get("tool_choice"), meter)
-    return tokens + (meter.api == "responses" and meter.model.family == "gpt-4")
+    return tokens + meter.rules.lone_format
+
+
+def is_function(tool: Json) -> bool:
+    return bool(tool.get("type", "function") == "function")
 
 
 def output_schema(request: Request) -> Json:
@@ -27,22 +32,27 @@ def output_schema(request: Request) -> Json:
     return _flat(output, "json_schema")
 
 
+def _functions(request: Request) -> list[Json]:
+    tools = [*request.tools, *(request.body.get("functions") or [])]
+    return [tool for tool in tools if is_function(tool)]
+
+
 def _sections(text: str, request: Request, meter: Meter) -> int:
-    """Chat appends definitions to a leading system message, and the seam can merge tokens."""
+    """Chat appends definitions to the leading instructions, and the seam can merge tokens."""
     first = request.messages[0] if request.messages else None
-    if meter.api == "chat" and first and first.role == "system":
-        ending = first.parts[-1].text if first.parts[-1].kind == "text" else ""
-        return meter.text(f"{ending}\n\n{text}") - meter.text(ending)
-    return meter.text(text) + meter.rules.own_message
+    if meter.api != "chat" or not first or first.role not in ("system", "developer"):
+        return meter.text(text) + meter.rules.own_message
+    instructions = "".join(part.text for part in first.parts if part.kind == "text")
+    kept = instructions.rstrip() if meter.model.family == "gpt-5" else instructions
+    return meter.text(f"{kept}\n\n{text}") - meter.text(instructions)
 
 
 def _choice(choice: object, meter: Meter) -> int:
-    if choice == "required":
-        return meter.rules.required_choice
-    name = _flat(choice, "function").get("name") if isinstance(choice, dict) else None
-    if name and meter.rules.named_choice is not None:
-        return meter.rules.named_choice + meter.text(str(name))
-    return 0
+    rules = meter.rules
+    if not isinstance(choice, dict):
+        return {"none": rules.no_choice, "required": rules.required_choice}.get(str(choice), 0)
+    name = _flat(choice, "function").get("name")
+    return rules.named_choice + meter.text(str(name)) if name and rules.named_choice else 0
 
 
 def _flat(value: Json, key: str) -> Json:

@@ -60,7 +60,7 @@ def _patch_rate(model: Model) -> float | None:
 
 def _patch_limits(detail: str, model: Model) -> tuple[int, int]:
     """The longest side in pixels, and the most patches."""
-    if model.version < (5, 4):
+    if model.version < (5, 4) or any(size in model.name for size in _SMALL_MODEL_RATES):
         return 2048, 1536
     if detail == "low":
         return 512, 256

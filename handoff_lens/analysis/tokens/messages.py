@@ -3,25 +3,27 @@
 from handoff_lens.analysis.tokens.images import image_tokens
 from handoff_lens.analysis.tokens.meter import Meter
 from handoff_lens.analysis.tokens.models import MESSAGE_FRAME
-from handoff_lens.request import Message, Part
+from handoff_lens.analysis.tokens.shares import apportion
+from handoff_lens.request import Message
 
 
 def message_tokens(message: Message, meter: Meter) -> tuple[int, ...]:
-    """Tokens for each part, with the message's frame on the first."""
-    first, *rest = (_content(part, meter) for part in message.parts)
-    return (first + _frame(message, meter), *rest)
-
-
-def _content(part: Part, meter: Meter) -> int:
-    if part.kind == "text":
-        return meter.text(part.text)
-    return image_tokens(part, meter.model) if part.kind == "image" else 0
-
-
-def _frame(message: Message, meter: Meter) -> int:
-    if message.role == "tool" or "role" not in message.raw:
-        return 0
+    """Tokens for each part. Items and attachments that cannot be read cost nothing."""
+    tokens = _words(message, meter)
+    kinds = [part.kind for part in message.parts]
+    for i, part in enumerate(message.parts):
+        if part.kind == "image":
+            tokens[i] += image_tokens(part, meter.model)
+    # The model reads words and calls as two messages, and each carries the speaker's name.
     name = 1 + meter.text(message.name) if message.name else 0
-    if message.parts[0].kind == "call":
-        return name
-    return MESSAGE_FRAME + name + meter.rules.assistant * (message.role == "assistant")
+    if "role" in message.raw and kinds[0] not in ("call", "result"):
+        tokens[0] += MESSAGE_FRAME + name + meter.rules.assistant * (message.role == "assistant")
+    if "call" in kinds:
+        tokens[kinds.index("call")] += name
+    return tuple(tokens)
+
+
+def _words(message: Message, meter: Meter) -> list[int]:
+    """Text parts are read as one text, so a token can span two of them."""
+    texts = [part.text if part.kind == "text" else "" for part in message.parts]
+    return apportion(meter.text("".join(texts)), [meter.text(text) for text in texts])

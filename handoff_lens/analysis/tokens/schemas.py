@@ -1,15 +1,18 @@
 """Tool schemas as the model reads them: a TypeScript-like namespace."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import count
 from typing import Any
 
 from handoff_lens.analysis.tokens.meter import compact
 from handoff_lens.analysis.tokens.models import Model
 from handoff_lens.request import Json
 
-_MAX_DEPTH = 8
+_MAX_DEPTH = 32
+# Definitions that refer to one another would otherwise expand without practical end.
+_MAX_EXPANSIONS = 200
 
 
 def render_tools(functions: Sequence[Json], model: Model) -> str:
@@ -32,6 +35,7 @@ class _Place:
     root: Json
     depth: int = 0
     open_refs: tuple[str, ...] = ()
+    expansions: Iterator[int] = field(default_factory=count)
 
     def deeper(self) -> "_Place":
         return replace(self, depth=self.depth + 1)
@@ -55,19 +59,20 @@ def _type(schema: object, place: _Place) -> str:
         return " | ".join(map(compact, values))
     if "const" in schema:
         return compact(schema["const"])
-    if options := _as_list(schema.get("anyOf") or schema.get("oneOf")):
-        return " | ".join(_type(option, place) for option in options)
+    if options := _as_list(schema.get("anyOf") or schema.get("oneOf") or schema.get("allOf")):
+        return " | ".join(_type(option, place.deeper()) for option in options)
     if isinstance(schema.get("type"), list):
         return _union(schema, place)
     return _single(schema, place)
 
 
 def _reference(ref: str, place: _Place) -> str:
-    name = ref.rpartition("/")[2]
-    if ref in place.open_refs:
-        return name
-    definitions = _as_object(place.root.get("$defs") or place.root.get("definitions"))
-    target = _as_object(definitions.get(name))
+    path = ref.split("/")
+    if ref in place.open_refs or next(place.expansions) >= _MAX_EXPANSIONS:
+        return path[-1]
+    target = place.root
+    for key in path[1:]:
+        target = _as_object(target.get(key))
     inside = replace(place.deeper(), open_refs=(*place.open_refs, ref))
     return _heading(target) + _type(target, inside)
 
@@ -80,9 +85,9 @@ def _union(schema: Json, place: _Place) -> str:
 
 
 def _single(schema: Json, place: _Place) -> str:
-    kind = schema.get("type") or "any"
+    kind = schema.get("type") or ("object" if "properties" in schema else "any")
     if kind == "array":
-        return _array(_type(schema.get("items"), place))
+        return _array(_type(schema.get("items"), place.deeper()))
     if kind == "object":
         return _object(schema, place)
     return "number" if kind == "integer" else str(kind)
@@ -109,9 +114,9 @@ def _object(schema: Json, place: _Place) -> str:
 
 def _property(label: str, schema: Json, place: _Place) -> str:
     kind = _type(schema, place.deeper())
-    gap = "" if kind.startswith("\n") else " "
+    gap = "\n" if kind.startswith(("\n", "//")) else " "
     default = f" // default: {compact(schema['default'])}" if "default" in schema else ""
-    return f"{_heading(schema)}{label}:{gap}{kind},{default}"
+    return f"{_heading(schema)}{label}:{gap}{kind.lstrip()},{default}"
 
 
 def _heading(schema: Json) -> str:
