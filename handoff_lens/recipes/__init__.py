@@ -4,12 +4,17 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from ._query_supervisor import create_query_supervisor
     from .history import history_tool
     from .query import create_query_handoff_tool
 
-__all__ = ["create_query_handoff_tool", "history_tool"]
+__all__ = ["create_query_handoff_tool", "create_query_supervisor", "history_tool"]
 
-_MODULES = {"create_query_handoff_tool": "query", "history_tool": "history"}
+_MODULES = {
+    "create_query_handoff_tool": "query",
+    "create_query_supervisor": "_query_supervisor",
+    "history_tool": "history",
+}
 
 
 def __getattr__(name: str) -> Any:

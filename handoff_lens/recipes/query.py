@@ -98,7 +98,7 @@ def _hand_off(runtime: ToolRuntime[Any, Any], query: object = None, **_: object)
 
 
 def _find_reply(runtime: ToolRuntime[Any, Any]) -> _Reply:
-    messages = _fields(runtime.state)["messages"]
+    messages = state_fields(runtime.state)["messages"]
     # From the end, because some providers reuse call ids from one reply to the next.
     for index, message in reversed(list(enumerate(messages))):
         if isinstance(message, AIMessage) and any(
@@ -108,7 +108,7 @@ def _find_reply(runtime: ToolRuntime[Any, Any]) -> _Reply:
     raise ValueError(f"No message in the state makes the call {runtime.tool_call_id!r}.")
 
 
-def _fields(state: Any) -> dict[str, Any]:
+def state_fields(state: Any) -> dict[str, Any]:
     """Read a TypedDict, Pydantic or dataclass state alike."""
     return state if isinstance(state, dict) else vars(state)
 
@@ -164,7 +164,7 @@ def _leave(reply: _Reply, runtime: ToolRuntime[Any, Any]) -> Command[str]:
     ]
     hidden = {result.tool_call_id for tool, result in accepted if not tool.add_handoff_messages}
     queries = [HumanMessage(result.artifact, id=str(uuid4())) for _, result in accepted]
-    shared = {k: v for k, v in _fields(runtime.state).items() if k not in _LOOP_KEYS}
+    shared = {k: v for k, v in state_fields(runtime.state).items() if k not in _LOOP_KEYS}
     sends = [
         Send(tool.agent_name, {**shared, "messages": [query]})
         for (tool, _), query in zip(accepted, queries, strict=True)
@@ -196,6 +196,12 @@ def _forget(queries: Sequence[HumanMessage]) -> Send:
     # Each is added first, because it is an error to remove a message that did not come back.
     removals = [RemoveMessage(id=str(query.id)) for query in queries]
     return Send(START, {"messages": [*queries, *removals]})
+
+
+def is_query_handoff(command: Command[Any]) -> bool:
+    """Whether a query handoff made the command, which then ends with `_forget`."""
+    last = command.goto[-1] if isinstance(command.goto, tuple) and command.goto else None
+    return isinstance(last, Send) and last.node == START
 
 
 def _history(reply: _Reply, hidden: set[str]) -> list[BaseMessage]:

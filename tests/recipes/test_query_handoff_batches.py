@@ -5,6 +5,7 @@ from uuid import uuid4
 
 import httpx2
 import pytest
+from langchain_core.messages import ToolMessage
 from langchain_core.tools import tool
 from langchain_openai import ChatOpenAI
 from langgraph.checkpoint.memory import InMemorySaver
@@ -185,3 +186,22 @@ def test_on_the_responses_api_every_call_sent_has_its_output(quiet, kept, output
     for kind in ("function_call", "function_call_output"):
         assert [item["call_id"] for item in items if item.get("type") == kind] == kept
     assert {"rs_1", "msg_1", "msg_3"} <= {item.get("id") for item in items}
+
+
+def test_a_post_model_hook_can_approve_one_handoff_and_refuse_another():
+    allowed, refused = ask("shipping", "One."), ask("billing", "Two.")
+
+    def review(state):
+        if not state["messages"][-1].tool_calls:
+            return {}
+        refusal = ToolMessage(interrupt("Bill?"), name=refused["name"], tool_call_id=refused["id"])
+        return {"messages": [refusal]}
+
+    boss = script(calls(allowed, refused), "Done.")
+    workers = [worker("shipping", script(echo)), worker("billing", script())]
+    app = team(boss, workers, post_model_hook=review, checkpointer=InMemorySaver())
+
+    app.invoke(QUESTION, THREAD)
+    result = app.invoke(Command(resume="Refused."), THREAD)
+
+    assert {"Refused.", "Did: One.", "Done."} <= set(outline(result["messages"]))
