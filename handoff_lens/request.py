@@ -112,7 +112,7 @@ def read_message(item: Json) -> Message:
     role, name = str(item["role"]), str(item.get("name") or "")
     if role == "tool":
         return Message(role, _result(item.get("content"), item.get("tool_call_id")), item, name)
-    calls = [_call(c.get("function", c), c.get("id")) for c in item.get("tool_calls") or []]
+    calls = _chat_calls(item)
     parts = [p for p in _content(item.get("content")) if p.text or not calls]
     return Message(role, (*parts, *calls) or (Part("text", ""),), item, name)
 
@@ -125,8 +125,17 @@ def _api_of(body: Json) -> tuple[Api, str]:
     raise ValueError('a request needs "messages" (Chat Completions) or "input" (Responses)')
 
 
+def _chat_calls(message: Json) -> list[Part]:
+    # `function_call` is the form from before `tool_calls`.
+    calls = message.get("tool_calls") or [message] * bool(message.get("function_call"))
+    return [
+        _call(c.get("function") or c.get("custom") or c.get("function_call") or c, c.get("id"))
+        for c in calls
+    ]
+
+
 def _call(function: Json, call_id: object) -> Part:
-    arguments = _as_text(function.get("arguments", ""))
+    arguments = _as_text(function.get("arguments", function.get("input", "")))
     return Part("call", arguments, str(function.get("name", "")), str(call_id or ""))
 
 

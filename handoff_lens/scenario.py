@@ -50,18 +50,21 @@ class _Model(BaseModel):
 
 class Agent(_Model):
     name: Name
-    description: str = Field("", description="What other agents are told about this one.")
+    description: str = Field(default="", description="What other agents are told about this one.")
     instructions: str = ""
-    tools: Texts = Field([], description="Tools that it has, besides those that it calls.")
-    delegates: Texts = Field([], description="Agents that it is offered, besides those it uses.")
-    must_not_see: Texts = Field([], description="Texts that must never reach this agent.")
+    tools: Texts = Field(default=[], description="Tools that it has, besides those that it calls.")
+    delegates: Texts = Field(
+        default=[], description="Agents that it is offered, besides those it uses."
+    )
+    must_not_see: Texts = Field(default=[], description="Texts that must never reach this agent.")
 
 
 class Tool(_Model):
     name: Name
     description: str = ""
     parameters: dict[str, JsonValue] | None = Field(
-        None, description="JSON Schema of the arguments. Inferred from the calls if left out."
+        default=None,
+        description="JSON Schema of the arguments. Inferred from the calls if left out.",
     )
 
 
@@ -71,9 +74,9 @@ class Say(_Model):
 
 class Call(_Model):
     call: Name
-    text: str = Field("", description="Words in the same reply.")
+    text: str = Field(default="", description="Words in the same reply.")
     args: dict[str, JsonValue] = {}
-    result: JsonValue = Field("", description="Text or JSON.")
+    result: JsonValue = Field(default="", description="Text or JSON.")
 
     @property
     def output(self) -> str:
@@ -84,15 +87,18 @@ class Call(_Model):
 
 class Delegate(_Model):
     delegate: Name
-    text: str = Field("", description="Words in the same reply.")
-    query: str = Field("", description="The task, for modes that pass one.")
-    query_derived: bool = Field(False, description="The query was copied from the user's message.")
-    needs: Texts = Field([], description="Texts that the sub-agent must receive.")
+    text: str = Field(default="", description="Words in the same reply.")
+    query: str = Field(default="", description="The task, for modes that pass one.")
+    query_derived: bool = Field(
+        default=False, description="The query was copied from the user's message."
+    )
+    needs: Texts = Field(default=[], description="Texts that the sub-agent must receive.")
+    infer_needs: bool = Field(default=True, description="Whether to infer needs if none is stated.")
     steps: list[Step] = []
 
 
 class Together(_Model):
-    text: str = Field("", description="Words in the same reply.")
+    text: str = Field(default="", description="Words in the same reply.")
     together: list[Action] = Field(min_length=1)
 
 
@@ -143,7 +149,9 @@ class UserPart(_Model):
     """Words or a picture. Exactly one of the two is given."""
 
     text: str | None = None
-    image: Name | None = Field(None, description="An https or data URL. It is never fetched.")
+    image: Name | None = Field(
+        default=None, description="An https or data URL. It is never fetched."
+    )
 
     @model_validator(mode="after")
     def _check_one(self) -> UserPart:
@@ -172,7 +180,9 @@ UserContent = Annotated[
 
 class Turn(_Model):
     user: UserContent
-    to: Name | None = Field(None, description="The sub-agent that still holds the conversation.")
+    to: Name | None = Field(
+        default=None, description="The sub-agent that still holds the conversation."
+    )
     steps: list[Step] = []
 
     @property
@@ -192,7 +202,9 @@ class Scenario(_Model):
     description: str = ""
     agents: list[Agent] = Field(min_length=1, description="The first one starts.")
     tools: list[Tool] = []
-    greeting: str = Field("", description="What the first agent said before the first turn.")
+    greeting: str = Field(
+        default="", description="What the first agent said before the first turn."
+    )
     turns: list[Turn] = Field(min_length=1)
 
     def agent(self, name: str) -> Agent:

@@ -10,6 +10,7 @@ import hashlib
 import string
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
 
 from .scenario import Call, Delegate, Say, Scenario, Together, Turn
@@ -28,7 +29,7 @@ class Event:
     call: Call | None = None
     target: Visit | None = None
 
-    @property
+    @cached_property
     def call_id(self) -> str:
         """Fixed and unique, and as long and as random as OpenAI's: a transcript bills for it."""
         alphabet = string.ascii_letters + string.digits
@@ -82,7 +83,7 @@ class Visit:
     def parent(self) -> Visit | None:
         return self.called_at.visit if self.called_at else None
 
-    @property
+    @cached_property
     def chain(self) -> list[Visit]:
         """The visits from the first agent down to this one."""
         return [*self.parent.chain, self] if self.parent else [self]

@@ -1,0 +1,80 @@
+"""LangChain models, tools and messages for a scenario."""
+
+from collections.abc import Sequence
+from copy import deepcopy
+from typing import Any
+
+import httpx2
+from langchain.agents import create_agent
+from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolMessage
+from langchain_core.tools import BaseTool
+from langchain_openai import ChatOpenAI
+from pydantic import SecretStr
+
+from ..scenario import Scenario
+from .cast import Member
+from .wire import API_KEY, BASE_URL, Wire
+
+
+class _ScriptedTool(BaseTool):
+    """Answers by call id, since one tool may give two results for the same arguments."""
+
+    results: Any
+
+    async def ainvoke(self, input: Any, config: Any = None, **kwargs: Any) -> ToolMessage:
+        return ToolMessage(self.results[input["id"]], name=self.name, tool_call_id=input["id"])
+
+    def _run(self, **arguments: Any) -> str:
+        raise RuntimeError("a replay runs asynchronously")
+
+
+def agent_for(wire: Wire, member: Member, routing: Sequence[BaseTool] = (), **options: Any) -> Any:
+    return create_agent(
+        model_for(wire, member),
+        [*tools_for(wire, member), *routing],
+        system_prompt=member.agent.instructions or None,
+        name=member.handle,
+        **options,
+    )
+
+
+def model_for(wire: Wire, member: Member) -> ChatOpenAI:
+    transport = wire.transport(member.name)
+    return ChatOpenAI(
+        model=wire.settings.model,
+        use_responses_api=wire.settings.api == "responses",
+        api_key=SecretStr(API_KEY),
+        base_url=BASE_URL,
+        max_retries=0,
+        # Left unset, these are read from the environment.
+        openai_proxy=None,
+        output_version="responses/v1" if wire.settings.api == "responses" else "v0",
+        http_client=httpx2.Client(transport=transport, trust_env=False),
+        http_async_client=httpx2.AsyncClient(transport=transport, trust_env=False),
+    )
+
+
+def tools_for(wire: Wire, member: Member) -> list[BaseTool]:
+    return [
+        _ScriptedTool(
+            name=tool.name,
+            description=tool.description,
+            args_schema={"properties": {}, **deepcopy(tool.parameters or {})},
+            results=wire.script.results,
+        )
+        for tool in member.tools
+    ]
+
+
+def turn_input(scenario: Scenario, number: int) -> list[BaseMessage]:
+    turn = scenario.turns[number - 1]
+    greeting = [AIMessage(scenario.greeting)] if number == 1 and scenario.greeting else []
+    if isinstance(turn.user, str):
+        return [*greeting, HumanMessage(turn.user)]
+    content: list[str | dict[str, Any]] = [
+        {"type": "image_url", "image_url": {"url": part.image}}
+        if part.image
+        else {"type": "text", "text": part.text}
+        for part in turn.user
+    ]
+    return [*greeting, HumanMessage(content)]

@@ -1,0 +1,86 @@
+"""Real OpenAI clients whose transport is the script. No socket is ever opened."""
+
+import hashlib
+import json
+import re
+import uuid
+from functools import partial
+
+import httpx2
+
+from ..request import Json, Message, RequestReader
+from ..run import Settings
+from .script import OffScript, Script
+
+# The Agents SDK shapes some fields by whether the host is OpenAI's, so the address must be real.
+BASE_URL = "https://api.openai.com/v1"
+API_KEY = "replay"
+
+# Quotes inside a message's text are escaped on the wire, so this matches only the JSON's own keys.
+_RANDOM_ID = re.compile(rb'(?<=id":")[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}(?=")')
+
+
+class Wire:
+    def __init__(self, script: Script, settings: Settings) -> None:
+        self.script = script
+        self.settings = settings
+        self.fault: OffScript | None = None
+        self._reader = RequestReader()
+        self._fixed_ids: dict[bytes, bytes] = {}
+
+    def transport(self, agent: str) -> httpx2.MockTransport:
+        """Each agent has its own, which is how a request is known to be that agent's."""
+        return httpx2.MockTransport(partial(self._respond, agent))
+
+    def _respond(self, agent: str, sent: httpx2.Request) -> httpx2.Response:
+        request = self._reader.read(json.loads(_RANDOM_ID.sub(self._fixed_id, sent.content)))
+        try:
+            exchange = self.script.answer(agent, request)
+        except OffScript as fault:
+            # The client would report this as a connection error, and hide the cause.
+            self.fault = fault
+            raise
+        render = _completion if request.api == "chat" else _response
+        body = render(exchange.reply, exchange.moment)
+        return httpx2.Response(200, json={"model": request.model, **body})
+
+    def _fixed_id(self, match: re.Match[bytes]) -> bytes:
+        """The supervisor draws hand-back ids at random. Fixed ones make two runs comparable."""
+        if match[0] not in self._fixed_ids:
+            fixed = uuid.uuid5(uuid.NAMESPACE_OID, str(len(self._fixed_ids)))
+            self._fixed_ids[match[0]] = str(fixed).encode()
+        return self._fixed_ids[match[0]]
+
+
+def _completion(reply: Message, moment: str) -> Json:
+    finish = "tool_calls" if reply.raw.get("tool_calls") else "stop"
+    return {
+        "id": _id("chatcmpl-", moment),
+        "object": "chat.completion",
+        "created": 0,
+        "choices": [{"index": 0, "message": reply.raw, "finish_reason": finish}],
+    }
+
+
+def _response(reply: Message, moment: str) -> Json:
+    output: list[Json] = []
+    for part in reply.parts:
+        if part.kind == "call":
+            call = {"call_id": part.call_id, "name": part.name, "arguments": part.text}
+            output.append({"type": "function_call", "id": _id("fc_", part.call_id), **call})
+        else:
+            content = [{"type": "output_text", "text": part.text, "annotations": []}]
+            message = {"role": "assistant", "content": content}
+            output.append({"type": "message", "id": _id("msg_", moment), **message})
+    return {
+        "id": _id("resp_", moment),
+        "object": "response",
+        "created_at": 0,
+        "status": "completed",
+        "output": [{**item, "status": "completed"} for item in output],
+    }
+
+
+def _id(prefix: str, seed: str) -> str:
+    """Unique, or the frameworks merge items, and of real length, since a transcript quotes it."""
+    return prefix + hashlib.sha256(f"{prefix}{seed}".encode()).hexdigest()[:50]

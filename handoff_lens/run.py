@@ -1,0 +1,43 @@
+"""What one replay captured."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from .request import Api, Message, Request
+
+DEFAULT_MODEL = "gpt-5.4"
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What all columns share, because each of these changes the bill."""
+
+    model: str = DEFAULT_MODEL
+    api: Api = "chat"
+
+
+@dataclass(frozen=True, eq=False)
+class Exchange:
+    """A request as the client sent it, and the scripted reply. `moment` is a `Moment.key`."""
+
+    moment: str
+    agent: str
+    delegation: int | None
+    request: Request
+    reply: Message
+    billed_tokens: int | None = None
+    """The input tokens that the provider reported, where the request was really sent."""
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """One conversation under one mode. With an `error`, `exchanges` holds what came before it."""
+
+    mode: str
+    exchanges: tuple[Exchange, ...]
+    passes_query: bool
+    error: str | None = None
+
+    @cached_property
+    def by_moment(self) -> dict[str, Exchange]:
+        return {exchange.moment: exchange for exchange in self.exchanges}
