@@ -1,0 +1,105 @@
+"""Finds the event of the conversation that each part of a request carries."""
+
+import json
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ..request import Message, Part
+from ..timeline import Event
+
+_ROUTING = ("delegation", "handback")
+
+
+@dataclass(eq=False)
+class Chunk:
+    """What one event can account for: a call, a result, or the words and images of a message."""
+
+    role: str
+    parts: list[Part]
+    event: Event | None = None
+
+    @property
+    def kind(self) -> str:
+        return self.parts[0].kind if self.parts[0].kind in ("call", "result") else "words"
+
+
+def chunks_of(message: Message) -> list[Chunk]:
+    chunks: list[Chunk] = []
+    for part in message.parts:
+        if part.kind in ("call", "result") or not chunks:
+            chunks.append(Chunk(message.role, []))
+        chunks[-1].parts.append(part)
+    return chunks
+
+
+def match(chunks: Sequence[Chunk], events: Sequence[Event]) -> None:
+    """Set each chunk's event, out of those that could have been passed, or leave it None."""
+    _match_content(chunks, events)
+    _match_routing(chunks, [event for event in events if event.kind in _ROUTING])
+
+
+def _match_content(chunks: Sequence[Chunk], events: Sequence[Event]) -> None:
+    """Work back from the end: filters keep the newest, so a repeated "yes" is the latest one."""
+    by_id = {event.call_id: event for event in events if event.kind in ("call", *_ROUTING)}
+    by_content: dict[tuple[str, str], list[Event]] = defaultdict(list)
+    for event in events:
+        by_content[_event_key(event)].append(event)
+    bound = events[-1].index + 1 if events else 0
+    for chunk in reversed(chunks):
+        if chunk.parts[0].call_id in by_id:
+            chunk.event = _by_call(chunk, by_id[chunk.parts[0].call_id])
+        elif same := by_content.get(_chunk_key(chunk)):
+            chunk.event = same[max(bisect_left(same, bound, key=lambda e: e.index) - 1, 0)]
+        bound = chunk.event.index if chunk.event else bound
+
+
+def _by_call(chunk: Chunk, event: Event) -> Event:
+    """Where a sub-agent is a tool, its answer travels as the result of the delegating call."""
+    if chunk.kind == "result" and event.target and event.target.answer.text == chunk.parts[0].text:
+        return event.target.answer
+    return event
+
+
+def _match_routing(chunks: Sequence[Chunk], routing: list[Event]) -> None:
+    """Place transfers that a framework wrote itself, under ids that the scenario does not know."""
+    calls: dict[str, Event | None] = {}
+    position = -1
+    for index, chunk in enumerate(chunks):
+        first = chunk.parts[0]
+        if chunk.event is None and chunk.kind == "result":
+            chunk.event = calls.get(first.call_id)
+        elif chunk.event is None and first.name.startswith("transfer_"):
+            chunk.event = next((event for event in routing if event.index > position), None)
+            _adopt_words(chunks[index - 1], chunk)
+        if chunk.kind == "call":
+            calls[first.call_id] = chunk.event
+        position = chunk.event.index if chunk.event else position
+
+
+def _adopt_words(before: Chunk, transfer: Chunk) -> None:
+    if before.event is None and before.kind == "words" and before.role == "assistant":
+        before.event = transfer.event
+
+
+def _event_key(event: Event) -> tuple[str, str]:
+    if event.call:
+        return "call", f"{event.call.call} {json.dumps(event.call.args, sort_keys=True)}"
+    if event.kind in _ROUTING:
+        return "routing", ""
+    return "user" if event.kind in ("user", "query") else "assistant", event.text.strip()
+
+
+def _chunk_key(chunk: Chunk) -> tuple[str, str]:
+    if chunk.kind == "call":
+        return "call", f"{chunk.parts[0].name} {_canonical(chunk.parts[0].text)}"
+    words = "\n".join(part.text for part in chunk.parts if part.kind == "text" and part.text)
+    return chunk.role, words.strip()
+
+
+def _canonical(arguments: str) -> str:
+    try:
+        return json.dumps(json.loads(arguments), sort_keys=True)
+    except (ValueError, RecursionError):
+        return arguments

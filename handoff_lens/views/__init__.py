@@ -1,0 +1,1 @@
+"""A comparison as escaped HTML, Plotly figures and plain text. Nothing here needs Streamlit."""

@@ -1,0 +1,90 @@
+"""One row for each event of the conversation, so that a gap shows what a mode did not pass."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from ..analysis.alignment import SETUP, Piece, Row, happened
+from ..comparison import Column
+from ..timeline import Moment, Timeline
+from .cards import card, marker
+from .labels import row_label
+from .markup import Html, div, span, tag
+
+# Every mode could have passed these. Routing and queries exist only in the modes that make them.
+_CONTENT = ("user", "text", "call", "answer")
+
+
+def aligned_rows(
+    timeline: Timeline, moment: Moment, requests: dict[Column, list[Piece]]
+) -> Iterator[Html]:
+    expected = {
+        Row(event.index)
+        for event in timeline.before(moment)
+        if event.kind in _CONTENT and (event.text or event.kind in ("user", "call"))
+    }
+    lanes = [_Lane(column, pieces) for column, pieces in requests.items()]
+    for row in sorted(expected.union(*(lane.cells for lane in lanes))):
+        title, detail = row_label(timeline, row, moment)
+        label = div("hl-label", tag("b", "", title) if title else "", div("hl-sub", detail))
+        yield div("hl-row", label, (lane.cell(row, row in expected) for lane in lanes))
+
+
+class _Lane:
+    """One column's pieces, by row."""
+
+    def __init__(self, column: Column, pieces: list[Piece]) -> None:
+        self.column = column
+        self.cells: dict[Row, list[Piece]] = defaultdict(list)
+        for piece in pieces:
+            self.cells[piece.row].append(piece)
+        ends = ([p.row for p in pieces if p.kind == kind] for kind in ("head", "tail"))
+        self.transcripts = list(zip(*ends, strict=True))
+
+    def cell(self, row: Row, expected: bool) -> Html:
+        pieces = self.cells.get(row, [])
+        inside = any(first <= row <= last for first, last in self.transcripts)
+        if not pieces:
+            gap = self._gap(row) if expected and self.cells else ""
+            return div("hl-cell hl-band" if inside else "hl-cell", gap)
+        return div("hl-cell", _groups(pieces, inside))
+
+    def _gap(self, row: Row) -> Html:
+        ran = happened(self.column.timeline.events[row.event], self.column.run)
+        return div("hl-gap", span("", "not passed" if ran else "never ran"))
+
+
+def _groups(pieces: list[Piece], inside_transcript: bool) -> Iterator[Html]:
+    seen: set[tuple[str, str]] = set()
+    for quoted, group in groupby(pieces, key=lambda piece: piece.in_transcript):
+        run = list(group)
+        if quoted:
+            ends = " ".join(f"hl-{p.kind}" for p in run if p.kind != "line")
+            yield div(f"hl-band {ends}", transcript_cards(run))
+            continue
+        for each in _belonging_together(run):
+            repeated = (each[0].kind, each[0].text) in seen
+            seen.add((each[0].kind, each[0].text))
+            outside = "a message of its own" if inside_transcript else ""
+            yield card(each, "sent again" if repeated else outside)
+
+
+def transcript_cards(pieces: Sequence[Piece]) -> Iterator[Html]:
+    for (kind, _, _), group in groupby(pieces, key=lambda p: (p.kind, p.row, p.message)):
+        run = list(group)
+        yield from [card(run)] if kind == "line" else map(marker, run)
+
+
+def _belonging_together(pieces: list[Piece]) -> list[list[Piece]]:
+    """A card holds one message, or a call with its result, or the whole set-up."""
+    cards: list[list[Piece]] = []
+    for piece in pieces:
+        last = cards[-1][-1] if cards else None
+        follows_words = last and piece.kind == "call" and last.kind == "text"
+        answers_call = last and piece.kind == "result" and last.kind == "call"
+        same_message = last and piece.message == last.message
+        if cards and (piece.row == SETUP or follows_words or answers_call or same_message):
+            cards[-1].append(piece)
+        else:
+            cards.append([piece])
+    return cards

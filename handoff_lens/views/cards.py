@@ -1,0 +1,84 @@
+"""Pieces of a request, drawn as cards."""
+
+import re
+from collections.abc import Sequence
+
+from ..analysis.alignment import SOURCES, Piece
+from .folding import Span, fold, opening
+from .labels import counted
+from .markup import Html, div, span, tag
+
+# Only pictures that the request itself holds are drawn. A URL would be fetched.
+_DRAWABLE = re.compile(r"data:image/(png|jpeg|gif|webp);base64,[A-Za-z0-9+/=]+")
+# How many characters and lines show while a card is folded.
+_PREVIEW = {"instructions": (70, 1), "routing": (34, 1), "tools": (70, 2)}
+_WORDS_PREVIEW = (200, 4)
+
+
+def card(pieces: Sequence[Piece], caption: str = "") -> Html:
+    """Pieces that belong together, such as a call and its result, under one count."""
+    first = pieces[0]
+    tokens = sum(piece.tokens for piece in pieces)
+    where = f"message {first.message}, {first.role}" if first.message else "outside the messages"
+    contents = [_content(piece, pieces) for piece in pieces if piece.kind != "overhead"]
+    return div(
+        f"hl-card hl-{first.source}",
+        span("hl-count", f"{tokens:,}", title=f"{SOURCES[first.source]}, {where}"),
+        div("hl-caption", caption) if caption else "",
+        (content for content, _ in contents),
+        _toggle(pieces) if any(hides for _, hides in contents) else "",
+    )
+
+
+def marker(piece: Piece) -> Html:
+    """The opening or closing line of a transcript."""
+    count = span("hl-count", f"{piece.tokens:,}")
+    if piece.kind == "tail":
+        return div("hl-marker", count, piece.text)
+    preamble, _, tag_line = piece.text.rpartition("\n")
+    title = tag("summary", "", "one assistant message: ", tag("b", "", tag_line))
+    return div("hl-marker", count, tag("details", "", title, preamble))
+
+
+def _toggle(pieces: Sequence[Piece]) -> Html:
+    tools = any(piece.kind == "schemas" for piece in pieces[1:])
+    size = counted(sum(len(piece.text) for piece in pieces), "character")
+    more = span("hl-more", "more, and tools" if tools else "more", title=size)
+    return tag("details", "hl-toggle", tag("summary", "", more, span("hl-less", "less")))
+
+
+def _content(piece: Piece, beside: Sequence[Piece]) -> tuple[Html, bool]:
+    if piece.kind == "image" and _DRAWABLE.fullmatch(piece.text):
+        return tag("img", "hl-image", src=piece.text, alt="The image in this message"), False
+    text = f"{piece.name}({piece.text})" if piece.kind == "call" else piece.text
+    if not text:
+        return div("hl-text hl-faint", "(empty)"), False
+    classes = "hl-text hl-code" if _is_code(piece) else "hl-text"
+    if _is_secondary(piece, beside):
+        return div(f"{classes} hl-secondary", text), True
+    folded, hides = fold(text, _preview(piece, text))
+    return div(classes, folded, dir="auto"), hides
+
+
+def _is_code(piece: Piece) -> bool:
+    return piece.kind in ("call", "schemas", "image", "other") or piece.source in (
+        "tools",
+        "routing",
+    )
+
+
+def _is_secondary(piece: Piece, beside: Sequence[Piece]) -> bool:
+    """Schemas and a transfer's receipt would crowd out the conversation, so they start folded."""
+    if piece.kind == "schemas":
+        return piece is not beside[0]
+    return piece.source == "routing" and piece.kind in ("result", "line") and piece is not beside[0]
+
+
+def _preview(piece: Piece, text: str) -> list[Span]:
+    characters, lines = _PREVIEW.get(piece.source, _WORDS_PREVIEW)
+    if piece.gist is None:
+        size = _PREVIEW["tools"] if piece.kind in ("image", "schemas") else (characters, lines)
+        return [opening(text, 0, *size)]
+    start, end = piece.gist
+    number = (0, text.find(" ") + 1)
+    return [number, (start, min(end, opening(text, start, characters, lines)[1]))]

@@ -1,0 +1,17 @@
+"""What a reader must know to trust the figures."""
+
+from ..comparison import APIS, Comparison
+from ..replay import versions
+from .markup import Html, div, join
+
+
+def footer(comparison: Comparison) -> Html:
+    settings = comparison.settings
+    lines = [
+        "Each column is a request that the real framework built. The model's replies are "
+        "scripted, so this shows what agents receive, and not how a model would answer.",
+        f"Tokens are estimates of what OpenAI bills for {settings.model} on {APIS[settings.api]}. "
+        + " ".join(comparison.caveats),
+        " · ".join(f"{name} {version}" for name, version in versions().items()),
+    ]
+    return join(div("hl-sub", line) for line in lines)
