@@ -1,0 +1,5 @@
+"""`python -m handoff_lens`."""
+
+from .cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,105 @@
+import json
+import socket
+
+import pytest
+
+from handoff_lens.cli import main
+from tests.scenarios import BLENDER
+
+
+@pytest.fixture
+def run(capsys):
+    def invoke(*arguments):
+        code = main([str(argument) for argument in arguments])
+        return code, *capsys.readouterr()
+
+    return invoke
+
+
+@pytest.fixture
+def blender(tmp_path):
+    path = tmp_path / "blender.yaml"
+    path.write_text(BLENDER)
+    return path
+
+
+def test_compare_prints_a_row_for_each_default_mode(run):
+    code, out, err = run("compare", "cracked-blender")
+    modes = [line.split()[0] for line in out.splitlines() if line.startswith(("sdk-", "graph-"))]
+    assert (code, err) == (0, "")
+    assert modes[:4] == ["sdk-handoff", "sdk-tool", "sdk-tool-history", "graph-supervisor-query"]
+
+
+def test_compare_json_holds_every_request_in_order(run, blender):
+    _, out, _ = run(
+        "compare",
+        blender,
+        "--modes",
+        "sdk-tool",
+        "--api",
+        "responses",
+        "--model",
+        "gpt-4o",
+        "--json",
+    )
+    result = json.loads(out)
+    (only,) = result["runs"]
+    assert (result["model"], result["api"], only["mode"], only["error"]) == (
+        "gpt-4o",
+        "responses",
+        "sdk-tool",
+        None,
+    )
+    assert "openai-agents" in result["versions"]
+    assert [(r["agent"], r["delegation"]) for r in only["requests"]] == [
+        ("triage", None),
+        ("triage", None),
+        ("shipping", 1),
+        ("triage", None),
+    ]
+    assert only["input_tokens"] == sum(request["input_tokens"] for request in only["requests"])
+    for request in only["requests"]:
+        by_message = sum(request["tokens_by_message"]) + request["tokens_outside_messages"]
+        assert by_message == sum(request["tokens_by_source"].values()) == request["input_tokens"]
+        assert request["body"]["model"] == "gpt-4o"
+
+
+def test_count_prints_one_figure_for_each_request(run, tmp_path):
+    chat = {"model": "gpt-4o", "messages": [{"role": "user", "content": "Hello"}]}
+    lines = [chat, {"request": {"model": "gpt-4o", "input": "Hello there"}}]
+    path = tmp_path / "requests.jsonl"
+    path.write_text("\n\n".join(map(json.dumps, lines)), encoding="utf-16")
+    assert run("count", path) == (0, "8\n9\n", "")
+
+
+def test_count_names_the_bad_line_and_prints_no_figures(run, tmp_path):
+    path = tmp_path / "requests.jsonl"
+    path.write_text('{"input": "hi"}\n\n{"prompt": 1}\n')
+    code, out, err = run("count", path)
+    assert (code, out) == (2, "")
+    assert "line 3: not a request body" in err
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["compare", "no-such-file.yaml"], "no such file"),
+        (["compare", "docs"], "cannot be read"),
+        (["compare", "cracked-blender", "--modes", "sdk-tol"], "Did you mean 'sdk-tool'?"),
+        (["compare", "cracked-blender", "--modes", ""], "at least one mode"),
+        (["compare", "cracked-blender", "--api", "soap"], "invalid choice"),
+        (["count", "no-such-file.jsonl"], "cannot be read"),
+        (["--port", "70000"], "from 1 to 65535"),
+    ],
+)
+def test_bad_input_gets_one_message_and_exit_2(run, arguments, cause):
+    code, out, err = run(*arguments)
+    assert (code, out, err.count("\n")) == (2, "", 1)
+    assert cause in err
+
+
+def test_a_port_in_use_is_named(run):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        code, _, err = run("--port", taken.getsockname()[1])
+    assert code == 2
+    assert "cannot be used" in err
