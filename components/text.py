@@ -1,0 +1,35 @@
+"""Puts users' text on a page as text. Streamlit reads nearly every string as Markdown."""
+
+import re
+
+import streamlit as st
+
+from handoff_lens.views.markup import Content, div
+
+
+def literal(text: str) -> str:
+    """Markdown that shows exactly `text`.
+
+    Backslashes do not stop Streamlit's rewriting, but a code span does. `app.css` then draws it
+    as ordinary words.
+    """
+    fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
+    # This one prefix is rewritten even inside code, so an invisible joiner breaks it up.
+    words = " ".join(text.split()).replace(":material/", ":\u2060material/")
+    return f"{fence} {words} {fence}"
+
+
+def show(*content: Content) -> None:
+    st.html(div("hl", *content))
+
+
+def error(message: str) -> None:
+    st.error(_lines(message))
+
+
+def warning(message: str) -> None:
+    st.warning(_lines(message))
+
+
+def _lines(message: str) -> str:
+    return "  \n".join(literal(line) for line in message.splitlines() if line.strip())

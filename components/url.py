@@ -1,0 +1,31 @@
+"""Selections live in the URL, as ids, so that a link still works after a label is reworded."""
+
+from collections.abc import Collection
+from typing import Any
+
+import streamlit as st
+
+
+def read(name: str, default: str, valid: Collection[str] | None = None) -> str:
+    value = st.query_params.get(name, default)
+    return value if value and (valid is None or value in valid) else default
+
+
+def write(**values: object) -> None:
+    """Set parameters. None removes one."""
+    for name, value in values.items():
+        if value is None:
+            st.query_params.pop(name, None)
+        else:
+            st.query_params[name] = str(value)
+
+
+def bound(name: str, value: object, *, key: str = "", clears: str = "") -> dict[str, Any]:
+    """Arguments that make a widget show `value`, and write its changes to the URL."""
+    key = key or name
+    st.session_state[key] = value
+
+    def changed() -> None:
+        write(**{name: st.session_state[key]}, **({clears: None} if clears else {}))
+
+    return {"key": key, "on_change": changed}

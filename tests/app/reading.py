@@ -1,0 +1,17 @@
+"""Reads what an AppTest shows."""
+
+import re
+from html import unescape
+
+
+def html_of(app):
+    return "".join(element.proto.body for element in app.get("html"))
+
+
+def text_of(app):
+    assert not app.exception
+    return unescape(re.sub(r"<style>.*?</style>|<[^>]*>", "", html_of(app), flags=re.S))
+
+
+def titles_of(app):
+    return re.findall(r'class="hl-title">(?:<span[^>]*></span>)?([^<]*)', html_of(app))

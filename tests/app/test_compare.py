@@ -1,0 +1,78 @@
+import pytest
+
+from components import results
+from handoff_lens.importers.fixtures import fixture_paths
+from tests.app.reading import text_of, titles_of
+from tests.scenarios import BLENDER
+
+
+def upload(app, text, name="mine.yaml"):
+    app.file_uploader(key="upload").set_value((name, text.encode(), "text/plain")).run()
+
+
+def test_it_opens_on_a_finished_comparison(visit):
+    app = visit()
+    assert titles_of(app) == [
+        "Full handoff",
+        "Agent as tool",
+        "Tool with history",
+        "Query-only supervisor",
+    ]
+    for words in ("What shipping received", "<CONVERSATION HISTORY>", "not passed", "langgraph 1."):
+        assert words in text_of(app)
+    assert len(app.get("plotly_chart")) == 1
+
+
+@pytest.mark.parametrize("name", fixture_paths())
+def test_every_fixture_shows_under_every_mode(visit, name):
+    assert len(titles_of(visit(conversation=name, modes="all"))) >= 13
+
+
+def test_a_link_restores_every_selection(visit):
+    app = visit(
+        modes="graph-swarm,sdk-tool", model="gpt-4o", api="responses", at="d1.1", view="json"
+    )
+    assert titles_of(app) == ["Swarm", "Agent as tool"]
+    for words in ("What billing received", '"model": "gpt-4o"', '"input": ['):
+        assert words in text_of(app)
+
+
+def test_selections_are_written_to_the_url(visit):
+    app = visit()
+    app.checkbox(key="mode-sdk-tool").uncheck().run()
+    app.selectbox(key="request").select("t1.3").run()
+    assert app.query_params["modes"] == "sdk-handoff,sdk-tool-history,graph-supervisor-query"
+    assert app.query_params["at"] == "t1.3"
+    assert "What triage received back from billing" in text_of(app)
+
+
+def test_a_stale_link_says_so_and_still_shows_a_comparison(visit):
+    app = visit(conversation="own-gone", modes="sdk-tool,nope", at="d99.1", view="x", api="y")
+    assert len(app.warning) == 2
+    assert titles_of(app) == ["Agent as tool"]
+
+
+def test_only_a_new_mode_is_replayed(visit, monkeypatch):
+    app = visit()
+    upload(app, BLENDER)
+    replayed, replay = [], results.replay
+    monkeypatch.setattr(
+        results, "replay", lambda t, mode, *rest: replayed.append(mode.id) or replay(t, mode, *rest)
+    )
+    app.selectbox(key="request").select("t1.3").run()
+    app.checkbox(key="mode-graph-swarm").check().run()
+    assert replayed == ["graph-swarm"]
+
+
+def test_an_upload_is_shown_to_its_visitor_alone(visit):
+    mine = visit()
+    upload(mine, BLENDER.replace("Alder", "Secret"))
+    assert "18 Secret Row" in text_of(mine)
+    assert "Secret" not in text_of(visit(conversation=mine.query_params["conversation"]))
+
+
+def test_a_bad_upload_names_the_place_and_keeps_the_comparison(visit):
+    app = visit()
+    upload(app, BLENDER.replace("query:", "querry:"))
+    assert "turns[0].steps[1].querry (line 15)" in app.error[0].value
+    assert len(titles_of(app)) == 4
