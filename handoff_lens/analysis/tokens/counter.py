@@ -11,6 +11,7 @@ from handoff_lens.analysis.tokens.caveats import message_caveats, request_caveat
 from handoff_lens.analysis.tokens.definitions import definition_tokens, output_schema
 from handoff_lens.analysis.tokens.messages import message_tokens
 from handoff_lens.analysis.tokens.meter import Meter
+from handoff_lens.analysis.tokens.replies import reply_tokens
 from handoff_lens.request import Api, Message, Request
 
 _Row = tuple[int, ...]
@@ -46,10 +47,17 @@ class TokenCounter:
         self._ledgers: dict[tuple[Api, str], _Ledger] = {}
 
     def count(self, request: Request) -> TokenCount:
+        return self._ledger(request).count(request)
+
+    def output_tokens(self, reply: Message, request: Request) -> int:
+        """The estimated output tokens of `reply` to `request`, without hidden reasoning."""
+        return self._ledger(request).output_tokens(reply)
+
+    def _ledger(self, request: Request) -> "_Ledger":
         key = request.api, request.model
         if key not in self._ledgers:
             self._ledgers[key] = _Ledger(Meter(*key))
-        return self._ledgers[key].count(request)
+        return self._ledgers[key]
 
 
 class _Ledger:
@@ -73,6 +81,9 @@ class _Ledger:
             overhead=self._meter.rules.reply,
             caveats=tuple(dict.fromkeys(chain(request_caveats(request, self._meter.model), noted))),
         )
+
+    def output_tokens(self, reply: Message) -> int:
+        return reply_tokens(reply, self._meter)
 
     def _learn(self, message: Message) -> None:
         self._rows[message] = message_tokens(message, self._meter)
