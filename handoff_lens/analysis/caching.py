@@ -22,7 +22,7 @@ from handoff_lens.tokenizer import count_text
 MINIMUM = 1024
 STEP = 128
 
-_PAID_WRITES_FROM = (5, 6)
+_BREAKPOINTS_FROM = (5, 6)
 _NO_CACHE = re.compile(r"gpt-(3\.?5|4($|[-:])|4o-2024-05-13|oss)|chatgpt-4o|-pro\b")
 
 
@@ -91,32 +91,34 @@ class _Cache:
     def __init__(self, model: str, reader: _Reader) -> None:
         self._reader = reader
         self._absent = _why_no_cache(model)
-        self._bills_writes = identify(model).version >= _PAID_WRITES_FROM
+        self._has_breakpoints = identify(model).version >= _BREAKPOINTS_FROM
         self._sent: dict[str, list[Request]] = defaultdict(list)
 
     def use(self, request: Request, tokens: TokenCount) -> CacheUse:
         if self._absent:
             return CacheUse(0, 0, self._absent, None)
-        cold = "other tools" if self._sent else "first request"
-        matches = [_match(request, tokens, *pair) for pair in self._add(request)]
-        best = max(matches, default=_Match(0, 0, cold))
-        cached = self._readable(best.tokens)
-        written = tokens.total - cached if self._bills_writes and tokens.total >= MINIMUM else 0
-        message = best.messages + 1 if best.messages < len(request.messages) else None
-        return CacheUse(cached, written, _why(best, tokens.total), message)
-
-    def _add(self, request: Request) -> list[tuple[Sequence[_View], Sequence[_View]]]:
+        cold = _Match(0, 0, "other tools" if self._sent else "first request")
         sent = self._sent[self._reader.definitions(request)]
         views = self._reader.views(request)
         place = bisect(sent, views, key=self._reader.views)
-        neighbours = sent[max(0, place - 1) : place + 1]
+        neighbours = map(self._reader.views, sent[max(0, place - 1) : place + 1])
+        best = max((_match(request, tokens, views, other) for other in neighbours), default=cold)
+        if self._has_breakpoints:
+            cached, written = _at_breakpoint(tokens, self._longest_repeated(views, sent))
+        else:
+            cached, written = _in_steps(best.tokens), 0
         sent.insert(place, request)
-        return [(views, self._reader.views(other)) for other in neighbours]
+        message = best.messages + 1 if best.messages < len(views) else None
+        return CacheUse(cached, written, _why(best, tokens.total), message)
 
-    def _readable(self, shared: int) -> int:
-        if shared < MINIMUM:
-            return 0
-        return shared if self._bills_writes else shared - shared % STEP
+    def _longest_repeated(self, views: tuple[_View, ...], sent: list[Request]) -> int:
+        """The length of the longest earlier request that `views` starts with, whole."""
+        while place := bisect(sent, views, key=self._reader.views):
+            earlier = self._reader.views(sent[place - 1])
+            views = views[: _common_length(views, earlier)]
+            if len(views) == len(earlier):
+                return len(views)
+        return 0
 
 
 class _Match(NamedTuple):
@@ -133,6 +135,22 @@ def _why_no_cache(model: str) -> str | None:
     return "this model has no cache" if _NO_CACHE.search(model.lower()) else None
 
 
+def _in_steps(shared: int) -> int:
+    return shared - shared % STEP if shared >= MINIMUM else 0
+
+
+def _at_breakpoint(tokens: TokenCount, repeated: int) -> tuple[int, int]:
+    """Reads and writes where the cache keeps a request whole, and no shorter prefix of it."""
+    shared = _prefix_tokens(tokens, repeated) if repeated else 0
+    cached = shared if shared >= MINIMUM else 0
+    whole = tokens.total - tokens.overhead
+    return cached, whole - cached if whole >= MINIMUM else 0
+
+
+def _prefix_tokens(tokens: TokenCount, messages: int) -> int:
+    return tokens.tools + sum(chain.from_iterable(tokens.parts[:messages]))
+
+
 def _why(match: _Match, total: int) -> str:
     if total < MINIMUM and match.why != "first request":
         return f"under {MINIMUM:,} tokens"
@@ -143,9 +161,14 @@ def _match(
     request: Request, tokens: TokenCount, views: Sequence[_View], earlier: Sequence[_View]
 ) -> _Match:
     same = _common_length(views, earlier)
-    shared = tokens.tools + sum(chain.from_iterable(tokens.parts[:same]))
+    shared = _prefix_tokens(tokens, same)
     if same == len(views):
-        return _Match(shared, same, "repeats an earlier request")
+        repeats = (
+            "repeats an earlier request"
+            if same == len(earlier)
+            else "cuts an earlier request short"
+        )
+        return _Match(shared, same, repeats)
     if same == len(earlier):
         short = f"extends a request under {MINIMUM:,} tokens"
         return _Match(shared, same, short if shared < MINIMUM else "extends an earlier request")

@@ -116,7 +116,10 @@ def _providers(model: str) -> Iterator[tuple[Provider, str]]:
     for provider in providers:
         if rest and provider.id == prefix:
             yield provider, rest[0]
-        elif provider.model_match and provider.model_match.is_match(model):
+        # OpenAI lists models, such as codex-mini, that its own name pattern misses.
+        elif provider.id == "openai" or (
+            provider.model_match and provider.model_match.is_match(model)
+        ):
             yield provider, model
 
 

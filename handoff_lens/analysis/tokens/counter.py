@@ -51,7 +51,7 @@ class TokenCounter:
 
     def output_tokens(self, reply: Message, request: Request) -> int:
         """The estimated output tokens of `reply` to `request`, without hidden reasoning."""
-        return self._ledger(request).output_tokens(reply)
+        return self._ledger(request).output_tokens(reply, bool(request.body.get("tools")))
 
     def _ledger(self, request: Request) -> "_Ledger":
         key = request.api, request.model
@@ -82,8 +82,8 @@ class _Ledger:
             caveats=tuple(dict.fromkeys(chain(request_caveats(request, self._meter.model), noted))),
         )
 
-    def output_tokens(self, reply: Message) -> int:
-        return reply_tokens(reply, self._meter)
+    def output_tokens(self, reply: Message, has_tools: bool) -> int:
+        return reply_tokens(reply, has_tools, self._meter)
 
     def _learn(self, message: Message) -> None:
         self._rows[message] = message_tokens(message, self._meter)

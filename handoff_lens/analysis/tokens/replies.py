@@ -1,10 +1,23 @@
-"""The cost of a reply, as the model writes it."""
+"""The cost of a reply, as the model writes it. The constants are inferred from real bills."""
 
 from handoff_lens.analysis.tokens.meter import Meter
-from handoff_lens.request import Message
+from handoff_lens.request import Message, Part
+
+_CALL = 7
+_CALL_ON_GPT_5 = 12
+_BATCH = 9
 
 
-def reply_tokens(reply: Message, meter: Meter) -> int:
+def reply_tokens(reply: Message, has_tools: bool, meter: Meter) -> int:
     words = "".join(part.text for part in reply.parts if part.kind == "text")
     calls = [part for part in reply.parts if part.kind == "call"]
-    return 1 + meter.text(words) + sum(8 + meter.text(c.name) + meter.text(c.text) for c in calls)
+    tokens = sum(_call(call, meter) for call in calls) + _BATCH * (len(calls) > 1)
+    if words or not calls:
+        tokens += meter.text(words) + 1 + has_tools + meter.rules.assistant
+    return tokens
+
+
+def _call(call: Part, meter: Meter) -> int:
+    # As input, o3 and o4-mini frame their calls like gpt-5.
+    frame = _CALL_ON_GPT_5 if meter.model.family in ("gpt-5", "o3") else _CALL
+    return frame + meter.text(f"functions.{call.name}") + meter.text(call.text)
