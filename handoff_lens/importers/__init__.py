@@ -1,33 +1,67 @@
 """Files in, scenarios out."""
 
-import json
+import os
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import Any
 
 from .. import limits
 from ..errors import InputError, unknown
 from ..scenario import Scenario
+from .dump import dump_scenario
+from .entries import FORMATS, Entry, Imported, read_conversations
 from .fixtures import fixture_paths
-from .native import validate
-from .text import decode
-from .yaml_text import read_yaml
+
+__all__ = [
+    "FORMATS",
+    "Entry",
+    "Imported",
+    "dump_scenario",
+    "load",
+    "load_scenario",
+    "read",
+    "read_conversations",
+    "read_file",
+    "read_scenario",
+]
 
 
-def load_scenario(source: str | PathLike[str]) -> Scenario:
-    """Load a file, or a fixture by its name. Raises InputError with the cause."""
+def load(source: str | PathLike[str], index: int | None = None) -> Imported:
+    """Load a file in any format, or a fixture by its name. Raises InputError with the cause."""
     path = _find(source)
     try:
-        return read_scenario(read_file(path))
+        return read(read_file(path), index)
     except InputError as error:
         raise InputError(f"{path.name}: {error}") from None
 
 
-def read_scenario(data: bytes | str) -> Scenario:
-    text = decode(data)
-    if not text.strip():
-        raise InputError("the file is empty.")
-    return validate(_parse(text), text)
+def read(data: bytes | str, index: int | None = None) -> Imported:
+    """One conversation of a file's content, counted from 0. Without an index, the first."""
+    entries = read_conversations(data)
+    if index is not None and not 0 <= index < len(entries):
+        valid = "only index 0" if len(entries) == 1 else f"indexes 0 to {len(entries) - 1}"
+        raise InputError(f"there is no conversation {index}: the file has {valid}.")
+    if len(entries) == 1:
+        return entries[0].load()
+    try:
+        imported = entries[index or 0].load()
+    except InputError as error:
+        raise InputError(f"conversation {index or 0} of {len(entries)}: {error}") from None
+    if index is not None:
+        return imported
+    note = (
+        f"The file holds {len(entries)} conversations, and this is the first. "
+        f"Pick another by its index, 0 to {len(entries) - 1}."
+    )
+    return replace(imported, notes=(note, *imported.notes))
+
+
+def load_scenario(source: str | PathLike[str], index: int | None = None) -> Scenario:
+    return load(source, index).scenario
+
+
+def read_scenario(data: bytes | str, index: int | None = None) -> Scenario:
+    return read(data, index).scenario
 
 
 def read_file(path: Path) -> bytes:
@@ -42,13 +76,7 @@ def _find(source: str | PathLike[str]) -> Path:
     path, fixtures = Path(source), fixture_paths()
     if str(source) in fixtures and not path.is_file():
         return fixtures[str(source)]
-    if not path.exists():
+    # Unlike Path.exists, this does not raise on a name that is too long.
+    if not os.path.exists(path):  # noqa: PTH110
         raise InputError(f"{source}: no such file, and {unknown('fixture', path.stem, fixtures)}")
     return path
-
-
-def _parse(text: str) -> Any:
-    try:
-        return json.loads(text)
-    except (ValueError, RecursionError):
-        return read_yaml(text)

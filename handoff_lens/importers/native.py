@@ -8,6 +8,7 @@ from pydantic_core import ErrorDetails
 from .. import limits
 from ..errors import InputError, name_place
 from ..scenario import Scenario
+from .values import too_deep
 from .yaml_text import line_of
 
 _SHOWN_ERRORS = 5
@@ -20,6 +21,14 @@ _PLAIN_WORDS = {
     "too_short": "needs at least one entry.",
     "string_too_short": "must not be empty.",
 }
+
+
+def is_scenario(data: Any) -> bool:
+    """Whether data is meant as a scenario, however faulty."""
+    if not isinstance(data, dict) or "messages" in data:
+        return False
+    known = data.keys() & Scenario.model_fields.keys()
+    return {"agents", "turns"} <= known or 2 * len(known) > len(data)
 
 
 def validate(data: Any, text: str = "") -> Scenario:
@@ -38,7 +47,7 @@ def validate(data: Any, text: str = "") -> Scenario:
 def _sendable(value: Any, depth: int = 0) -> Any:
     """Replace half an emoji, which a cut-off log can hold and no client can encode."""
     if depth > limits.NESTING:
-        raise InputError(f"nesting is over the limit of {limits.NESTING} levels.")
+        raise too_deep()
     if isinstance(value, str) and not value.isascii():
         return value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     if isinstance(value, list):

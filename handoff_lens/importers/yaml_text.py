@@ -1,6 +1,7 @@
 """YAML as people type it: `no`, `007`, `12:30` and dates stay the text that was written."""
 
 import json
+import math
 import re
 from typing import Any
 
@@ -8,11 +9,12 @@ import yaml
 
 from .. import limits
 from ..errors import InputError, Place
+from .values import too_deep
 
 _Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-_JSON_SCALAR = re.compile(r"true|false|-?(0|[1-9]\d{0,99})(\.\d+)?([eE][-+]?\d{1,2})?", re.ASCII)
-# Only below these keys does a scenario hold JSON. Everywhere else a scalar is text.
-_JSON_KEYS = {"args", "result", "parameters", "version"}
+JSON_NUMBER = re.compile(r"-?(0|[1-9]\d{0,3999})(\.\d+)?([eE][-+]?\d{1,3})?\Z", re.ASCII)
+# Only below these keys does a scenario or a log hold JSON. Everywhere else a scalar is text.
+_JSON_KEYS = {"args", "result", "parameters", "version", "arguments", "input_schema", "usage"}
 _NULL = "tag:yaml.org,2002:null"
 _MERGE = "tag:yaml.org,2002:merge"
 
@@ -74,7 +76,7 @@ def _is_open(alias: yaml.AliasEvent, opened: list[tuple[str | None, int]]) -> bo
 
 def _check_limits(depth: int, values: int = 0) -> None:
     if depth > limits.NESTING:
-        raise InputError(f"nesting is over the limit of {limits.NESTING} levels.")
+        raise too_deep()
     if values > limits.YAML_VALUES:
         raise InputError(
             f"with its aliases expanded, the YAML is over the limit of {limits.YAML_VALUES:,} "
@@ -92,9 +94,13 @@ def _build(node: yaml.Node, typed: bool, depth: int) -> Any:
         return None
     plain = isinstance(node, yaml.ScalarNode) and not node.style
     spelling = node.value.lower() if node.value in ("True", "False") else node.value
-    if typed and plain and _JSON_SCALAR.fullmatch(spelling):
-        return json.loads(spelling)
-    return node.value
+    return json.loads(spelling) if typed and plain and _is_json(spelling) else node.value
+
+
+def _is_json(spelling: str) -> bool:
+    if not JSON_NUMBER.match(spelling):
+        return spelling in ("true", "false")
+    return spelling.lstrip("-").isdigit() or math.isfinite(float(spelling))
 
 
 def _mapping(node: yaml.MappingNode, typed: bool, depth: int) -> dict[str, Any]:
@@ -114,8 +120,10 @@ def _mapping(node: yaml.MappingNode, typed: bool, depth: int) -> dict[str, Any]:
 
 
 def _holds_json(key: str, value: yaml.Node) -> bool:
-    # `result: 12.50` is sent as text anyway, so it keeps its spelling.
-    return key in _JSON_KEYS and not (key == "result" and isinstance(value, yaml.ScalarNode))
+    if key == "result" and isinstance(value, yaml.ScalarNode):
+        # A result is sent as text, so `12.50` must not become a number that is spelt `12.5`.
+        return _is_json(value.value) and json.dumps(json.loads(value.value)) == value.value
+    return key in _JSON_KEYS or (key == "input" and isinstance(value, yaml.MappingNode))
 
 
 def _merged(value: Any, line: int) -> dict[str, Any]:

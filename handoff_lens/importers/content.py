@@ -1,0 +1,132 @@
+"""A message's content: text, or blocks as OpenAI, Anthropic, LangChain and GenAI spans write."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from ..errors import InputError
+from ..request import Json
+from .log import Notes, Result, ToolCall
+from .python_text import read_python
+from .values import as_dict, as_name, as_text, pick, unpack
+
+NOT_REPLAYED = "Left out, because a scenario cannot hold it"
+
+_TEXTS = {"text", "input_text", "output_text", "refusal"}
+_IMAGES = {"image", "image_url", "input_image"}
+_CALLS = {"tool_use", "tool_call", "function_call"}
+_RESULTS = {"tool_result", "tool_call_response"}
+_REASONING = {"thinking", "redacted_thinking", "reasoning", "reasoning_content"}
+# Other SDKs' tool traffic. To drop it as an attachment would be to half-read their formats.
+_FOREIGN = ("tool-", "dynamic-tool", "toolCall", "toolUse", "toolResult", "function_result")
+
+
+class UnknownShape(InputError):
+    """A message of a format that is not supported."""
+
+
+@dataclass
+class Content:
+    parts: list[Json] = field(default_factory=list)
+    calls: list[ToolCall] = field(default_factory=list)
+    results: list[Result] = field(default_factory=list)
+
+    @property
+    def text(self) -> str:
+        return "\n".join(part["text"] for part in self.parts if part.get("text"))
+
+
+def read_content(value: Any, notes: Notes) -> Content:
+    content = Content()
+    for block in value if isinstance(value, list) else [value]:
+        if isinstance(block, dict):
+            _read_block(block, content, notes)
+        elif block is not None:
+            content.parts.append({"text": as_text(block)})
+    return content
+
+
+def read_call(call: Json, notes: Notes) -> ToolCall:
+    function = as_dict(pick(call, "function", "custom")) or call
+    name = as_name(function.get("name"))
+    if not name:
+        raise InputError("a tool call has no name.")
+    arguments = _arguments(pick(function, "arguments", "args", "input"), name, notes)
+    return ToolCall(as_name(pick(call, "call_id", "id")), name, arguments)
+
+
+def read_output(value: Any, notes: Notes) -> str:
+    """A tool's result as text. Data that is not a list of blocks is kept as JSON."""
+    if not (isinstance(value, list) and value and all(map(_is_block, value))):
+        return as_text(value)
+    content = read_content(value, notes)
+    if any("image" in part for part in content.parts):
+        notes.add(NOT_REPLAYED, "images in tool results")
+    return content.text
+
+
+def read_tools(value: Any, notes: Notes) -> tuple[Json, ...]:
+    """Tool definitions in the scenario's shape."""
+    tools = []
+    for tool in map(as_dict, map(unpack, value if isinstance(value, list) else [])):
+        function = as_dict(tool.get("function")) or tool
+        schema = unpack(pick(function, "parameters", "input_schema", "inputSchema"))
+        if name := as_name(function.get("name")):
+            described = {"name": name, "description": as_text(function.get("description"))}
+            tools.append({**described, "parameters": as_dict(schema) or None})
+        else:
+            notes.add(NOT_REPLAYED, f"the hosted tool {as_name(tool.get('type'))}")
+    return tuple(tools)
+
+
+def loose_object(value: Any) -> Json | None:
+    """An object that may have been saved as JSON text or with `str()`."""
+    value = unpack(value)
+    if isinstance(value, str) and value.startswith("{'") and len(value) < 100_000:
+        try:
+            value = read_python(value)
+        except InputError:
+            return None
+    return value if isinstance(value, dict) else None
+
+
+def _is_block(value: object) -> bool:
+    block = as_dict(value)
+    kind = as_name(block.get("type"))
+    if kind in _TEXTS:
+        return "text" in block
+    return kind in _IMAGES and bool(_image_url(block) or block.get("file_id"))
+
+
+def _read_block(block: Json, content: Content, notes: Notes) -> None:
+    kind = as_name(block.get("type"))
+    if kind in _TEXTS or (not kind and "text" in block):
+        content.parts.append({"text": as_text(pick(block, "text", "content", "refusal"))})
+    elif kind in _CALLS:
+        content.calls.append(read_call(block, notes))
+    elif kind in _RESULTS:
+        output = read_output(pick(block, "content", "response", "result"), notes)
+        content.results.append(Result(as_name(pick(block, "tool_use_id", "id")), output))
+    elif (kind in _IMAGES or block.get("modality") == "image") and (url := _image_url(block)):
+        content.parts.append({"image": url})
+    elif not kind or kind.startswith(_FOREIGN):
+        raise UnknownShape(f"unknown content '{(kind or next(iter(block), ''))[:40]}'.")
+    else:
+        notes.add(NOT_REPLAYED, "reasoning" if kind in _REASONING else f"{kind} content")
+
+
+def _image_url(block: Json) -> str:
+    source = pick(block, "image_url", "source", "image") or block
+    if isinstance(source, str):
+        return source.strip()
+    if data := as_name(pick(source, "data", "base64", "content")):
+        media = as_name(pick(source, "media_type", "mime_type")) or "image/png"
+        return f"data:{media};base64,{data}"
+    return as_name(pick(source, "url", "uri") or pick(pick(source, "image"), "url"))
+
+
+def _arguments(value: Any, tool: str, notes: Notes) -> Json:
+    arguments = {} if value is None else loose_object(value)
+    if arguments is None:
+        notes.add("Arguments that are not a JSON object are kept as text under 'input'", tool)
+        return {"input": as_text(value)}
+    return arguments

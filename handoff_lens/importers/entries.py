@@ -1,0 +1,111 @@
+"""The conversations in a file, each loaded when it is asked for."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+from ..errors import InputError
+from ..run import Run
+from ..scenario import Scenario
+from . import formats
+from .builder import build
+from .content import UnknownShape
+from .log import Found, shorten
+from .native import is_scenario, validate
+from .parsing import parse, unfence
+from .recorded import recorded_run
+from .text import decode
+from .values import as_dict, as_list, as_name
+
+SCENARIO = "Handoff Lens scenario"
+FORMATS = (SCENARIO, *formats.NAMES)
+
+_SUPPORTED = f"Supported formats: {', '.join(FORMATS)}."
+_MAX_CONVERSATIONS = 20_000
+
+
+@dataclass(frozen=True)
+class Imported:
+    """A scenario, with every guess and loss on the way to it in `notes`."""
+
+    scenario: Scenario
+    format: str
+    notes: tuple[str, ...] = ()
+    recorded: Run | None = None
+    """The requests that were really sent, where the file holds them."""
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One conversation of a file. `label` is for a picker."""
+
+    label: str
+    _load: Callable[[], Imported] = field(repr=False)
+
+    def load(self) -> Imported:
+        """Raises InputError if this conversation cannot be read, whatever the others can."""
+        return self._load()
+
+
+def read_conversations(data: bytes | str) -> list[Entry]:
+    """At least one entry, with the format told from the content. Raises InputError otherwise."""
+    text = unfence(decode(data))
+    parsed = parse(text)
+    entries = _entries(parsed, text) or _collection(parsed)
+    if not entries:
+        raise _unsupported(parsed)
+    return entries
+
+
+def _entries(data: Any, text: str = "") -> list[Entry]:
+    if is_scenario(data):
+        label = shorten(as_name(data.get("title"))) or "Untitled conversation"
+        return [Entry(label, lambda: Imported(validate(data, text), SCENARIO))]
+    return [Entry(f.label or f.format, partial(_import, f)) for f in formats.find(data)]
+
+
+def _collection(data: Any) -> list[Entry]:
+    """A list of whole documents, such as one conversation a line."""
+    documents = as_list(data)
+    if not any(map(_entries_or_refusal, documents[:20])):
+        return []
+    if len(documents) > _MAX_CONVERSATIONS:
+        raise InputError(f"the file is over the limit of {_MAX_CONVERSATIONS:,} conversations.")
+    return [
+        entry
+        for document in documents
+        for entry in _entries_or_refusal(document) or [_refusal(_unsupported(document))]
+    ]
+
+
+def _entries_or_refusal(document: Any) -> list[Entry]:
+    try:
+        return _entries(document)
+    except InputError as error:
+        return [_refusal(error)]
+
+
+def _refusal(error: InputError) -> Entry:
+    def refuse() -> Imported:
+        raise InputError(str(error))
+
+    return Entry("Cannot be read", refuse)
+
+
+def _import(found: Found) -> Imported:
+    try:
+        log = found.read()
+    except UnknownShape as error:
+        raise InputError(f"{error} This is not a supported format. {_SUPPORTED}") from None
+    scenario, stints = build(log)
+    recorded = recorded_run(scenario, stints, log.notes)
+    return Imported(scenario, found.format, log.notes.lines(), recorded)
+
+
+def _unsupported(data: Any) -> InputError:
+    if data in ([], {}, None) or as_dict(data).get("messages") == []:
+        return InputError("the file holds no messages.")
+    keys = shorten(", ".join(as_dict(data[0] if isinstance(data, list) else data)), 80)
+    seen = f" (it has the keys {keys})" if keys else ""
+    return InputError(f"this is not a supported format{seen}. {_SUPPORTED}")

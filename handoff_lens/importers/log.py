@@ -1,0 +1,129 @@
+"""What every format is turned into: a flat log of who said, called and got what."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+
+from ..request import Json
+
+_SHOWN_DETAILS = 6
+
+
+class Notes:
+    """Guesses and losses. Each kind is told once, with the cases that it applies to."""
+
+    def __init__(self) -> None:
+        self._details: dict[str, dict[str, None]] = {}
+
+    def add(self, note: str, *details: str) -> None:
+        self._details.setdefault(note, {}).update(dict.fromkeys(details))
+
+    def update(self, other: Notes) -> None:
+        for note, details in other._details.items():
+            self.add(note, *details)
+
+    def lines(self) -> tuple[str, ...]:
+        return tuple(_line(note, list(details)) for note, details in self._details.items())
+
+
+def _line(note: str, details: list[str]) -> str:
+    shown = ", ".join(shorten(detail, 120) for detail in details[:_SHOWN_DETAILS])
+    more = len(details) - _SHOWN_DETAILS
+    rest = f" and {more} more" if more > 0 else ""
+    return f"{note}: {shown}{rest}." if details else f"{note}."
+
+
+def shorten(text: str, length: int = 60) -> str:
+    """One line that can be printed, cut at a word."""
+    line = " ".join(text[: length * 20].split()).encode(errors="replace").decode()
+    return line if len(line) <= length else line[:length].rsplit(" ", 1)[0] + "…"
+
+
+@dataclass(frozen=True)
+class Setup:
+    """The instructions and tools of whoever speaks next.
+
+    It is `sent` if it comes from that speaker's own request, so that a change of it is evidence.
+    """
+
+    instructions: str = ""
+    tools: tuple[Json, ...] = ()
+    sent: bool = False
+
+
+@dataclass(frozen=True)
+class User:
+    """A user's message, with parts in the scenario's shape."""
+
+    parts: tuple[Json, ...]
+    name: str = ""
+
+    @property
+    def text(self) -> str:
+        return "\n".join(part["text"] for part in self.parts if part.get("text"))
+
+
+@dataclass(frozen=True)
+class ToolCall:
+    """A call. `work` is the nested conversation, if the tool is really an agent."""
+
+    id: str
+    name: str
+    args: Json
+    result: Result | None = None
+    work: tuple[Item, ...] = ()
+
+
+@dataclass(frozen=True)
+class Result:
+    """A tool's output. `target` is the agent that the format says it handed off to."""
+
+    call_id: str
+    text: str
+    name: str = ""
+    target: str = ""
+
+
+@dataclass(frozen=True)
+class Wire:
+    """A request as it was really sent, with its bill."""
+
+    body: Json
+    billed_tokens: int | None
+
+
+@dataclass(frozen=True)
+class Reply:
+    """What a model said and called. `brief` is a task that it was given in place of the history."""
+
+    text: str = ""
+    calls: tuple[ToolCall, ...] = ()
+    agent: str = ""
+    brief: str = ""
+    wire: Wire | None = None
+
+
+Item = Setup | User | Reply | Result
+
+
+@dataclass
+class Log:
+    items: list[Item]
+    notes: Notes = field(default_factory=Notes)
+    title: str = ""
+
+
+@dataclass(frozen=True)
+class Found:
+    """A conversation that a format has found and not yet read."""
+
+    format: str
+    label: str
+    read: Callable[[], Log]
+
+
+def opening(items: Iterable[Item]) -> str:
+    """The user's first words that say more than hello, which is what people know a chat by."""
+    said = [shorten(item.text) for item in items if isinstance(item, User) and item.text.strip()]
+    return next((words for words in said[:3] if len(words) > 12), said[0] if said else "")

@@ -1,0 +1,153 @@
+"""A list of messages to log items. Each message tells its own dialect, since traces mix them."""
+
+from dataclasses import replace
+from typing import Any
+
+from ..errors import InputError
+from ..request import Json
+from . import langchain_messages, nested_history
+from .content import NOT_REPLAYED, UnknownShape, read_call, read_content, read_output
+from .log import Item, Notes, Reply, Result, Setup, ToolCall, User
+from .values import as_dict, as_name, as_records, as_text, dig, pick
+
+_CALL_ITEMS = {"function_call", "custom_tool_call"}
+_RESULT_ITEMS = {"function_call_output", "custom_tool_call_output", "function_call_result"}
+_OTHER_ITEMS = ("reasoning", "item_reference", "compaction", "mcp_", "tool_search_")
+_ROLES = {"human": "user", "ai": "assistant", "developer": "system", "function": "tool"}
+# Where other SDKs keep what these formats keep in `content` and `tool_calls`.
+_FOREIGN_KEYS = {"items", "contents", "blocks", "toolCalls", "toolInvocations", "toolCallId"}
+
+
+def read_messages(messages: list[Any], notes: Notes) -> list[Item]:
+    items: list[Item] = []
+    for index, message in enumerate(nested_history.expand(messages, notes)):
+        try:
+            for item in _read_message(message, notes):
+                _append(items, item)
+        except InputError as error:
+            raise type(error)(f"messages[{index}]: {error}") from None
+    return items
+
+
+def read_reply(messages: list[Any], notes: Notes) -> Reply:
+    """All that one model call gave back, as one reply."""
+    reply = Reply()
+    for item in read_messages(messages, notes):
+        if isinstance(item, Reply):
+            reply = _joined(reply, item)
+    return reply
+
+
+def is_message(value: object) -> bool:
+    message = as_dict(value)
+    if langchain_messages.is_message(value) or is_item(message):
+        return True
+    return "role" in message
+
+
+def is_item(message: Json) -> bool:
+    """Whether this is a Responses item other than a message."""
+    kind = as_name(message.get("type"))
+    known = kind in _RESULT_ITEMS or kind.startswith(_OTHER_ITEMS)
+    return "role" not in message and (known or kind.endswith(("_call", "_call_output")))
+
+
+def _read_message(value: Any, notes: Notes) -> list[Item]:
+    if langchain_messages.is_message(value):
+        value = langchain_messages.to_chat(value)
+    if not is_message(value):
+        raise UnknownShape("expected a message with a role.")
+    if is_item(value):
+        return _read_item(value, notes)
+    if foreign := [key for key in _FOREIGN_KEYS.intersection(value) if value[key]]:
+        raise UnknownShape(f"unknown key '{min(foreign)}'.")
+    role = as_name(value["role"]).lower()
+    match _ROLES.get(role, role):
+        case "system":
+            return [Setup(read_content(_body(value), notes).text)]
+        case "user":
+            return _read_user(value, notes)
+        case "assistant":
+            return _read_assistant(value, notes)
+        case "tool":
+            return _read_results(value, notes)
+    raise UnknownShape(f"unknown role '{role[:40]}'.")
+
+
+def _body(message: Json) -> Any:
+    return pick(message, "content", "parts", "refusal", "text")
+
+
+def _read_item(item: Json, notes: Notes) -> list[Item]:
+    kind, call_id = as_name(item["type"]), as_name(pick(item, "call_id", "callId"))
+    if kind in _CALL_ITEMS:
+        call = read_call({**item, "call_id": call_id}, notes)
+        return [Reply(calls=(call,), agent=as_name(item.get("sender")))]
+    if kind in _RESULT_ITEMS:
+        output = item.get("output")
+        text = read_output([output] if dig(output, "type") == "text" else output, notes)
+        return [Result(call_id, text, target=as_name(item.get("target")))]
+    notes.add(NOT_REPLAYED, kind if kind == "reasoning" else f"{kind} items")
+    return []
+
+
+def _read_user(message: Json, notes: Notes) -> list[Item]:
+    if message.get("tool_calls"):
+        raise InputError("a user's message holds tool calls.")
+    content = read_content(_body(message), notes)
+    if content.results and not content.parts:
+        return [*content.results]
+    user = User(tuple(content.parts) or ({"text": ""},), as_name(message.get("name")))
+    return [*content.results, user]
+
+
+def _read_assistant(message: Json, notes: Notes) -> list[Item]:
+    content = read_content(_body(message), notes)
+    if any("image" in part for part in content.parts):
+        notes.add(NOT_REPLAYED, "images in replies")
+    if pick(message, "reasoning", "reasoning_content"):
+        notes.add(NOT_REPLAYED, "reasoning")
+    if message.get("audio"):
+        notes.add(NOT_REPLAYED, "audio")
+    # LangChain lists a call twice: among the provider's blocks, and on the message.
+    calls = _listed_calls(message, notes) or content.calls
+    speaker = as_name(pick(message, "name", "sender"))
+    return [Reply(content.text, tuple(calls), speaker), *content.results]
+
+
+def _listed_calls(message: Json, notes: Notes) -> list[ToolCall]:
+    keys = ("tool_calls", "function_call")
+    listed = pick(message, *keys) or pick(message.get("additional_kwargs"), *keys)
+    calls = as_records(listed)
+    if listed and len(calls) != (len(listed) if isinstance(listed, list) else 1):
+        raise InputError(f"tool_calls must be a list of calls, not {as_text(listed)[:40]}.")
+    return [read_call(call, notes) for call in calls]
+
+
+def _read_results(message: Json, notes: Notes) -> list[Item]:
+    body = pick(message, "content", "parts")
+    kinds = {as_name(block.get("type")) for block in as_records(body)}
+    if kinds & {"tool_result", "tool_call_response", "tool-result"}:
+        return [*read_content(body, notes).results]
+    call_id = as_name(pick(message, "tool_call_id", "id"))
+    name = as_name(pick(message, "name", "tool_name"))
+    return [Result(call_id, read_output(body, notes), name, as_name(message.get("target")))]
+
+
+def _append(items: list[Item], item: Item) -> None:
+    """Responses cuts one reply into an item for its words and one for each call."""
+    match (*items[-2:], item):
+        case (*_, Reply() as last, Reply("", calls) as new) if calls and last.agent == new.agent:
+            items[-1] = _joined(last, new)
+        case (Reply() as first, Reply(calls=()) as words, Result()) if first.calls:
+            items[-2:] = [_joined(first, words), item]
+        case (*_, Setup() as setup, Setup(more)):
+            items[-1] = Setup(f"{setup.instructions}\n\n{more}")
+        case _:
+            items.append(item)
+
+
+def _joined(first: Reply, second: Reply) -> Reply:
+    text = "\n\n".join(text for text in (first.text, second.text) if text)
+    agent = first.agent or second.agent
+    return replace(first, text=text, calls=first.calls + second.calls, agent=agent)

@@ -1,0 +1,95 @@
+"""Text to data: JSON, JSON Lines, a Python repr or YAML, bare or in a code fence."""
+
+import json
+import re
+from typing import Any
+
+from .. import limits
+from ..errors import InputError
+from .python_text import read_python
+from .values import check_nesting, too_deep
+from .yaml_text import read_yaml
+
+_FENCE = re.compile(r"^(`{3,}+|~{3,}+)[^`\n]*$", re.MULTILINE)
+_JSON_START = re.compile(r'[\[{][\s\[{\]},]*+("|\Z)')
+_PYTHON_START = re.compile(r"""(\w++ *= *)?([\[{(][\s\[{(]*+['"]|[\s\[(]*+[\w.]++\()""")
+_PYTHON_WORD = re.compile(r"True|False|None|['(<\]}]|,\s*[\]}]|[\w.]++\(")
+_GAP = re.compile(r"[\s\ufeff]*(,\s*)?")
+_MAX_CONTAINERS = 4 * limits.YAML_VALUES
+
+
+def unfence(text: str) -> str:
+    """What a Markdown code fence holds. Lines keep their numbers."""
+    start = _FENCE.search(text)
+    if start is None:
+        return text
+    end = _FENCE.search(text, start.end())
+    if end and _FENCE.search(text, end.end()):
+        raise InputError("the text has several code fences. Paste one at a time.")
+    return "\n" * text.count("\n", 0, start.end()) + text[start.end() : end and end.start()]
+
+
+def parse(text: str) -> Any:
+    """The data. Several values in a row, as in JSON Lines, give a list."""
+    start = text.lstrip()
+    if not start:
+        raise InputError("the file is empty.")
+    if _JSON_START.match(start):
+        return _read_json_or_repr(text)
+    if _PYTHON_START.match(start):
+        return read_python(_dedent_start(text))
+    return read_yaml(text)
+
+
+def _read_json_or_repr(text: str) -> Any:
+    try:
+        return _read_json(text)
+    except json.JSONDecodeError as error:
+        fault = error
+    # Python reads `\/` differently, so it gets only what JSON cannot have meant.
+    if _PYTHON_WORD.match(text, fault.pos) and "\\/" not in text:
+        try:
+            return read_python(_dedent_start(text))
+        except InputError as error:
+            if "over the limit" in str(error):
+                raise
+    cut = fault.pos >= len(text.rstrip()) or fault.msg.startswith("Unterminated")
+    cause = fault.msg.removesuffix(" at").removesuffix(" starting")
+    hint = " The file seems to be cut off." if cut else ""
+    raise InputError(f"line {fault.lineno}, column {fault.colno}: not valid JSON: {cause}.{hint}")
+
+
+def _read_json(text: str) -> Any:
+    if text.count("[") + text.count("{") > _MAX_CONTAINERS:
+        raise InputError(
+            f"the JSON is over the limit of {_MAX_CONTAINERS:,} lists and objects, or of "
+            f"{limits.NESTING} levels of nesting."
+        )
+    decoder, values = json.JSONDecoder(parse_constant=str, strict=False), []
+    position = len(text) - len(text.lstrip())
+    while position < len(text):
+        value, position = _decode(decoder, text, position)
+        values.append(value)
+        position = gap.end() if (gap := _GAP.match(text, position)) else position
+    data = values[0] if len(values) == 1 else values
+    check_nesting(data)
+    return data
+
+
+def _decode(decoder: json.JSONDecoder, text: str, position: int) -> tuple[Any, int]:
+    if text[position] not in "[{":
+        raise json.JSONDecodeError("Expecting an object or a list", text, position)
+    try:
+        return decoder.raw_decode(text, position)
+    except RecursionError:
+        raise too_deep() from None
+    except json.JSONDecodeError:
+        raise
+    except ValueError:
+        raise json.JSONDecodeError("A number has too many digits", text, position) from None
+
+
+def _dedent_start(text: str) -> str:
+    """Python refuses an indented first line."""
+    body = text.lstrip()
+    return "\n" * text.count("\n", 0, len(text) - len(body)) + body

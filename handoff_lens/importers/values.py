@@ -1,0 +1,78 @@
+"""Reading parsed data in which any value may be of the wrong type."""
+
+import json
+from typing import Any
+
+from .. import limits
+from ..errors import InputError
+from ..request import Json
+
+
+def as_dict(value: object) -> Json:
+    return value if isinstance(value, dict) else {}
+
+
+def as_list(value: object) -> list[Any]:
+    return value if isinstance(value, list) else []
+
+
+def as_records(value: object) -> list[Json]:
+    """The objects of a list, or a lone object as a list of one."""
+    return [each for each in as_list(value) or [value] if isinstance(each, dict)]
+
+
+def as_name(value: object) -> str:
+    """A name or an id. Anything but text or a whole number is none."""
+    return str(value).strip() if isinstance(value, str | int) else ""
+
+
+def as_text(value: object) -> str:
+    if value is None:
+        return ""
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def pick(record: object, *keys: str) -> Any:
+    """The value of the first key that has one."""
+    fields = as_dict(record)
+    return next((fields[key] for key in keys if fields.get(key) not in (None, "", [], {})), None)
+
+
+def dig(value: object, *path: str) -> Any:
+    for key in path:
+        value = as_dict(value).get(key)
+    return value
+
+
+def unpack(value: Any) -> Any:
+    """The object or list that a text encodes, once or twice. Anything else is left as it is."""
+    inner = value
+    for _ in range(2):
+        if isinstance(inner, str) and inner.lstrip()[:1] in ("{", "[", '"'):
+            try:
+                inner = json.loads(inner, parse_constant=str, strict=False)
+            except (ValueError, RecursionError):
+                return value
+    if inner is value or not isinstance(inner, dict | list):
+        return value
+    check_nesting(inner)
+    return inner
+
+
+def check_nesting(value: object) -> None:
+    """Measure depth a level at a time, so that nothing after this can overflow the stack."""
+    level: list[Any] = [value] if isinstance(value, dict | list) else []
+    for _ in range(limits.NESTING + 1):
+        level = [
+            child
+            for each in level
+            for child in (each.values() if isinstance(each, dict) else each)
+            if isinstance(child, (dict, list))
+        ]
+        if not level:
+            return
+    raise too_deep()
+
+
+def too_deep() -> InputError:
+    return InputError(f"nesting is over the limit of {limits.NESTING} levels.")
