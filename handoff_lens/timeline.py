@@ -29,6 +29,14 @@ class Event:
     call: Call | None = None
     target: Visit | None = None
 
+    @property
+    def place(self) -> str:
+        """Where in the conversation this is, as a phrase."""
+        agent = self.visit.agent
+        what = f"{agent}'s call to {self.call.call}" if self.call else f"{agent}'s reply"
+        what = "the user's message" if self.kind == "user" else what
+        return f"{what} in turn {self.visit.turn}"
+
     @cached_property
     def call_id(self) -> str:
         """Fixed and unique, and as long and as random as OpenAI's: a transcript bills for it."""
@@ -118,9 +126,19 @@ class Timeline:
         """The first agent's visit in each turn."""
         self.holders: list[Visit] = []
         """The visit that takes each turn's steps. It differs from the root in a `to:` turn."""
-        self._delegations = 0
+        self.delegations: list[Visit] = []
         for number, turn in enumerate(scenario.turns, 1):
             self._add_turn(number, turn)
+
+    @cached_property
+    def digest(self) -> str:
+        """A hash of all that a replay depends on. Titles, needs and secrets reach no request."""
+        scenario = self.scenario
+        agents = [agent.model_dump(exclude={"must_not_see"}) for agent in scenario.agents]
+        setting = agents, scenario.tools, [turn.user for turn in scenario.turns]
+        events = [(e.kind, e.visit.key, e.visit.agent, e.text, e.call) for e in self.events]
+        replies = [(key, moment.start) for key, moment in self.moments.items()]
+        return hashlib.sha256(ascii((setting, events, replies)).encode()).hexdigest()
 
     def before(self, moment: Moment) -> list[Event]:
         """What had happened when a request was made. Work running beside it had not."""
@@ -190,8 +208,8 @@ class Timeline:
                 moment.actions.append(self._event("delegation", visit, target=child))
         for child in moment.children:
             # Numbered on entry, so that delegation N is the Nth `delegate:` in the file.
-            self._delegations += 1
-            child.key, child.delegation = f"d{self._delegations}", self._delegations
+            self.delegations.append(child)
+            child.key, child.delegation = f"d{len(self.delegations)}", len(self.delegations)
             self._begin(child)
             self._add_steps(child, child.step.steps if child.step else [])
             child.handback = self._event("handback", child)

@@ -8,7 +8,7 @@ from handoff_lens.analysis.alignment import by_source
 from handoff_lens.importers import read_scenario
 from handoff_lens.replay.modes import MODES
 from handoff_lens.views.board import board
-from handoff_lens.views.labels import change
+from handoff_lens.words import change
 from tests.scenarios import BLENDER, COFFEE, PARALLEL, TANGLE, column
 
 REPEATS = """

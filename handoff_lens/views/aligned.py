@@ -5,9 +5,11 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from ..analysis.alignment import SETUP, Piece, Row, happened
-from ..comparison import Column
+from ..column import Column
 from ..timeline import Moment, Timeline
+from ..words import listed, quote
 from .cards import card, marker
+from .folding import Marks
 from .labels import row_label
 from .markup import Html, div, span, tag
 
@@ -16,14 +18,14 @@ _CONTENT = ("user", "text", "call", "answer")
 
 
 def aligned_rows(
-    timeline: Timeline, moment: Moment, requests: dict[Column, list[Piece]]
+    timeline: Timeline, moment: Moment, requests: dict[Column, list[Piece]], marks: Marks
 ) -> Iterator[Html]:
     expected = {
         Row(event.index)
         for event in timeline.before(moment)
         if event.kind in _CONTENT and (event.text or event.kind in ("user", "call"))
     }
-    lanes = [_Lane(column, pieces) for column, pieces in requests.items()]
+    lanes = [_Lane(column, pieces, moment, marks) for column, pieces in requests.items()]
     for row in sorted(expected.union(*(lane.cells for lane in lanes))):
         title, detail = row_label(timeline, row, moment)
         label = div("hl-label", tag("b", "", title) if title else "", div("hl-sub", detail))
@@ -33,8 +35,11 @@ def aligned_rows(
 class _Lane:
     """One column's pieces, by row."""
 
-    def __init__(self, column: Column, pieces: list[Piece]) -> None:
+    def __init__(self, column: Column, pieces: list[Piece], moment: Moment, marks: Marks) -> None:
         self.column = column
+        self.marks = marks
+        needs = column.expectations.needs(moment.visit)
+        self.lost = [need for need in needs if not column.holds(moment.key, need.needle)]
         self.cells: dict[Row, list[Piece]] = defaultdict(list)
         for piece in pieces:
             self.cells[piece.row].append(piece)
@@ -47,32 +52,42 @@ class _Lane:
         if not pieces:
             gap = self._gap(row) if expected and self.cells else ""
             return div("hl-cell hl-band" if inside else "hl-cell", gap)
-        return div("hl-cell", _groups(pieces, inside))
+        return div("hl-cell", _groups(pieces, inside, self.marks))
 
     def _gap(self, row: Row) -> Html:
         ran = happened(self.column.timeline.events[row.event], self.column.run)
+        lost = [quote(n.text, 30) for n in self.lost if n.origin and n.origin.index == row.event]
+        if ran and lost:
+            return div(
+                "hl-gap hl-loses",
+                span(
+                    "",
+                    f"not passed, so {listed(lost)} ",
+                    "is lost" if len(lost) == 1 else "are lost",
+                ),
+            )
         return div("hl-gap", span("", "not passed" if ran else "never ran"))
 
 
-def _groups(pieces: list[Piece], inside_transcript: bool) -> Iterator[Html]:
+def _groups(pieces: list[Piece], inside_transcript: bool, marks: Marks) -> Iterator[Html]:
     seen: set[tuple[str, str]] = set()
     for quoted, group in groupby(pieces, key=lambda piece: piece.in_transcript):
         run = list(group)
         if quoted:
             ends = " ".join(f"hl-{p.kind}" for p in run if p.kind != "line")
-            yield div(f"hl-band {ends}", transcript_cards(run))
+            yield div(f"hl-band {ends}", transcript_cards(run, marks))
             continue
         for each in _belonging_together(run):
             repeated = (each[0].kind, each[0].text) in seen
             seen.add((each[0].kind, each[0].text))
             outside = "a message of its own" if inside_transcript else ""
-            yield card(each, "sent again" if repeated else outside)
+            yield card(each, marks, "sent again" if repeated else outside)
 
 
-def transcript_cards(pieces: Sequence[Piece]) -> Iterator[Html]:
+def transcript_cards(pieces: Sequence[Piece], marks: Marks) -> Iterator[Html]:
     for (kind, _, _), group in groupby(pieces, key=lambda p: (p.kind, p.row, p.message)):
         run = list(group)
-        yield from [card(run)] if kind == "line" else map(marker, run)
+        yield from [card(run, marks)] if kind == "line" else map(marker, run)
 
 
 def _belonging_together(pieces: list[Piece]) -> list[list[Piece]]:

@@ -5,11 +5,13 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from ..analysis.alignment import Piece
-from ..comparison import Column, Comparison
+from ..column import Column
+from ..comparison import Comparison
 from ..timeline import Moment
 from .aligned import aligned_rows, transcript_cards
 from .cards import card
-from .headers import against, header, legend
+from .folding import Marks, fold
+from .headers import header, legend
 from .markup import Html, div, tag
 
 VIEWS = {"aligned": "Aligned", "sent": "As sent", "json": "JSON"}
@@ -20,25 +22,31 @@ def board(comparison: Comparison, key: str, view: str = "aligned") -> Html:
     """The request that `key` names, in each of the comparison's columns."""
     moment = comparison.timeline.moments[key]
     requests = {column: column.pieces(key) for column in comparison.columns}
+    expectations = comparison.expectations
+    marks = Marks(
+        needed=tuple(need.needle for need in expectations.needs(moment.visit)),
+        forbidden=tuple(expectations.forbidden(moment.visit.agent)),
+    )
+    headers = (header(comparison, column, moment, pieces) for column, pieces in requests.items())
     if view == "aligned":
-        rows = list(aligned_rows(comparison.timeline, moment, requests))
+        rows = list(aligned_rows(comparison.timeline, moment, requests, marks))
     else:
-        lanes = (_as_sent(p) if view == "sent" else _json(c, key) for c, p in requests.items())
+        lanes = (
+            _as_sent(p, marks) if view == "sent" else _json(c, key, marks)
+            for c, p in requests.items()
+        )
         rows = [div("hl-row", div("hl-label"), (div("hl-lane", lane) for lane in lanes))]
     return div(
-        "hl hl-board hl-wide" if len(requests) > _MOST_THAT_FIT else "hl hl-board",
-        div("hl-row hl-headers", div("hl-label", legend()), _headers(requests, key)),
+        f"hl hl-board {_density(len(requests))}",
+        div("hl-row hl-headers", div("hl-label", legend()), headers),
         _notices(comparison, moment),
         rows,
         style=f"--columns:{len(requests)}",
     )
 
 
-def _headers(requests: dict[Column, list[Piece]], key: str) -> Iterator[Html]:
-    tokens = [column.tokens.get(key) for column in requests]
-    scale = max(count or 1 for count in tokens)
-    for index, (column, pieces) in enumerate(requests.items()):
-        yield header(column, pieces, against(tokens[index], tokens[0], index == 0), scale)
+def _density(columns: int) -> str:
+    return "hl-wide" if columns > _MOST_THAT_FIT else "hl-narrow" if columns > 4 else ""
 
 
 def _notices(comparison: Comparison, moment: Moment) -> Html:
@@ -57,20 +65,22 @@ def _notice(column: Column, moment: Moment) -> Html:
     return div("hl-notice", f"This handoff is one-way, so {agent} is not called here.")
 
 
-def _as_sent(pieces: list[Piece]) -> Iterator[Html]:
+def _as_sent(pieces: list[Piece], marks: Marks) -> Iterator[Html]:
     for number, group in groupby(pieces, key=lambda piece: piece.message):
         run = list(group)
         if run[0].in_transcript:
             caption = div("hl-caption", f"{number} · assistant")
-            yield div("hl-band hl-head hl-tail", caption, transcript_cards(run))
+            yield div("hl-band hl-head hl-tail", caption, transcript_cards(run, marks))
         elif number:
             speaker = f" ({run[0].speaker})" if run[0].speaker else ""
-            yield card(run, f"{number} · {run[0].role}{speaker}")
+            yield card(run, marks, f"{number} · {run[0].role}{speaker}")
         else:
-            yield from (card([p], "start of the reply" * (p.kind == "overhead")) for p in run)
+            yield from (
+                card([p], marks, "start of the reply" * (p.kind == "overhead")) for p in run
+            )
 
 
-def _json(column: Column, key: str) -> Iterator[Html]:
+def _json(column: Column, key: str, marks: Marks) -> Iterator[Html]:
     if exchange := column.run.by_moment.get(key):
         body = json.dumps(exchange.request.body, indent=1, ensure_ascii=False)
-        yield div("hl-card hl-text hl-code hl-json", body)
+        yield div("hl-card hl-text hl-code hl-json", fold(body, [(0, len(body))], marks)[0])

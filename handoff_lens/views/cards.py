@@ -4,8 +4,9 @@ import re
 from collections.abc import Sequence
 
 from ..analysis.alignment import SOURCES, Piece
-from .folding import Span, fold, opening
-from .labels import counted
+from ..analysis.search import Span
+from ..words import counted
+from .folding import Marks, fold, opening
 from .markup import Html, div, span, tag
 
 # Only pictures that the request itself holds are drawn. A URL would be fetched.
@@ -15,12 +16,12 @@ _PREVIEW = {"instructions": (70, 1), "routing": (34, 1), "tools": (70, 2)}
 _WORDS_PREVIEW = (200, 4)
 
 
-def card(pieces: Sequence[Piece], caption: str = "") -> Html:
+def card(pieces: Sequence[Piece], marks: Marks, caption: str = "") -> Html:
     """Pieces that belong together, such as a call and its result, under one count."""
     first = pieces[0]
     tokens = sum(piece.tokens for piece in pieces)
     where = f"message {first.message}, {first.role}" if first.message else "outside the messages"
-    contents = [_content(piece, pieces) for piece in pieces if piece.kind != "overhead"]
+    contents = [_content(piece, pieces, marks) for piece in pieces if piece.kind != "overhead"]
     return div(
         f"hl-card hl-{first.source}",
         span("hl-count", f"{tokens:,}", title=f"{SOURCES[first.source]}, {where}"),
@@ -47,16 +48,18 @@ def _toggle(pieces: Sequence[Piece]) -> Html:
     return tag("details", "hl-toggle", tag("summary", "", more, span("hl-less", "less")))
 
 
-def _content(piece: Piece, beside: Sequence[Piece]) -> tuple[Html, bool]:
+def _content(piece: Piece, beside: Sequence[Piece], marks: Marks) -> tuple[Html, bool]:
     if piece.kind == "image" and _DRAWABLE.fullmatch(piece.text):
         return tag("img", "hl-image", src=piece.text, alt="The image in this message"), False
     text = f"{piece.name}({piece.text})" if piece.kind == "call" else piece.text
     if not text:
         return div("hl-text hl-faint", "(empty)"), False
     classes = "hl-text hl-code" if _is_code(piece) else "hl-text"
-    if _is_secondary(piece, beside):
+    # Bytes spell short words by chance.
+    marks = Marks() if piece.kind == "image" else marks
+    if _is_secondary(piece, beside) and not any(marks.found(text)):
         return div(f"{classes} hl-secondary", text), True
-    folded, hides = fold(text, _preview(piece, text))
+    folded, hides = fold(text, _preview(piece, text), marks)
     return div(classes, folded, dir="auto"), hides
 
 

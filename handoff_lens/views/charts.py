@@ -1,9 +1,11 @@
 """Plotly figures."""
 
+from collections.abc import Sequence
 from html import escape
 
 import plotly.graph_objects as go
 
+from ..column import Column
 from ..comparison import Comparison
 from .colors import mode_color
 
@@ -14,7 +16,7 @@ def tokens_by_agent(comparison: Comparison) -> go.Figure:
     agents = [a.name for a in comparison.scenario.agents if any(t[a.name] for t in totals.values())]
     bars = [
         go.Bar(
-            name=literal(column.mode.title + (" (incomplete)" if column.run.error else "")),
+            name=mode_label(column),
             x=[literal(agent) for agent in agents],
             y=[tokens[agent] for agent in agents],
             marker_color=mode_color(column.mode),
@@ -28,18 +30,22 @@ def tokens_by_agent(comparison: Comparison) -> go.Figure:
     return figure(bars, barmode="group", xaxis={"type": "category"}, yaxis=token_axis())
 
 
-def figure(traces: list[object], height: int = 340, **layout: object) -> go.Figure:
+def figure(traces: Sequence[object], height: int = 340, **layout: object) -> go.Figure:
     shared = {
         "height": height,
         "margin": {"l": 10, "r": 10, "t": 30, "b": 10},
         "showlegend": True,
         "legend": {"orientation": "h", "x": 0, "y": 1.04, "yanchor": "bottom"},
     }
-    return go.Figure(traces, {**shared, **layout})
+    return go.Figure(list(traces), {**shared, **layout})
 
 
 def token_axis(title: str = "input tokens") -> dict[str, object]:
     return {"title": {"text": title}, "tickformat": ",", "rangemode": "tozero"}
+
+
+def mode_label(column: Column) -> str:
+    return literal(column.mode.title + (" (incomplete)" if column.run.error else ""))
 
 
 def literal(text: str) -> str:

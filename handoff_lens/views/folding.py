@@ -1,25 +1,50 @@
 """Long text folds to the stretches that matter. All of it stays on the page, in order."""
 
 from collections.abc import Iterator
-from itertools import pairwise
+from dataclasses import dataclass
+from itertools import islice, pairwise
 
-from .markup import Html, span
-
-Span = tuple[int, int]
+from ..analysis.search import Needle, Span
+from .markup import Html, join, span, tag
 
 # Hiding less than this saves no room, since the link that unfolds it takes as much.
 _WORTH_HIDING = 30
+_CONTEXT = 12
+_MOST_MARKS = 50
+_MEANINGS = {"hl-needed": "needed", "hl-forbidden": "must not be seen"}
 
 
-def fold(text: str, shown: list[Span]) -> tuple[Html, bool]:
-    """The text with all but `shown` hidden until it is unfolded, and whether any was hidden."""
-    hidden = list(_gaps(text, shown))
+@dataclass(frozen=True)
+class Marks:
+    """The texts to highlight."""
+
+    needed: tuple[Needle, ...] = ()
+    forbidden: tuple[Needle, ...] = ()
+
+    def found(self, text: str) -> Iterator[tuple[str, list[Span]]]:
+        for style, needles in (("hl-forbidden", self.forbidden), ("hl-needed", self.needed)):
+            for needle in needles:
+                if spans := list(islice(needle.spans(text), _MOST_MARKS)):
+                    yield style, spans
+
+
+def fold(text: str, shown: list[Span], marks: Marks) -> tuple[Html, bool]:
+    """The text with all but `shown` hidden until it is unfolded, and whether any was hidden.
+
+    The first match of each marked text always shows, since it is what the reader came for.
+    """
+    found = list(marks.found(text))
+    firsts = [_with_context(spans[0], shown) for _, spans in found]
+    hidden = list(_gaps(text, [*shown, *firsts]))
+    marked = [(style, each) for style, spans in found for each in spans]
     edges = sorted({0, len(text), *(edge for gap in hidden for edge in gap)})
     stretches = (
-        span("hl-rest", span("", text[start:end])) if (start, end) in hidden else text[start:end]
-        for start, end in pairwise(edges)
+        span("hl-rest", span("", _highlight(text, stretch, marked)))
+        if stretch in hidden
+        else _highlight(text, stretch, marked)
+        for stretch in pairwise(edges)
     )
-    return span("", stretches), bool(hidden)
+    return join(stretches), bool(hidden)
 
 
 def opening(text: str, start: int, characters: int, lines: int) -> Span:
@@ -30,10 +55,25 @@ def opening(text: str, start: int, characters: int, lines: int) -> Span:
     return start, start + len(excerpt)
 
 
+def _with_context(match: Span, shown: list[Span]) -> Span:
+    if any(start <= match[0] < end for start, end in shown):
+        return match
+    return max(match[0] - _CONTEXT, 0), match[1]
+
+
 def _gaps(text: str, shown: list[Span]) -> Iterator[Span]:
     position = 0
     for start, end in [*sorted(shown), (len(text), len(text))]:
-        skipped = start - position
-        if skipped > _WORTH_HIDING or "\n" in text[position:start].strip():
+        if start - position > _WORTH_HIDING or "\n" in text[position:start].strip():
             yield position, start
         position = max(position, end)
+
+
+def _highlight(text: str, within: Span, marked: list[tuple[str, Span]]) -> Html:
+    inner = {edge for _, each in marked for edge in each if within[0] < edge < within[1]}
+    parts = []
+    for start, end in pairwise(sorted({*within, *inner})):
+        style = next((style for style, (a, b) in marked if a <= start and end <= b), None)
+        words = text[start:end]
+        parts.append(tag("mark", style, words, title=_MEANINGS[style]) if style else words)
+    return join(parts)

@@ -1,36 +1,40 @@
 """The summary at the top of each column."""
 
 from ..analysis.alignment import SOURCES, Piece, by_source
-from ..comparison import Column
+from ..column import Column
+from ..comparison import Comparison
+from ..replay.modes import Mode
+from ..timeline import Moment
+from ..words import change, counted, dollars
+from .chips import chip, request_chips
 from .colors import mode_color
-from .labels import change, counted
 from .markup import Html, div, span, tag
 
 
-def header(column: Column, pieces: list[Piece], versus: Html, scale: int) -> Html:
-    """`scale` is the tokens of the largest column, whose bar is full."""
-    mode, tokens = column.mode, sum(piece.tokens for piece in pieces)
-    figure = (tag("b", "", f"{tokens:,}"), span("", " tokens")) if pieces else ("no request",)
+def header(comparison: Comparison, column: Column, moment: Moment, pieces: list[Piece]) -> Html:
+    mode, tokens = column.mode, column.tokens.get(moment.key)
+    figure = (tag("b", "", f"{tokens:,}"), " tokens") if tokens else ("no request",)
     built = f"{mode.framework_name} · {mode.built_with}"
+    is_best = column is comparison.verdict.best and comparison.verdict.checked
+    gets = f"the newest {mode.budget:,} tokens or so" if mode.budget else mode.gets
     return div(
-        "hl-header",
-        div("hl-title", span("hl-dot", style=f"background:{mode_color(mode)}"), mode.title),
+        "hl-header hl-best" if is_best else "hl-header",
+        div("", span("hl-best-label", chip("good", "best")) if is_best else "", mode_name(mode)),
         div("hl-sub hl-one-line", built, title=f"{mode.id}: {built}"),
-        div("hl-sub hl-roomy", f"Gets {mode.gets}"),
-        div("hl-figure", span("", *figure), versus),
-        source_bar(pieces, scale),
-        div("hl-sub", _whole_run(column)),
+        div("hl-sub hl-roomy", f"Gets {gets}"),
+        div("hl-figure", span("", *figure), _against(comparison.columns[0], column, moment.key)),
+        source_bar(pieces, max(each.tokens.get(moment.key, 1) for each in comparison.columns)),
+        div("hl-sub", _whole_run(comparison, column)),
+        request_chips(column, moment),
     )
 
 
-def against(tokens: int | None, baseline: int | None, is_first: bool) -> Html:
-    if tokens is None or baseline is None:
-        return Html()
-    words = "baseline" if is_first else change(tokens, baseline)
-    return span("hl-change", words, title="Against the first column")
+def mode_name(mode: Mode) -> Html:
+    return span("hl-title", span("hl-dot", style=f"background:{mode_color(mode)}"), mode.title)
 
 
 def source_bar(pieces: list[Piece], scale: int) -> Html:
+    """`scale` is the number of tokens that fills the bar."""
     shares = {source: tokens for source, tokens in by_source(pieces).items() if tokens}
     titles = {source: f"{SOURCES[source]}: {counted(n, 'token')}" for source, n in shares.items()}
     segments = (
@@ -45,6 +49,13 @@ def legend() -> Html:
     return div("hl-legend", keys)
 
 
-def _whole_run(column: Column) -> str:
-    calls = counted(len(column.run.exchanges), "call")
-    return f"{'incomplete' if column.run.error else 'whole'} run {column.input_tokens:,} in {calls}"
+def _against(first: Column, column: Column, key: str) -> Html:
+    if key not in first.tokens or key not in column.tokens:
+        return Html()
+    words = "baseline" if column is first else change(column.tokens[key], first.tokens[key])
+    return span("hl-change", words, title="Against the first column")
+
+
+def _whole_run(comparison: Comparison, column: Column) -> str:
+    cost = f" · {dollars(column.cost(comparison.price))}" if comparison.price else ""
+    return f"{'incomplete' if column.run.error else 'whole'} run {column.input_tokens:,}{cost}"

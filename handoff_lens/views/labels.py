@@ -1,9 +1,8 @@
-"""Plain words for moments, rows and numbers."""
-
-from collections.abc import Sequence
+"""Plain words for moments and rows."""
 
 from ..analysis.alignment import SETUP, Row
 from ..timeline import Event, Moment, Timeline
+from ..words import listed
 
 
 def stops(timeline: Timeline) -> dict[str, str]:
@@ -22,7 +21,7 @@ def stops(timeline: Timeline) -> dict[str, str]:
 
 def opening_moment(timeline: Timeline) -> str:
     """The last delegation, where the modes have had the most history to differ on."""
-    delegated = [visit for visit in timeline.visits if visit.step]
+    delegated = timeline.delegations
     return delegated[-1].moments[0].key if delegated else list(timeline.moments)[-1]
 
 
@@ -72,21 +71,3 @@ def event_label(event: Event) -> tuple[str, str]:
         "handback": ("", f"back from {visit.agent}"),
         "relay": ("", f"{visit.agent} relays"),
     }[event.kind]
-
-
-def change(value: float, baseline: float) -> str:
-    if value == baseline or not baseline:
-        return "same" if value == baseline else ""
-    percent = abs(value / baseline - 1) * 100
-    # A whole number would round a small change to 0%, and a large saving to 100%.
-    size = f"{max(percent, 0.1):.1f}" if percent < 1 or 99 < percent < 100 else f"{percent:,.0f}"
-    return f"{'+' if value > baseline else '−'}{size}%"
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def listed(names: Sequence[str]) -> str:
-    *others, last = dict.fromkeys(names)
-    return f"{', '.join(others)} and {last}" if others else last

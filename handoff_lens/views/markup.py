@@ -1,6 +1,6 @@
 """HTML in which users' text can only ever be text."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable, Sequence
 from functools import cache
 from html import escape
 from pathlib import Path
@@ -29,6 +29,16 @@ def div(classes: str, *content: Content, **attributes: str) -> Html:
 
 def span(classes: str, *content: Content, **attributes: str) -> Html:
     return tag("span", classes, *content, **attributes)
+
+
+def table(head: list[str], rows: Iterable[Sequence[str]], numeric: Container[int] = ()) -> Html:
+    def line(name: str, cells: Sequence[str]) -> Html:
+        return tag(
+            "tr", "", (tag(name, "hl-number" * (i in numeric), c) for i, c in enumerate(cells))
+        )
+
+    body = (line("td", row) for row in rows)
+    return div("hl-scroll", tag("table", "hl-table", line("th", head), body))
 
 
 def join(*content: Content) -> Html:

@@ -2,22 +2,56 @@
 
 from collections.abc import Sequence
 
-from ..comparison import APIS, Column, Comparison
-from .labels import change, heading, opening_moment
+from ..analysis.findings import Finding
+from ..column import Column
+from ..comparison import APIS, Comparison
+from ..words import change, dollars
+from .labels import heading, opening_moment
+
+_HEAD = ["mode", "received", "change", "calls", "whole run", "cost", "findings"]
 
 
 def summary(comparison: Comparison) -> str:
     settings, timeline = comparison.settings, comparison.timeline
     moment = timeline.moments[opening_moment(timeline)]
-    rows = [_row(column, comparison.columns[0], moment.key) for column in comparison.columns]
-    errors = [f"{c.mode.id}: {c.run.error}" for c in comparison.columns if c.run.error]
+    rows = [_row(comparison, column, moment.key) for column in comparison.columns]
     sections = [
         [f"{comparison.scenario.title} ({settings.model}, {APIS[settings.api]})"],
-        table([["mode", "received", "change", "calls", "whole run", "change"], *rows]),
+        table([_HEAD, *rows], left=(0, 6)),
         [f'Estimated input tokens. "received": {heading(moment)}.', *comparison.caveats],
-        errors,
+        [finding_line(c, finding) for c in comparison.columns for finding in c.blocking],
+        [comparison.verdict.sentence, f"best: {comparison.best or 'none'}"],
     ]
     return printable("\n\n".join("\n".join(lines) for lines in sections if lines))
+
+
+def check_report(comparison: Comparison, budget: int | None) -> tuple[str, bool]:
+    """What `check` prints, and whether every mode passed."""
+    lines, passed = [], True
+    for column in comparison.columns:
+        over = {key: tokens for key, tokens in column.tokens.items() if budget and tokens > budget}
+        lines += [finding_line(column, finding) for finding in column.findings]
+        lines += [
+            f"{column.mode.id}: over budget: {column.run.by_moment[key].agent} receives "
+            f"{tokens:,} tokens, and the most allowed is {budget:,}. [request {key}]"
+            for key, tokens in over.items()
+        ]
+        failed = bool(over or column.blocking)
+        largest = max(column.tokens.values(), default=0)
+        outcome = "FAILED" if failed else "passed"
+        lines.append(f"{column.mode.id}: {outcome}. The largest request has {largest:,} tokens.")
+        passed &= not failed
+    if not comparison.verdict.checked:
+        lines.append("Nothing was checked for missing facts, because none is marked as needed.")
+    return printable("\n".join(lines)), passed
+
+
+def finding_line(column: Column, finding: Finding) -> str:
+    where = f"request {finding.request}" + (
+        f", message {finding.message}" if finding.message else ""
+    )
+    kind = finding.kind + " (inferred)" * finding.inferred + " (advisory)" * (not finding.blocking)
+    return f"{column.mode.id}: {kind}: {finding.detail} [{where}]"
 
 
 def table(rows: Sequence[Sequence[str]], left: Sequence[int] = (0,)) -> list[str]:
@@ -39,14 +73,16 @@ def printable(text: str) -> str:
     )
 
 
-def _row(column: Column, first: Column, key: str) -> list[str]:
+def _row(comparison: Comparison, column: Column, key: str) -> list[str]:
+    first, price = comparison.columns[0], comparison.price
     received, baseline = column.tokens.get(key), first.tokens.get(key)
-    compared = column is not first
+    kinds = (each.kind if each.blocking else f"({each.kind})" for each in column.findings)
     return [
         column.mode.id,
         f"{received:,}" if received else "-",
-        change(received, baseline) if compared and received and baseline else "",
+        change(received, baseline) if column is not first and received and baseline else "",
         str(len(column.run.exchanges)),
         f"{column.input_tokens:,}",
-        change(column.input_tokens, first.input_tokens) if compared else "",
+        dollars(column.cost(price)) if price else "-",
+        " ".join(dict.fromkeys(kinds)),
     ]

@@ -1,0 +1,65 @@
+"""A finding, and the request that a check looks at."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from ...request import Message
+from ...run import Exchange, Run
+from ...timeline import Moment
+from ..contents import Contents
+from ..expectations import Expectations
+
+Kind = Literal[
+    "missing", "leak", "invalid", "forgot", "failed", "duplicate", "foreign-tool", "image"
+]
+_ADVISORY = ("duplicate", "foreign-tool", "image")
+
+
+@dataclass(frozen=True)
+class Finding:
+    """`text` is what was lost, leaked or repeated, and `detail` says so in a sentence.
+
+    `request` is a moment's key. `message` counts from 1 within that request, and is None where
+    the trouble is that no message is there.
+    """
+
+    kind: Kind
+    agent: str
+    text: str
+    detail: str
+    request: str
+    delegation: int | None
+    message: int | None = None
+    inferred: bool = False
+
+    @property
+    def blocking(self) -> bool:
+        return self.kind not in _ADVISORY
+
+
+class Seen:
+    """One request, in its place in the conversation."""
+
+    def __init__(
+        self, run: Run, exchange: Exchange, expectations: Expectations, contents: Contents
+    ) -> None:
+        self.run = run
+        self.request = exchange.request
+        self.agent = exchange.agent
+        self.expectations = expectations
+        self.timeline = expectations.timeline
+        self.moment: Moment = self.timeline.moments[exchange.moment]
+        self.contents = contents
+
+    def finding(
+        self, kind: Kind, text: str, detail: str, message: int | None = None, inferred: bool = False
+    ) -> Finding:
+        where = self.moment.key, self.moment.visit.delegation
+        return Finding(kind, self.agent, text, detail, *where, message, inferred)
+
+    def opened(self) -> Iterator[tuple[int, Message]]:
+        """Each message with its number. What a transcript quotes has the transcript's."""
+        for number, message in enumerate(self.request.messages, 1):
+            for each in self.contents.quoted(message):
+                yield number, each

@@ -1,0 +1,91 @@
+"""One mode's run: counted, priced and checked."""
+
+from collections import Counter
+from dataclasses import replace
+from functools import cached_property
+
+from .analysis.alignment import Piece, align
+from .analysis.caching import CacheUse, cache_use
+from .analysis.contents import Contents
+from .analysis.expectations import Expectations
+from .analysis.findings import Finding, findings_of
+from .analysis.prices import Price, Usage
+from .analysis.search import Needle
+from .analysis.tokens import TokenCount, TokenCounter
+from .replay.modes import Mode
+from .run import Run
+
+
+class Column:
+    """Requests are named by the key of their moment throughout."""
+
+    def __init__(self, expectations: Expectations, mode: Mode, run: Run) -> None:
+        self.expectations = expectations
+        self.timeline = expectations.timeline
+        self.mode = mode
+        self.run = run
+        self._counter = TokenCounter()
+        self._contents = Contents()
+        self.tokens: dict[str, int] = {}
+        self.caveats: dict[str, None] = {}
+        for moment in run.by_moment:
+            count = self.count(moment)
+            self.tokens[moment] = count.total
+            self.caveats |= dict.fromkeys(count.caveats)
+
+    @property
+    def input_tokens(self) -> int:
+        return sum(self.tokens.values())
+
+    @property
+    def output_tokens(self) -> int:
+        return sum(usage.output for usage in self.usage.values())
+
+    @cached_property
+    def usage(self) -> dict[str, Usage]:
+        return {
+            key: Usage(self.tokens[key], self._counter.output_tokens(each.reply, each.request))
+            for key, each in self.run.by_moment.items()
+        }
+
+    @cached_property
+    def cache(self) -> dict[str, CacheUse]:
+        requests = [exchange.request for exchange in self.run.by_moment.values()]
+        return dict(zip(self.run.by_moment, cache_use(requests, self._counter), strict=True))
+
+    @cached_property
+    def findings(self) -> list[Finding]:
+        return findings_of(self.run, self.expectations, self._contents)
+
+    @property
+    def blocking(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.blocking]
+
+    def cost(self, price: Price, *, caching: bool = False) -> float:
+        """Dollars for the whole run."""
+        usage = self.usage
+        if caching:
+            usage = {
+                key: replace(usage[key], cached=use.cached, written=use.written)
+                for key, use in self.cache.items()
+            }
+        return sum(map(price.cost, usage.values()))
+
+    def count(self, moment: str) -> TokenCount:
+        return self._counter.count(self.run.by_moment[moment].request)
+
+    def pieces(self, moment: str) -> list[Piece]:
+        """One request cut into its parts. Empty if this mode made no such request."""
+        if moment not in self.run.by_moment:
+            return []
+        return align(self.timeline, self.run, self.run.by_moment[moment], self.count(moment))
+
+    def holds(self, moment: str, needle: Needle) -> bool:
+        exchange = self.run.by_moment.get(moment)
+        return bool(exchange and self._contents.position(needle, exchange.request) is not None)
+
+    def tokens_by_agent(self) -> Counter[str]:
+        totals: Counter[str] = Counter()
+        for key, exchange in self.run.by_moment.items():
+            totals[exchange.agent] += self.tokens[key]
+        return totals

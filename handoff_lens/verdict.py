@@ -1,0 +1,90 @@
+"""Which mode to use, and why."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from .analysis.expectations import Expectations
+from .analysis.findings import Finding
+from .analysis.prices import Price
+from .column import Column
+from .words import listed, quote
+
+NO_MODE = "None of the compared modes works here"
+_MOST_NAMED = 2
+_MOST_REASONS = 3
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """`ranked` is cheapest first, with every blocked mode after every other.
+
+    `checked` says whether any need was tested. Without one, `best` is merely the cheapest.
+    """
+
+    best: Column | None
+    sentence: str
+    ranked: tuple[Column, ...]
+    checked: bool
+
+
+def judge(columns: Sequence[Column], expectations: Expectations, price: Price | None) -> Verdict:
+    by_cost = sorted(columns, key=lambda column: _expense(column, price))
+    ranked = sorted(by_cost, key=lambda column: bool(column.blocking))
+    best = ranked[0] if ranked and not ranked[0].blocking else None
+    if best is None:
+        sentence = f"{NO_MODE}: {_reasons(columns)}."
+    else:
+        cheaper = by_cost[: by_cost.index(best)]
+        sentence = _recommend(best, expectations, cheaper)
+    return Verdict(best, sentence, tuple(ranked), expectations.has_needs)
+
+
+def _expense(column: Column, price: Price | None) -> tuple[float, int]:
+    """Without caching, since that depends on traffic that one run cannot show."""
+    tokens = column.input_tokens + column.output_tokens
+    return round(column.cost(price), 9) if price else tokens, tokens
+
+
+def _recommend(best: Column, expectations: Expectations, cheaper: list[Column]) -> str:
+    title, leaks = best.mode.title, " and leaks nothing" if expectations.has_forbidden else ""
+    if not expectations.timeline.delegations:
+        return "Nothing was checked, because this conversation has no delegation."
+    if not expectations.has_needs:
+        cheapest = f"{title} is merely the cheapest mode here that runs{leaks}"
+        return (
+            f"Nothing was checked for missing facts, because none is marked as needed: {cheapest}."
+        )
+    visits = expectations.timeline.visits
+    inferred = all(need.inferred for visit in visits for need in expectations.needs(visit))
+    facts = "every inferred need" if inferred else "every needed fact"
+    sentence = f"{title} is the cheapest mode here that passes {facts}{leaks}"
+    if not cheaper:
+        return f"{sentence}."
+    return f"{sentence}; {cheaper[0].mode.title} costs less but {fault(cheaper[0].blocking[0])}."
+
+
+def _reasons(columns: Sequence[Column]) -> str:
+    groups: dict[str, list[Column]] = defaultdict(list)
+    for column in columns:
+        groups[fault(column.blocking[0])].append(column)
+    clauses = [_clause(phrase, group) for phrase, group in groups.items()]
+    rest = ["the others fail too"] if len(clauses) > _MOST_REASONS else []
+    return "; ".join([*clauses[:_MOST_REASONS], *rest])
+
+
+def _clause(phrase: str, columns: list[Column]) -> str:
+    titles = [column.mode.title for column in columns]
+    subject = listed(titles) if len(titles) <= _MOST_NAMED else f"{len(titles)} modes"
+    verb, _, rest = phrase.partition(" ")
+    return f"{subject} {verb if len(titles) == 1 else verb.removesuffix('s')} {rest}"
+
+
+def fault(finding: Finding) -> str:
+    """What a mode does wrong, as the rest of a sentence that starts with its name."""
+    return {
+        "missing": f"loses {quote(finding.text, 40)}",
+        "leak": f"leaks {quote(finding.text, 40)} to {finding.agent}",
+        "invalid": f"sends {finding.agent} an invalid request",
+        "forgot": f"makes {finding.agent} forget {quote(finding.text, 30)}",
+    }.get(finding.kind, "fails to finish the conversation")

@@ -1,0 +1,97 @@
+"""Needed and forbidden texts against agents and modes."""
+
+from dataclasses import dataclass
+
+import plotly.graph_objects as go
+
+from ..analysis.search import Needle
+from ..column import Column
+from ..comparison import Comparison
+from ..words import quote
+from .charts import figure, literal, mode_label
+
+MOST_ROWS = 40
+# Translucent, so that the theme's own text colour is readable on each.
+_COLORS = [[0, "rgba(225,60,60,.38)"], [0.5, "rgba(128,128,128,.12)"], [1, "rgba(23,156,119,.26)"]]
+
+
+@dataclass(frozen=True)
+class Stake:
+    """A text that one agent must have, or must not, in the requests that `moments` names."""
+
+    label: str
+    needle: Needle
+    needed: bool
+    moments: tuple[str, ...]
+
+    def outcome(self, column: Column) -> tuple[int, str]:
+        """1 if it went well, -1 if not and 0 if the agent never ran, and the same in a word."""
+        if not any(key in column.tokens for key in self.moments):
+            return 0, "not run"
+        seen = any(column.holds(key, self.needle) for key in self.moments)
+        if self.needed:
+            return (1, "✓ got") if seen else (-1, "✕ lost")
+        return (-1, "✕ saw") if seen else (1, "✓ safe")
+
+
+def stakes(comparison: Comparison) -> list[Stake]:
+    """Those on which some mode goes wrong come first."""
+    expectations, moments = comparison.expectations, comparison.timeline.moments
+    forbidden = [
+        Stake(
+            f"{agent.name} must not see {quote(needle.text, 28)}",
+            needle,
+            False,
+            tuple(key for key, moment in moments.items() if moment.visit.agent == agent.name),
+        )
+        for agent in comparison.scenario.agents
+        for needle in expectations.forbidden(agent.name)
+    ]
+    needed = [
+        Stake(
+            f"{visit.agent} needs {quote(need.text, 28)} in turn {visit.turn}"
+            + " (inferred)" * need.inferred,
+            need.needle,
+            True,
+            (visit.moments[0].key,),
+        )
+        for visit in comparison.timeline.visits
+        for need in expectations.needs(visit)
+    ]
+    columns = comparison.columns
+    return sorted([*forbidden, *needed], key=lambda s: all(s.outcome(c)[0] >= 0 for c in columns))
+
+
+def who_saw_what(comparison: Comparison, rows: list[Stake]) -> go.Figure:
+    columns = comparison.verdict.ranked
+    outcomes = [[stake.outcome(column) for column in columns] for stake in rows]
+    cells = go.Heatmap(
+        x=[mode_label(column).replace(" ", "<br>", 2) for column in columns],
+        z=[[score for score, _ in row] for row in outcomes],
+        text=[[word for _, word in row] for row in outcomes],
+        customdata=[[_seen_by(column, stake.needle) for column in columns] for stake in rows],
+        texttemplate="%{text}",
+        hovertemplate="Seen by: %{customdata}<extra></extra>",
+        colorscale=_COLORS,
+        zmin=-1,
+        zmax=1,
+        xgap=3,
+        ygap=3,
+        showscale=False,
+    )
+    labels = {"tickvals": list(range(len(rows))), "ticktext": [literal(s.label) for s in rows]}
+    return figure(
+        [cells],
+        height=100 + 34 * len(rows),
+        showlegend=False,
+        xaxis={"side": "top", "tickangle": 0, "tickfont": {"size": 11}},
+        yaxis={"autorange": "reversed", "showgrid": False, "zeroline": False, **labels},
+    )
+
+
+def _seen_by(column: Column, needle: Needle) -> str:
+    agents: list[str] = []
+    for exchange in column.run.exchanges:
+        if exchange.agent not in agents and column.holds(exchange.moment, needle):
+            agents.append(exchange.agent)
+    return literal(", ".join(agents)) or "no agent"

@@ -1,0 +1,35 @@
+"""Numbers and names as they read in a sentence."""
+
+import math
+from collections.abc import Iterable
+
+
+def quote(text: str, length: int = 60) -> str:
+    words = " ".join(text[: length * 4].split())
+    return f"“{words}”" if len(words) <= length else f"“{words[:length].rstrip()}…”"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def listed(names: Iterable[str]) -> str:
+    *others, last = dict.fromkeys(names)
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def change(value: float, baseline: float) -> str:
+    if value == baseline or not baseline:
+        return "same" if value == baseline else ""
+    percent = abs(value / baseline - 1) * 100
+    # A whole number would round a small change to 0%, and a large saving to 100%.
+    size = f"{max(percent, 0.1):.1f}" if percent < 1 or 99 < percent < 100 else f"{percent:,.0f}"
+    return f"{'+' if value > baseline else '−'}{size}%"
+
+
+def dollars(amount: float) -> str:
+    """Three significant digits for the fractions of a cent that one run costs."""
+    if amount >= 100:
+        return f"${amount:,.0f}"
+    places = 2 if amount <= 0 or amount >= 1 else min(2 - math.floor(math.log10(amount)), 7)
+    return f"${amount:.{places}f}"
