@@ -1,21 +1,20 @@
-"""The command line."""
+"""The command line: its arguments, and how it ends."""
 
 import argparse
 import io
-import json
 import os
 import sys
 from collections.abc import Sequence
 from importlib.metadata import version
-from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
+from . import commands
+from .comparison import APIS
 from .errors import InputError
-from .importers import read_file
-from .importers.text import decode
 from .launch import launch
-from .replay.modes import DEFAULT_MODES
+from .replay.modes import DEFAULT_MODES, DEFAULT_WINDOW
 from .run import DEFAULT_MODEL
+from .views.terminal import printable
 
 
 class _Parser(argparse.ArgumentParser):
@@ -24,8 +23,6 @@ class _Parser(argparse.ArgumentParser):
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    from .views.terminal import printable
-
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # A pipe on Windows has a code page that cannot write most of users' text.
@@ -51,46 +48,47 @@ def parser() -> argparse.ArgumentParser:
     )
     top.add_argument("--version", action="version", version=version("handoff-lens"))
     top.add_argument("--port", type=int, metavar="N", help="the app's port (default: 8501 or next)")
-    top.set_defaults(run=lambda options: launch(options.port))
-    commands = top.add_subparsers(title="commands", metavar="COMMAND")
+    _add_custom(top, "app_custom")
+    top.set_defaults(run=lambda options: launch(options.port, options.app_custom))
+    sub = top.add_subparsers(title="commands", metavar="COMMAND")
 
-    compare = commands.add_parser("compare", help="compare modes on one conversation")
-    compare.add_argument("file", metavar="FILE", help="a scenario, or a fixture's name")
+    compare = _replaying(sub, "compare", commands.compare, "compare modes on one conversation")
     compare.add_argument("--modes", default=",".join(DEFAULT_MODES), help="ids with commas, or all")
-    compare.add_argument("--model", default=DEFAULT_MODEL, help="default: %(default)s")
-    compare.add_argument("--api", default="chat", choices=["chat", "responses"])
     compare.add_argument("--json", action="store_true", help="print every request as JSON")
-    compare.set_defaults(run=_compare)
 
-    count = commands.add_parser("count", help="estimate the input tokens of request bodies")
+    check = _replaying(sub, "check", commands.check, "exit 1 on a blocking finding, for CI")
+    check.add_argument("--mode", dest="modes", metavar="ID", help="the mode that your app uses")
+    check.add_argument("--max-tokens", type=int, metavar="N", help="the most for any one request")
+
+    count = sub.add_parser("count", help="estimate the input tokens of request bodies")
     count.add_argument("file", metavar="FILE", help="JSON Lines, or - for standard input")
-    count.set_defaults(run=_count)
+    count.set_defaults(run=commands.count)
     return top
 
 
-def _compare(options: argparse.Namespace) -> int:
-    from .comparison import compare
-    from .views.terminal import summary
-
-    comparison = compare(options.file, options.modes, model=options.model, api=options.api)
-    print(
-        json.dumps(comparison.to_dict(), ensure_ascii=False)
-        if options.json
-        else summary(comparison)
+def _replaying(sub: Any, name: str, run: object, summary: str) -> argparse.ArgumentParser:
+    command: argparse.ArgumentParser = sub.add_parser(name, help=summary, description=summary)
+    command.add_argument("file", metavar="FILE", help="a scenario, or a fixture's name")
+    command.add_argument("--model", default=DEFAULT_MODEL, help="default: %(default)s")
+    command.add_argument("--api", default="chat", choices=list(APIS))
+    command.add_argument(
+        "--window",
+        type=int,
+        default=DEFAULT_WINDOW,
+        metavar="N",
+        help="tokens of history that the window modes keep (default: %(default)s)",
     )
-    return 0
+    _add_custom(command, "custom")
+    command.set_defaults(run=run)
+    return command
 
 
-def _count(options: argparse.Namespace) -> int:
-    from .analysis.tokens import TokenCounter
-    from .importers.requests import read_requests
-
-    try:
-        data = sys.stdin.buffer.read() if options.file == "-" else read_file(Path(options.file))
-        requests = read_requests(decode(data))
-    except InputError as error:
-        raise InputError(f"{options.file}: {error}") from None
-    counter = TokenCounter()
-    for request in requests:
-        print(counter.count(request).total)
-    return 0
+def _add_custom(command: argparse.ArgumentParser, name: str) -> None:
+    command.add_argument(
+        "--custom",
+        dest=name,
+        action="append",
+        default=[],
+        metavar="MODULE:FUNCTION",
+        help="add your own filter as a mode; may be repeated",
+    )

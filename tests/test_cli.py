@@ -103,3 +103,30 @@ def test_a_port_in_use_is_named(run):
         code, _, err = run("--port", taken.getsockname()[1])
     assert code == 2
     assert "cannot be used" in err
+
+
+@pytest.mark.parametrize(
+    ("arguments", "code", "words"),
+    [
+        (["--mode", "sdk-handoff-no-tools"], 0, "sdk-handoff-no-tools: passed"),
+        (["--mode", "sdk-handoff"], 1, "leak: shipping receives"),
+        (["--mode", "sdk-tool"], 1, "missing: shipping never receives “18 Alder Row”"),
+        (["--mode", "sdk-handoff-no-tools", "--max-tokens", "50"], 1, "over budget: triage"),
+        (["--custom", "examples.filters:strip_then_nest"], 0, "sdk-custom-strip_then_nest: passed"),
+    ],
+)
+def test_check_gates_on_findings_and_budget(run, blender, arguments, code, words):
+    result = run("check", blender, *arguments)
+    assert result[0] == code
+    assert words in result[1]
+
+
+def test_compare_json_holds_the_verdict_and_findings(run, blender):
+    result = json.loads(
+        run("compare", blender, "--modes", "sdk-tool,sdk-handoff-no-tools", "--json")[1]
+    )
+    (finding,) = result["runs"][0]["findings"]
+    assert result["best"] == "sdk-handoff-no-tools"
+    assert (
+        finding.items() >= {"kind": "missing", "agent": "shipping", "text": "18 Alder Row"}.items()
+    )

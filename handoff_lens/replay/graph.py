@@ -1,5 +1,6 @@
 """The modes of LangGraph."""
 
+import inspect
 import warnings
 from collections.abc import Callable
 from functools import partial, wraps
@@ -7,13 +8,15 @@ from typing import Annotated, Any
 
 import langgraph_supervisor
 import langgraph_swarm
-from langchain_core.messages import BaseMessage, HumanMessage
+from langchain_core.messages import BaseMessage, HumanMessage, convert_to_openai_messages
+from langchain_core.runnables import RunnableLambda, RunnableSequence
 from langchain_core.tools import BaseTool, tool
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.prebuilt import InjectedState
 from langsmith import tracing_context
 
 from ..recipes import create_query_handoff_tool
+from ..window import newest_within
 from .cast import Member
 from .graph_agents import agent_for, model_for, tools_for, turn_input
 from .wire import Wire
@@ -42,6 +45,17 @@ async def query_supervisor(wire: Wire) -> None:
     await _play_supervisor(wire, create_query_handoff_tool)
 
 
+async def window(wire: Wire) -> None:
+    budget = wire.script.mode.budget or 0
+    await _play_filtered(
+        wire, partial(newest_within, budget=budget, as_dict=convert_to_openai_messages)
+    )
+
+
+async def custom_filter(wire: Wire) -> None:
+    await _play_filtered(wire, wire.script.mode.function or list)
+
+
 async def swarm(wire: Wire) -> None:
     members = list(wire.script.cast.values())
     agents = [agent_for(wire, member, _swarm_tools(wire, member)) for member in members]
@@ -58,7 +72,29 @@ async def forked_tool(wire: Wire) -> None:
     await _play_tools(wire, lambda messages: messages[:-1])
 
 
-async def _play_supervisor(wire: Wire, connect: Callable[..., BaseTool], **options: Any) -> None:
+async def _play_filtered(wire: Wire, keep: Callable[[list[BaseMessage]], Any]) -> None:
+    """A filter in front of each worker, since `pre_model_hook` reaches only the supervisor."""
+
+    async def trim(state: dict[str, Any]) -> dict[str, Any]:
+        # Copies, so that a function that edits messages cannot rewrite the supervisor's history.
+        kept = keep([message.model_copy() for message in state["messages"]])
+        kept = await kept if inspect.isawaitable(kept) else kept
+        if not isinstance(kept, list | tuple):
+            raise TypeError(f"the filter returned {type(kept).__name__}, not a list of messages")
+        return {"messages": list(kept)}
+
+    def filtered(worker: Any) -> Any:
+        return RunnableSequence(RunnableLambda(trim), worker, name=worker.name)
+
+    await _play_supervisor(wire, _stock(wire, langgraph_supervisor.create_handoff_tool), filtered)
+
+
+async def _play_supervisor(
+    wire: Wire,
+    connect: Callable[..., BaseTool],
+    wrap: Callable[[Any], Any] = lambda worker: worker,
+    **options: Any,
+) -> None:
     """An agent that delegates is a supervisor, so a chain of them is a tree of supervisors.
 
     The tree has a branch for each chain that the conversation takes. That keeps it finite even
@@ -74,7 +110,7 @@ async def _play_supervisor(wire: Wire, connect: Callable[..., BaseTool], **optio
             return agent_for(wire, member, **compiling)
         routing = [_handoff_tool(connect, cast[target]) for target in member.delegates]
         return langgraph_supervisor.create_supervisor(
-            [build((*chain, target)) for target in member.delegates],
+            [wrap(build((*chain, target))) for target in member.delegates],
             model=model_for(wire, member),
             tools=[*tools_for(wire, member), *routing],
             prompt=member.agent.instructions or None,

@@ -1,12 +1,13 @@
 """The table of modes. It loads no framework, so that listing modes is instant."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from typing import Any, Literal
 
 from ..errors import InputError, unknown
 
 Framework = Literal["sdk", "graph"]
+DEFAULT_WINDOW = 500
 FRAMEWORKS: dict[Framework, str] = {"sdk": "Agents SDK", "graph": "LangGraph"}
 
 
@@ -16,7 +17,8 @@ class Mode:
 
     `builder` names a function in the framework's module. `shape` says how control moves: a
     `handoff` stays with the sub-agent, while a `supervisor` and a `tool` always get it back.
-    `query_argument` is the argument that carries the query, where the mode passes one.
+    `query_argument` is the argument that carries the query, where the mode passes one. A window
+    has a `budget` of tokens, and a user's own mode has their `function`.
     """
 
     id: str
@@ -26,6 +28,8 @@ class Mode:
     builder: str
     shape: Literal["handoff", "supervisor", "tool"]
     query_argument: str | None = None
+    budget: int | None = None
+    function: Callable[[Any], Any] | None = None
 
     @property
     def framework(self) -> Framework:
@@ -62,6 +66,15 @@ _TABLE = [
         "query_handoff",
         "handoff",
         "query",
+    ),
+    Mode(
+        "sdk-handoff-window",
+        "Windowed handoff",
+        "input_filter",
+        "the newest messages that fit a budget",
+        "window",
+        "handoff",
+        budget=DEFAULT_WINDOW,
     ),
     Mode("sdk-tool", "Agent as tool", "as_tool()", "only the query", "plain_tool", "tool", "input"),
     Mode(
@@ -106,6 +119,15 @@ _TABLE = [
         "supervisor",
         "query",
     ),
+    Mode(
+        "graph-supervisor-window",
+        "Windowed supervisor",
+        "a filter before each worker",
+        "the newest messages that fit a budget",
+        "window",
+        "supervisor",
+        budget=DEFAULT_WINDOW,
+    ),
     Mode("graph-swarm", "Swarm", "create_swarm()", "everything", "swarm", "handoff"),
     Mode(
         "graph-tool",
@@ -131,14 +153,16 @@ MODES = {mode.id: mode for mode in _TABLE}
 DEFAULT_MODES = ("sdk-handoff", "sdk-tool", "sdk-tool-history", "graph-supervisor-query")
 
 
-def pick_modes(names: str | Iterable[str | Mode]) -> list[Mode]:
+def pick_modes(names: str | Iterable[str | Mode], window: int = DEFAULT_WINDOW) -> list[Mode]:
     """Modes from ids, a comma-separated list of them, or "all". Repeats count once."""
     if isinstance(names, str):
         names = [name.strip() for name in names.split(",") if name.strip()]
     picked = list(dict.fromkeys(mode for name in names for mode in _named(name)))
     if not picked:
         raise InputError("name at least one mode.")
-    return picked
+    if window < 1:
+        raise InputError(f"the window must be at least 1 token, not {window}.")
+    return [replace(mode, budget=window) if mode.budget else mode for mode in picked]
 
 
 def _named(name: str | Mode) -> list[Mode]:

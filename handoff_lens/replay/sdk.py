@@ -11,6 +11,7 @@ from agents import (
     Handoff,
     HandoffCallItem,
     HandoffInputData,
+    ItemHelpers,
     Model,
     OpenAIChatCompletionsModel,
     OpenAIResponsesModel,
@@ -27,6 +28,7 @@ from pydantic import BaseModel
 from ..recipes import history_tool
 from ..request import Json
 from ..scenario import Tool, Turn
+from ..window import newest_within
 from .cast import Member
 from .wire import API_KEY, BASE_URL, Wire
 
@@ -58,6 +60,15 @@ async def query_handoff(wire: Wire) -> None:
     await _play_handoffs(wire, _hand_over_query)
 
 
+async def window(wire: Wire) -> None:
+    keep = partial(_newest, budget=wire.script.mode.budget or 0)
+    await _play_handoffs(wire, partial(_handoff, input_filter=keep))
+
+
+async def custom_filter(wire: Wire) -> None:
+    await _play_handoffs(wire, partial(_handoff, input_filter=wire.script.mode.function))
+
+
 async def plain_tool(wire: Wire) -> None:
     await _play_tools(wire, Agent.as_tool)
 
@@ -81,6 +92,14 @@ def _only_the_query(data: HandoffInputData) -> HandoffInputData:
     query = Query.model_validate_json(call.raw_item.arguments).query
     history = ({"role": "user", "content": query},)
     return data.clone(input_history=history, pre_handoff_items=(), input_items=())
+
+
+def _newest(data: HandoffInputData, budget: int) -> HandoffInputData:
+    history = data.input_history
+    earlier = ItemHelpers.input_to_new_input_list(history) if isinstance(history, str) else history
+    recent = [item.to_input_item() for item in (*data.pre_handoff_items, *data.new_items)]
+    kept = newest_within([*earlier, *recent], budget)
+    return data.clone(input_history=tuple(kept), pre_handoff_items=(), input_items=())
 
 
 async def _play_handoffs(wire: Wire, connect: Callable[..., Handoff]) -> None:
