@@ -1,34 +1,29 @@
 """The toolbar: which conversation, which modes, which model."""
 
-from dataclasses import dataclass
-
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
+from handoff_lens.analysis.prices import price_of
 from handoff_lens.comparison import APIS
 from handoff_lens.errors import InputError
 from handoff_lens.importers import read_scenario
-from handoff_lens.replay.modes import DEFAULT_MODES, FRAMEWORKS, MODES, Mode
+from handoff_lens.replay.modes import FRAMEWORKS, Mode
 from handoff_lens.run import DEFAULT_MODEL, Settings
 
 from . import library, text, url
+from .selection import WINDOW_RANGE, Selection, default_modes, typed_rate
 
-_MODELS = [DEFAULT_MODEL, "gpt-5.4-mini", "gpt-5", "gpt-4.1", "gpt-4.1-mini", "gpt-4o", "o3"]
-
-
-@dataclass(frozen=True)
-class Selection:
-    conversation: library.Conversation
-    modes: list[Mode]
-    settings: Settings
+_MODELS = [DEFAULT_MODEL, "gpt-5.6", "gpt-5.4-mini", "gpt-5", "gpt-4.1", "gpt-4o", "o3"]
 
 
-def toolbar() -> Selection:
+def toolbar(selection: Selection) -> DeltaGenerator:
+    """Returns the bar, for a page to add its own controls to."""
     bar = st.container(horizontal=True, vertical_alignment="center")
-    selection = Selection(_conversation(), _modes(), _settings())
     with bar:
         _pick_conversation(selection.conversation)
-        with st.popover(f"{len(selection.modes)} of {len(MODES)} modes", key="modes-menu"):
-            _pick_modes([mode.id for mode in selection.modes])
+        count = f"{len(selection.modes)} of {len(selection.available)} modes"
+        with st.popover(count, key="modes-menu"):
+            _pick_modes(selection)
         settings = selection.settings
         with st.popover(text.literal(f"{settings.model} · {APIS[settings.api]}"), key="model-menu"):
             _pick_settings(settings)
@@ -37,60 +32,57 @@ def toolbar() -> Selection:
             st.caption("It stays in memory for your visit, and no one else sees it.")
     if problem := st.session_state.get("upload-problem"):
         text.error(problem)
-    return selection
+    return bar
 
 
-def _conversation() -> library.Conversation:
-    known = library.conversations()
-    name = url.read("conversation", library.DEFAULT)
-    if name not in known:
-        text.warning(
-            f"The link names a conversation, '{name[:60]}', that is not here. An upload stays with "
-            "the visit that made it, so upload it again. Showing an example instead."
-        )
-    return known.get(name, known[library.DEFAULT])
+def pick_window(selection: Selection) -> None:
+    bound = url.bound("window", selection.window)
+    st.slider("Window, in tokens of history", *WINDOW_RANGE, step=50, width=320, **bound)
 
 
-def _modes() -> list[Mode]:
-    named = url.read("modes", ",".join(DEFAULT_MODES)).split(",")
-    ids = list(MODES) if named == ["all"] else list(dict.fromkeys(named))
-    if strangers := [name for name in ids if name not in MODES]:
-        text.warning(f"The link names modes that are not here: {', '.join(strangers)[:200]}.")
-    return [MODES[name] for name in [name for name in ids if name in MODES] or DEFAULT_MODES]
+def ask_for_price(model: str) -> None:
+    """Fields for a model that the price list does not have."""
+    if price_of(model):
+        return
+    text.show(f"No price is known for {model}. Type its rates, in dollars per million tokens.")
+    with st.container(horizontal=True):
+        for kind, label in {"in": "Input", "out": "Output", "cached": "Cached input"}.items():
+            bound = url.bound(f"price_{kind}", typed_rate(kind))
+            st.number_input(label, 0.0, 10_000.0, None, 0.05, "%g", width=160, **bound)
 
 
-def _settings() -> Settings:
-    api = url.read("api", "chat", APIS)
-    model = url.read("model", DEFAULT_MODEL).strip()[:100] or DEFAULT_MODEL
-    return Settings(model, "responses" if api == "responses" else "chat")
+def set_modes(ids: list[str]) -> None:
+    url.write(modes=",".join(ids))
 
 
 def _pick_conversation(current: library.Conversation) -> None:
+    titles = library.titles()
     st.selectbox(
         "Conversation",
-        (titles := library.titles()),
+        titles,
         format_func=titles.__getitem__,
         label_visibility="collapsed",
-        width=300,
-        **url.bound("conversation", current.id, clears="at"),
+        width=250,
+        **url.bound("conversation", current.id, clears=["at"]),
     )
 
 
-def _pick_modes(picked: list[str]) -> None:
+def _pick_modes(selection: Selection) -> None:
     families = {
-        name: [mode for mode in MODES.values() if mode.framework == framework]
+        name: [mode for mode in selection.available.values() if mode.framework == framework]
         for framework, name in FRAMEWORKS.items()
     }
     presets = {name: [mode.id for mode in modes] for name, modes in families.items()}
+    presets = {"Default": default_modes(), **presets, "All": list(selection.available)}
     with st.container(horizontal=True):
-        for name, ids in {"Default": list(DEFAULT_MODES), **presets, "All": list(MODES)}.items():
-            st.button(name, size="small", on_click=_set_modes, args=[ids])
+        for name, ids in presets.items():
+            st.button(name, size="small", on_click=set_modes, args=[ids])
     with st.container(horizontal=True, width=640):
         for name, modes in families.items():
             with st.container(gap="xsmall"):
                 st.markdown(f"**{name}**")
                 for mode in modes:
-                    _mode_checkbox(mode, picked)
+                    _mode_checkbox(mode, [each.id for each in selection.modes])
     st.caption("Columns come in the order in which you tick them. The first is the baseline.")
 
 
@@ -98,16 +90,12 @@ def _mode_checkbox(mode: Mode, picked: list[str]) -> None:
     toggled = [name for name in picked if name != mode.id] + [mode.id] * (mode.id not in picked)
     st.session_state[f"mode-{mode.id}"] = mode.id in picked
     st.checkbox(
-        f"{mode.title}  \n:small[:gray[{mode.gets}]]",
+        f"{text.literal(mode.title)}  \n:small[:gray[{mode.gets}]]",
         key=f"mode-{mode.id}",
         disabled=not toggled,
-        on_change=_set_modes,
+        on_change=set_modes,
         args=[toggled],
     )
-
-
-def _set_modes(ids: list[str]) -> None:
-    url.write(modes=",".join(ids))
 
 
 def _pick_settings(settings: Settings) -> None:
@@ -116,7 +104,7 @@ def _pick_settings(settings: Settings) -> None:
         dict.fromkeys([*_MODELS, settings.model]),
         accept_new_options=True,
         help="Pick one, or type any name.",
-        **url.bound("model", settings.model),
+        **url.bound("model", settings.model, clears=["price_in", "price_out", "price_cached"]),
     )
     st.segmented_control(
         "API", APIS, format_func=APIS.__getitem__, required=True, **url.bound("api", settings.api)

@@ -1,50 +1,63 @@
 """Replays what a page needs, and remembers it."""
 
+from collections.abc import Callable, Hashable, Sequence
+from functools import partial
 from threading import Lock
+from typing import Any, TypeVar
 
 import streamlit as st
 from cachetools import LRUCache
 
-from handoff_lens.comparison import Column, Comparison
+from handoff_lens.column import Column
+from handoff_lens.comparison import Comparison
 from handoff_lens.replay import replay
 from handoff_lens.replay.modes import Mode
-from handoff_lens.run import Settings
+from handoff_lens.run import Run
 
-from .library import Conversation
+from .selection import Selection
 
-_Key = tuple[str, Mode, Settings]
-_SHARED_COLUMNS = 300
-_COLUMNS_PER_VISITOR = 40
+Result = TypeVar("Result")
+
+_SHARED_ENTRIES = 600
+_ENTRIES_PER_VISITOR = 80
 _lock = Lock()
 
 
-def comparison_of(conversation: Conversation, modes: list[Mode], settings: Settings) -> Comparison:
-    progress = st.empty()
-    columns = []
-    for done, mode in enumerate(modes):
-        cache, key = _cache(conversation), (conversation.digest, mode, settings)
-        with _lock:
-            column = cache.get(key)
-        if column is None:
-            progress.progress(done / len(modes), f"Running {mode.framework_name}: {mode.title}")
-            timeline = conversation.timeline
-            column = Column(timeline, mode, replay(timeline, mode, settings))
-            with _lock:
-                cache[key] = column
-        columns.append(column)
-    progress.empty()
-    return Comparison(conversation.timeline, settings, tuple(columns))
+def comparison_of(selection: Selection, modes: Sequence[Mode] | None = None) -> Comparison:
+    """The selected modes, or others under the same settings."""
+    modes = selection.modes if modes is None else modes
+    conversation, settings, progress = selection.conversation, selection.settings, st.empty()
 
+    def run(mode: Mode) -> Run:
+        done = modes.index(mode) / len(modes)
+        progress.progress(done, f"Running {mode.framework_name}: `{mode.id}`")
+        return replay(conversation.timeline, mode, settings)
 
-def _cache(conversation: Conversation) -> LRUCache[_Key, Column]:
-    if conversation.shipped:
-        return _shared()
-    own: LRUCache[_Key, Column] = st.session_state.setdefault(
-        "own-columns", LRUCache(_COLUMNS_PER_VISITOR)
+    def column(mode: Mode) -> Column:
+        # Needs and titles reach no request, so editing them checks the same run again.
+        key = conversation.timeline.digest, mode, settings
+        captured = _remember(selection, ("run", *key), partial(run, mode))
+        return Column(conversation.expectations, mode, captured)
+
+    columns = tuple(
+        _remember(selection, (conversation.digest, mode, settings), partial(column, mode))
+        for mode in modes
     )
-    return own
+    progress.empty()
+    return Comparison(conversation.expectations, settings, columns, selection.price)
+
+
+def _remember(selection: Selection, key: Hashable, compute: Callable[[], Result]) -> Result:
+    own = st.session_state.setdefault("results", LRUCache(_ENTRIES_PER_VISITOR))
+    with _lock:
+        result: Result | None = _shared().get(key) or own.get(key)
+    if result is None:
+        result = compute()
+        with _lock:
+            (_shared() if selection.conversation.is_public else own)[key] = result
+    return result
 
 
 @st.cache_resource(show_spinner=False)
-def _shared() -> LRUCache[_Key, Column]:
-    return LRUCache(_SHARED_COLUMNS)
+def _shared() -> LRUCache[Hashable, Any]:
+    return LRUCache(_SHARED_ENTRIES)

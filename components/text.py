@@ -4,7 +4,7 @@ import re
 
 import streamlit as st
 
-from handoff_lens.views.markup import Content, div
+from handoff_lens.views.markup import Content, div, tag
 
 
 def literal(text: str) -> str:
@@ -21,6 +21,10 @@ def literal(text: str) -> str:
 
 def show(*content: Content) -> None:
     st.html(div("hl", *content))
+
+
+def section(title: str, note: str = "") -> None:
+    show(tag("h3", "", title), div("hl-sub", note) if note else "")
 
 
 def error(message: str) -> None:

@@ -11,6 +11,14 @@ def read(name: str, default: str, valid: Collection[str] | None = None) -> str:
     return value if value and (valid is None or value in valid) else default
 
 
+def number(name: str, least: float, most: float) -> float | None:
+    try:
+        value = float(st.query_params.get(name, ""))
+    except ValueError:
+        return None
+    return value if least <= value <= most else None
+
+
 def write(**values: object) -> None:
     """Set parameters. None removes one."""
     for name, value in values.items():
@@ -20,12 +28,17 @@ def write(**values: object) -> None:
             st.query_params[name] = str(value)
 
 
-def bound(name: str, value: object, *, key: str = "", clears: str = "") -> dict[str, Any]:
-    """Arguments that make a widget show `value`, and write its changes to the URL."""
+def bound(
+    name: str, value: object, *, key: str = "", clears: Collection[str] = ()
+) -> dict[str, Any]:
+    """Arguments that make a widget show `value`, and write its changes to the URL.
+
+    `clears` names the parameters that a change makes stale.
+    """
     key = key or name
     st.session_state[key] = value
 
     def changed() -> None:
-        write(**{name: st.session_state[key]}, **({clears: None} if clears else {}))
+        write(**{name: st.session_state[key]}, **dict.fromkeys(clears))
 
     return {"key": key, "on_change": changed}

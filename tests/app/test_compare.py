@@ -76,3 +76,43 @@ def test_a_bad_upload_names_the_place_and_keeps_the_comparison(visit):
     upload(app, BLENDER.replace("query:", "querry:"))
     assert "turns[0].steps[1].querry (line 15)" in app.error[0].value
     assert len(titles_of(app)) == 4
+
+
+def test_a_fuller_query_changes_the_verdict_until_it_is_undone(visit):
+    app = visit()
+    app.toggle(key="what-if").set_value(True).run()
+    app.text_input(key="edit-query").set_value("Ship 7731 to 18 Alder Row by Friday.").run()
+    assert "Agent as tool is the cheapest mode here" in text_of(app)
+    assert "Agent as tool is the cheapest" not in text_of(visit())
+    next(button for button in app.button if button.label == "Undo edits").click().run()
+    assert "None of the compared modes works" in text_of(app)
+
+
+def test_editing_needs_and_secrets_checks_again_without_a_replay(visit, monkeypatch):
+    app = visit()
+    monkeypatch.setattr(results, "replay", None)
+    app.toggle(key="what-if").set_value(True).run()
+    app.multiselect(key="edit-must_not_see").set_value([]).run()
+    assert "Full handoff is the cheapest mode here" in text_of(app)
+    app.multiselect(key="edit-needs").set_value([]).run()
+    assert "no facts checked" in text_of(app)
+
+
+def test_one_click_adds_the_mode_that_works(visit):
+    app = visit()
+    next(button for button in app.button if button.label == "Find a mode that works").click().run()
+    assert titles_of(app)[-1] == "Handoff without tools"
+
+
+def test_the_slider_sets_the_windows_budget(visit):
+    app = visit(modes="graph-supervisor-window")
+    assert "lacks 18 Alder Row" in text_of(app)
+    app.slider(key="window").set_value(4000).run()
+    assert "sees 4111" in text_of(app)
+
+
+def test_a_custom_filter_comes_from_the_command_line_and_never_from_the_url(visit, monkeypatch):
+    spec = "examples.filters:strip_then_nest"
+    assert "strip_then_nest" not in titles_of(visit(custom=spec, modes=spec))
+    monkeypatch.setenv("HANDOFF_LENS_CUSTOM", spec)
+    assert titles_of(visit())[-1] == "strip_then_nest"

@@ -1,7 +1,10 @@
 import pytest
+from playwright.sync_api import expect
 
 from scripts.browser import chromium, find_chromium, serve, settle
 from tests.conftest import skip_outside_ci
+
+expect.set_options(timeout=30_000)
 
 
 # Not for the whole session: Playwright keeps an event loop running, which async tests cannot share.

@@ -5,7 +5,6 @@ from playwright.sync_api import expect
 
 from scripts.browser import serve
 
-expect.set_options(timeout=30_000)
 SIX = "sdk-handoff,sdk-handoff-nested,sdk-tool,sdk-tool-history,graph-supervisor,graph-swarm"
 MARKUP = "<b>x</b> ![i](/injected.png) __init__ a->b -- $x$ :red[r] :smile: `c`"
 

@@ -1,0 +1,87 @@
+"""Edits the selected delegation in place, above the columns that it changes."""
+
+from typing import Any
+
+import streamlit as st
+
+from handoff_lens import editing
+from handoff_lens.errors import InputError, Place
+from handoff_lens.timeline import Visit
+
+from . import library, text
+from .library import Conversation
+
+_ONE_LINE = 90
+
+
+def panel(conversation: Conversation, visit: Visit) -> None:
+    with st.container(horizontal=True, border=True, vertical_alignment="bottom"):
+        if visit.step and visit.delegation:
+            place = editing.delegation_place(conversation.scenario, visit.delegation)
+            _query(conversation, visit, place)
+            _needs(conversation, visit, place)
+        else:
+            st.caption("Pick a delegation to edit its query and the facts that it needs.")
+        _forbidden(conversation, visit.agent)
+        st.button(
+            "Undo edits",
+            disabled=not conversation.edited,
+            on_click=library.undo_edits,
+            args=[conversation.id],
+        )
+    if problem := st.session_state.pop("what-if-problem", None):
+        text.error(problem)
+
+
+def _query(conversation: Conversation, visit: Visit, place: Place) -> None:
+    label = "Query, derived from the user's message" if visit.query_derived else "Query"
+    field = _field(conversation, place, "query", visit.query, query_derived=False)
+    if "\n" in visit.query or len(visit.query) > _ONE_LINE:
+        st.text_area(label, height="content", **field)
+    else:
+        st.text_input(label, **field)
+
+
+def _needs(conversation: Conversation, visit: Visit, place: Place) -> None:
+    needs = conversation.expectations.needs(visit)
+    texts = [need.text for need in needs]
+    label = f"{visit.agent} needs" + " (inferred)" * any(need.inferred for need in needs)
+    # Removing the last need must not bring the inferred ones back.
+    _texts(label, texts, _field(conversation, place, "needs", texts, infer_needs=False))
+
+
+def _forbidden(conversation: Conversation, agent: str) -> None:
+    texts = [needle.text for needle in conversation.expectations.forbidden(agent)]
+    place = editing.agent_place(conversation.scenario, agent)
+    _texts(f"{agent} must not see", texts, _field(conversation, place, "must_not_see", texts))
+
+
+def _texts(label: str, texts: list[str], field: dict[str, Any]) -> None:
+    st.multiselect(
+        text.literal(label),
+        texts,
+        accept_new_options=True,
+        placeholder="Type a text and press Enter",
+        wrap=True,
+        **field,
+    )
+
+
+def _field(
+    conversation: Conversation, place: Place, name: str, value: object, **also: object
+) -> dict[str, Any]:
+    """Arguments that make a widget show a key of the scenario, and save its changes."""
+    key = f"edit-{name}"
+    st.session_state[key] = value
+
+    def save() -> None:
+        # Read again, since two fields can change in one run.
+        scenario = library.conversations()[conversation.id].scenario
+        try:
+            edited = editing.update(scenario, place, **{name: st.session_state[key]}, **also)
+        except InputError as error:
+            st.session_state["what-if-problem"] = str(error)
+        else:
+            library.edit(conversation.id, edited)
+
+    return {"key": key, "on_change": save}

@@ -1,0 +1,34 @@
+"""The Whole run page: every mode ranked, with what it costs and who saw what."""
+
+import streamlit as st
+
+from components import pickers, results, selection, shell, text, url, whole_run
+from handoff_lens.views.findings import caching_note, verdict
+from handoff_lens.views.markup import div, tag
+
+SCOPES = {"all": "Rank all modes", "picked": "Only those picked"}
+
+shell.begin("Whole run")
+selected = selection.current()
+scope = url.read("rank", "all", SCOPES)
+with pickers.toolbar(selected):
+    st.segmented_control(
+        "Modes to rank",
+        SCOPES,
+        format_func=SCOPES.__getitem__,
+        required=True,
+        label_visibility="collapsed",
+        **url.bound("rank", scope),
+    )
+
+text.show(tag("h2", "", "The whole run, cheapest safe mode first"))
+modes = list(selected.available.values()) if scope == "all" else selected.modes
+comparison = results.comparison_of(selected, modes)
+text.show(verdict(comparison), div("hl-sub", caching_note(comparison)))
+whole_run.ranked_table(comparison)
+whole_run.who_saw_what(comparison)
+whole_run.requests(selected, comparison)
+whole_run.growth(selected, comparison)
+whole_run.cost(comparison)
+whole_run.cache_breaks(comparison)
+shell.end(comparison)

@@ -1,0 +1,69 @@
+import csv
+import io
+import json
+
+from handoff_lens import compare
+from handoff_lens.importers import read_scenario
+from handoff_lens.replay.modes import MODES
+from handoff_lens.views import run_charts, who_saw
+from handoff_lens.views.colors import mode_color
+from handoff_lens.views.ranking import ranking_csv
+from handoff_lens.words import dollars
+from tests.app.reading import text_of, titles_of
+from tests.scenarios import BLENDER
+
+
+def test_all_modes_are_ranked_with_the_best_first(visit):
+    app = visit("whole_run")
+    assert (titles_of(app)[0], len(titles_of(app))) == ("Handoff without tools", len(MODES))
+    assert len(app.get("plotly_chart")) == 4
+
+
+def test_the_monthly_cost_follows_the_typed_volume(visit):
+    app = visit("whole_run", rank="picked", modes="sdk-tool")
+    app.number_input(key="runs").set_value(3000).run()
+    comparison = compare("cracked-blender", "sdk-tool")
+    assert dollars(comparison.columns[0].cost(comparison.price) * 3000) in text_of(app)
+
+
+def test_an_unknown_model_has_no_cost_until_its_price_is_typed(visit):
+    app = visit("whole_run", rank="picked", model="my-own-llm")
+    assert "$" not in text_of(app)
+    app.number_input(key="price_in").set_value(1.0).run()
+    app.number_input(key="price_out").set_value(2.0).run()
+    assert "$1.00 in, $2.00 out" in text_of(app)
+
+
+def test_the_page_says_when_caching_changes_the_winner(visit):
+    assert "With it, Quiet supervisor is the cheapest" in text_of(
+        visit("whole_run", conversation="sesame-allergy")
+    )
+
+
+def test_the_csv_matches_the_comparison_and_holds_no_formula():
+    comparison = compare(
+        read_scenario(BLENDER.replace("shipping", "=cmd")), "sdk-tool,sdk-handoff-no-tools"
+    )
+    rows = list(csv.DictReader(io.StringIO(ranking_csv(comparison).decode("utf-8-sig"))))
+    assert [(row["mode"], int(row["input_tokens"])) for row in rows] == [
+        (each.mode.id, each.input_tokens) for each in reversed(comparison.columns)
+    ]
+    assert not [
+        cell for row in rows for cell in row.values() if cell.startswith(("=", "+", "-", "@"))
+    ]
+
+
+def test_growth_ends_at_each_modes_total_in_its_own_colour():
+    comparison = compare(read_scenario(BLENDER), "sdk-tool,graph-swarm")
+    lines = run_charts.growth(comparison, []).data
+    assert [(line.y[-1], line.line.color) for line in lines] == [
+        (each.input_tokens, mode_color(each.mode)) for each in comparison.verdict.ranked
+    ]
+
+
+def test_who_saw_what_has_a_cell_for_each_text_and_mode():
+    comparison = compare(read_scenario(BLENDER), "sdk-handoff,sdk-handoff-no-tools")
+    figure = who_saw.who_saw_what(comparison, who_saw.stakes(comparison))
+    cells = json.loads(figure.to_json())["data"][0]
+    assert cells["text"] == [["✓ safe", "✕ saw"], ["✓ got", "✓ got"], ["✓ got", "✓ got"]]
+    assert cells["customdata"][0] == ["triage", "triage, shipping"]
