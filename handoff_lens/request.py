@@ -1,4 +1,4 @@
-"""A request body, read alike from Chat Completions and Responses."""
+"""A request body, read alike from Chat Completions, Responses and Anthropic's Messages."""
 
 from __future__ import annotations
 
@@ -40,7 +40,10 @@ class Message:
 
 @dataclass(frozen=True, eq=False)
 class Request:
-    """A request. Responses' `instructions` come first in `messages`, as a system message."""
+    """A request. Responses' `instructions` come first in `messages`, as a system message.
+
+    So does Anthropic's `system`. Its requests are nearest to Chat Completions, and have that `api`.
+    """
 
     api: Api
     messages: tuple[Message, ...]
@@ -53,7 +56,7 @@ class Request:
     @property
     def tools(self) -> list[Json]:
         """Tool definitions in the flat shape of Responses."""
-        return [{**tool, **tool.get("function", {})} for tool in self.body.get("tools") or []]
+        return [_flat_tool(tool) for tool in self.body.get("tools") or []]
 
     def parts(self) -> Iterator[Part]:
         for message in self.messages:
@@ -80,9 +83,10 @@ class RequestReader:
         else:
             messages = [self._message(item) for item in items]
             shared[key] = [message.raw for message in messages]
-        if api == "responses" and body.get("instructions"):
-            messages.insert(0, self._message({"role": "system", "content": body["instructions"]}))
-            shared["instructions"] = messages[0].raw["content"]
+        system = "instructions" if api == "responses" else "system"
+        if body.get(system):
+            messages.insert(0, self._message({"role": "system", "content": body[system]}))
+            shared[system] = messages[0].raw["content"]
         if body.get("tools"):
             shared["tools"] = self._tools.setdefault(repr(body["tools"]), body["tools"])
         return Request(api, tuple(messages), shared)
@@ -114,7 +118,15 @@ def read_message(item: Json) -> Message:
         return Message(role, _result(item.get("content"), item.get("tool_call_id")), item, name)
     calls = _chat_calls(item)
     parts = [p for p in _content(item.get("content")) if p.text or not calls]
+    if parts and all(part.kind == "result" for part in parts):
+        role = "tool"
     return Message(role, (*parts, *calls) or (Part("text", ""),), item, name)
+
+
+def _flat_tool(tool: Json) -> Json:
+    if "input_schema" in tool:
+        return {"type": "function", **tool, "parameters": tool["input_schema"]}
+    return {**tool, **tool.get("function", {})}
 
 
 def _api_of(body: Json) -> tuple[Api, str]:
@@ -149,7 +161,21 @@ def _result(output: object, call_id: object) -> tuple[Part, ...]:
 def _content(content: object) -> list[Part]:
     if content is None:
         return []
-    return [_block(block) for block in (content if isinstance(content, list) else [content])]
+    blocks = content if isinstance(content, list) else [content]
+    return [part for block in blocks for part in _anthropic_block(block) or (_block(block),)]
+
+
+def _anthropic_block(block: object) -> tuple[Part, ...]:
+    match block:
+        case {"type": "tool_use"} if isinstance(block, dict):
+            return (_call(block, block.get("id")),)
+        case {"type": "tool_result"} if isinstance(block, dict):
+            return _result(block.get("content"), block.get("tool_use_id"))
+        case {"type": "image", "source": {"media_type": media, "data": data}}:
+            return (Part("image", f"data:{media};base64,{data}"),)
+        case {"type": "image", "source": {"url": str(url)}}:
+            return (Part("image", url),)
+    return ()
 
 
 def _block(block: object) -> Part:

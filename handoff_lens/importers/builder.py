@@ -156,8 +156,8 @@ class _Builder:
             return above
         if handoff.to is self.speakers.first:
             self.notes.add(
-                "A hand-back in a later turn is written as a delegation, since only then can the "
-                "first agent go on in that turn"
+                "A sub-agent that began a turn hands back. That is written as a delegation, since "
+                "a turn's steps are those of the agent that began it"
             )
         child = self._open(stint, handoff.to, query or (after.reply.brief if after else ""))
         actions.append(child)
@@ -175,6 +175,7 @@ class _Builder:
 
     def _open(self, stint: Stint, speaker: Speaker, query: str) -> Stint:
         self._reached.add(speaker)
+        stint.speaker.delegated[speaker] = None
         if not query:
             self.notes.add(
                 "The log has no query, so the latest user message stands in for",

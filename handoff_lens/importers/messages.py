@@ -6,9 +6,11 @@ from typing import Any
 from ..errors import InputError
 from ..request import Json
 from . import langchain_messages, nested_history
-from .content import NOT_REPLAYED, UnknownShape, read_call, read_content, read_output
-from .log import Item, Notes, Reply, Result, Setup, ToolCall, User
-from .values import as_dict, as_name, as_records, as_text, dig, pick
+from .content import NOT_REPLAYED, UnknownShape, read_call, read_content, read_output, read_tools
+from .log import Item, Notes, Reply, Result, Setup, ToolCall, User, shorten
+from .values import as_dict, as_list, as_name, as_records, as_text, dig, pick
+
+REQUEST_KEYS = {"model", "tools", "functions", "system", "instructions"}
 
 _CALL_ITEMS = {"function_call", "custom_tool_call"}
 _RESULT_ITEMS = {"function_call_output", "custom_tool_call_output", "function_call_result"}
@@ -18,9 +20,10 @@ _ROLES = {"human": "user", "ai": "assistant", "developer": "system", "function":
 _FOREIGN_KEYS = {"items", "contents", "blocks", "toolCalls", "toolInvocations", "toolCallId"}
 
 
-def read_messages(messages: list[Any], notes: Notes) -> list[Item]:
+def read_messages(messages: list[Any], notes: Notes, start: int = 0) -> list[Item]:
+    """`start` is the place of the first message in its list, for errors."""
     items: list[Item] = []
-    for index, message in enumerate(nested_history.expand(messages, notes)):
+    for index, message in enumerate(nested_history.expand(messages, notes), start):
         try:
             for item in _read_message(message, notes):
                 _append(items, item)
@@ -36,6 +39,36 @@ def read_reply(messages: list[Any], notes: Notes) -> Reply:
         if isinstance(item, Reply):
             reply = _joined(reply, item)
     return reply
+
+
+def messages_of(body: Json) -> list[Any]:
+    """The messages of a request to any of the three APIs."""
+    said = body.get("input")
+    if isinstance(said, str) and "messages" not in body and body.keys() & REQUEST_KEYS:
+        return [{"role": "user", "content": said}]
+    return as_list(body.get("messages")) or as_list(said)
+
+
+def split_setup(body: Json, items: list[Item], notes: Notes) -> tuple[Setup, list[Item]]:
+    """A request's instructions and tools, and the rest of its items."""
+    texts = [read_content(pick(body, "system", "instructions"), notes).text]
+    if items and isinstance(items[0], Setup):
+        texts.append(items[0].instructions)
+        items = items[1:]
+    tools = read_tools(pick(body, "tools", "functions"), notes)
+    return Setup("\n\n".join(dict.fromkeys(filter(None, texts))), tools, sent=True), items
+
+
+def label_of(messages: list[Any]) -> str:
+    """The first user's words, without reading the whole conversation."""
+    for message in messages[:20]:
+        is_chain = langchain_messages.is_message(message)
+        chat = langchain_messages.to_chat(message) if is_chain else as_dict(message)
+        if chat.get("role") in ("user", "human"):
+            content = chat.get("content")
+            texts = [as_text(block.get("text")) for block in as_records(content)]
+            return shorten(" ".join(texts) or as_text(content))
+    return ""
 
 
 def is_message(value: object) -> bool:

@@ -38,15 +38,13 @@ def _offers(speakers: Speakers, speaker: Speaker, called: set[str]) -> dict[str,
 
 def _agent(speaker: Speaker, tools: list[str], routes: dict[str, Speaker]) -> Json:
     # A replay adds the way back by itself, wherever a mode needs one.
-    offered = [
-        other.name
-        for tool, other in routes.items()
-        if tool not in speaker.returns and other is not speaker
-    ]
+    onward = (other for tool, other in routes.items() if tool not in speaker.returns)
+    offered = [other.name for other in dict.fromkeys(onward) if other is not speaker]
+    used = [other.name for other in speaker.delegated]
     return {
         "name": speaker.name,
         "description": speaker.description,
         "instructions": speaker.setup.instructions if speaker.setup else "",
         "tools": tools,
-        "delegates": list(dict.fromkeys(offered)),
+        "delegates": offered if offered != used[: len(offered)] else [],
     }

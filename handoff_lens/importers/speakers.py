@@ -25,6 +25,7 @@ class Speaker:
     """The tools that it was seen to reach other agents with."""
     returns: set[str] = field(default_factory=set)
     """Those of its routes that led back up the chain."""
+    delegated: dict["Speaker", None] = field(default_factory=dict)
 
     def differs_from(self, name: str, setup: Setup | None) -> bool | None:
         """Whether a reply is someone else's. None if nothing tells."""

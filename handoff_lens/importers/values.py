@@ -44,6 +44,17 @@ def dig(value: object, *path: str) -> Any:
     return value
 
 
+def indexed(attributes: Json, prefix: str) -> list[Json]:
+    """The list that attributes such as `prefix.0.role` and `prefix.1.role` spell out."""
+    records: dict[int, Json] = {}
+    for key, value in attributes.items():
+        if key.startswith(f"{prefix}."):
+            number, _, rest = key[len(prefix) + 1 :].partition(".")
+            if number.isdecimal() and len(number) < 9:
+                records.setdefault(int(number), {})[rest] = value
+    return [records[number] for number in sorted(records)]
+
+
 def unpack(value: Any) -> Any:
     """The object or list that a text encodes, once or twice. Anything else is left as it is."""
     inner = value

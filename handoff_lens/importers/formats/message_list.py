@@ -6,10 +6,17 @@ from typing import Any
 from ...errors import InputError
 from ...request import Json
 from .. import langchain_messages
-from ..content import read_content, read_tools
-from ..log import Found, Item, Log, Notes, Setup, shorten
-from ..messages import is_item, is_message, read_messages
-from ..values import as_dict, as_list, as_name, as_records, as_text, dig, pick
+from ..log import Found, Log, Notes, Setup
+from ..messages import (
+    REQUEST_KEYS,
+    is_item,
+    is_message,
+    label_of,
+    messages_of,
+    read_messages,
+    split_setup,
+)
+from ..values import as_dict, as_name, as_records, dig, pick
 
 CHAT = "Chat Completions messages"
 RESPONSES = "Responses items"
@@ -18,45 +25,19 @@ LANGCHAIN = "LangChain messages"
 NAMES = (CHAT, RESPONSES, ANTHROPIC, LANGCHAIN)
 
 _ANTHROPIC_BLOCKS = {"tool_use", "tool_result", "thinking", "redacted_thinking", "image"}
-_REQUEST_KEYS = {"model", "tools", "functions", "system", "instructions"}
 
 
 def find(data: Any) -> list[Found]:
     body = _state(data) if isinstance(data, dict) else {"messages": data}
     messages = messages_of(body)
+    if _is_stream(messages):
+        raise InputError(
+            "these are chunks of a LangGraph stream, which holds replies in pieces and no user "
+            "message. Save the final state instead."
+        )
     if not any(map(is_message, messages[:3])):
         return []
     return [Found(_dialect(body, messages), label_of(messages), partial(_read, body))]
-
-
-def messages_of(body: Json) -> list[Any]:
-    said = body.get("input")
-    if isinstance(said, str) and "messages" not in body and body.keys() & _REQUEST_KEYS:
-        return [{"role": "user", "content": said}]
-    return as_list(body.get("messages")) or as_list(said)
-
-
-def read_request(body: Json, notes: Notes) -> tuple[Setup, list[Item]]:
-    """A request's instructions and tools, and the rest of its messages."""
-    items = read_messages(messages_of(body), notes)
-    texts = [read_content(pick(body, "system", "instructions"), notes).text]
-    if items and isinstance(items[0], Setup):
-        texts.append(items[0].instructions)
-        del items[0]
-    tools = read_tools(pick(body, "tools", "functions"), notes)
-    return Setup("\n\n".join(filter(None, texts)), tools, sent=True), items
-
-
-def label_of(messages: list[Any]) -> str:
-    """The first user's words, without reading the whole conversation."""
-    for message in messages[:20]:
-        is_chain = langchain_messages.is_message(message)
-        chat = langchain_messages.to_chat(message) if is_chain else as_dict(message)
-        if chat.get("role") in ("user", "human"):
-            content = chat.get("content")
-            texts = [as_text(block.get("text")) for block in as_records(content)]
-            return shorten(" ".join(texts) or as_text(content))
-    return ""
 
 
 def _state(data: Json) -> Json:
@@ -64,6 +45,13 @@ def _state(data: Json) -> Json:
     paths = [("values",), ("channel_values",), ("checkpoint", "channel_values")]
     inner = (as_dict(dig(data, *path)) for path in paths)
     return next((state for state in inner if "messages" in state), data)
+
+
+def _is_stream(value: Any, depth: int = 0) -> bool:
+    """A chunk comes with its metadata, and perhaps after its namespace and its mode."""
+    if not isinstance(value, list) or depth > 2:
+        return langchain_messages.is_chunk(value)
+    return any(_is_stream(each, depth + 1) for each in value[: 3 if depth else 1])
 
 
 def _dialect(body: Json, messages: list[Any]) -> str:
@@ -79,16 +67,14 @@ def _dialect(body: Json, messages: list[Any]) -> str:
 
 def _read(body: Json) -> Log:
     notes, messages = Notes(), messages_of(body)
-    if all(map(langchain_messages.is_chunk, messages)):
-        raise InputError("these are chunks of a streamed reply. Save the final messages instead.")
     if any(map(langchain_messages.is_message, messages)):
         if others := [key for key in body if key != "messages" and body[key]]:
             notes.add("Only the messages of the state were read, and not", *others)
         return Log(read_messages(messages, notes), notes)
-    if not body.keys() & _REQUEST_KEYS:
-        return Log(read_messages(messages, notes), notes)
+    reply = read_messages(as_records(body.get("output")), notes)
+    if not body.keys() & REQUEST_KEYS:
+        return Log(read_messages(messages, notes) + reply, notes)
     if pick(body, "previous_response_id", "conversation"):
         notes.add("Earlier messages are stored at OpenAI, and are not in the file")
-    setup, items = read_request(body, notes)
-    reply = read_messages(as_list(body.get("output")), notes)
+    setup, items = split_setup(body, read_messages(messages, notes), notes)
     return Log([*items, *([setup] if setup != Setup(sent=True) else []), *reply], notes)

@@ -6,9 +6,8 @@ from typing import Any
 from ...errors import InputError
 from ...request import Json
 from ..log import Found, Log, Notes, Setup, shorten
-from ..messages import read_messages
+from ..messages import label_of, read_messages
 from ..values import as_dict, as_list, as_name, as_records, as_text, dig
-from .message_list import label_of
 
 NAME = "tau-bench trajectories"
 NAMES = (NAME,)

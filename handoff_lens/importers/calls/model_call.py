@@ -1,0 +1,124 @@
+"""One request to a model and its reply, however a logger or a tracer saved the two."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from ...errors import InputError
+from ...request import Json
+from ..content import read_tools
+from ..log import Item, Notes, Reply, Result, Setup, User, Wire
+from ..messages import is_message, messages_of, read_messages, read_reply, split_setup
+from ..values import as_dict, as_list, as_name, as_records, dig, pick, unpack
+
+
+@dataclass(frozen=True, eq=False)
+class ModelCall:
+    """`reply` is None if the call failed. `tool` is the traced tool that it was made inside."""
+
+    setup: Setup
+    inputs: list[Item]
+    reply: Reply | None
+    notes: Notes = field(default_factory=Notes)
+    response_id: str = ""
+    follows: str = ""
+    """The response or conversation, stored by the provider, that the inputs add to."""
+    trace: str = ""
+    tool: str = ""
+
+    @property
+    def agent(self) -> str:
+        return self.reply.agent if self.reply else ""
+
+    @property
+    def prompt(self) -> User | None:
+        return next((item for item in reversed(self.inputs) if isinstance(item, User)), None)
+
+
+class CallReader:
+    """Reads the calls of one file, and the history that they repeat only once."""
+
+    def __init__(self) -> None:
+        self._latest: dict[str, tuple[list[Any], list[Item]]] = {}
+
+    def read(self, body: Json, response: Any, real: bool = False) -> ModelCall:
+        """With `real`, the body is the one that was sent, and not a tracer's account of it."""
+        notes = Notes()
+        # A response of the Responses API repeats the instructions and tools.
+        echoed = {key: value for key in ("instructions", "tools") if (value := dig(response, key))}
+        setup, inputs = split_setup(
+            body if real else {**echoed, **body}, self._items(messages_of(body), notes), notes
+        )
+        if not real and not setup.tools:
+            setup = replace(setup, tools=read_tools(echoed.get("tools"), notes))
+        reply = _reply(response, notes)
+        if reply and real:
+            reply = replace(reply, wire=Wire(body, _billed(as_dict(dig(response, "usage")))))
+        stored = as_name(dig(body, "conversation", "id") or body.get("conversation"))
+        follows = stored or as_name(
+            body.get("previous_response_id") or dig(response, "previous_response_id")
+        )
+        return ModelCall(
+            setup, inputs, reply, notes, stored or as_name(dig(response, "id")), follows
+        )
+
+    def _items(self, messages: list[Any], notes: Notes) -> list[Item]:
+        key = repr(messages[:1])
+        before, items = self._latest.get(key, ([], []))
+        if not (
+            items and isinstance(items[-1], User | Result) and messages[: len(before)] == before
+        ):
+            before, items = [], []
+        items = items + read_messages(messages[len(before) :], notes, len(before))
+        self._latest[key] = messages, items
+        return items
+
+
+def is_provider_response(response: Any) -> bool:
+    fields = as_dict(response)
+    anthropic = fields.get("type") == "message" and "stop_reason" in fields
+    return anthropic or "choices" in fields or fields.get("object") == "response"
+
+
+def _reply(response: Any, notes: Notes) -> Reply | None:
+    if not response or dig(response, "error"):
+        return None
+    return read_reply(_said(response, notes), notes)
+
+
+def _said(response: Any, notes: Notes) -> list[Any]:
+    """The messages in a provider's response, a LangChain result, or a tracer's output."""
+    if isinstance(response, str):
+        return [{"role": "assistant", "content": response}]
+    if isinstance(response, list):
+        return [message for each in response for message in _said(each, notes)]
+    if is_message(response):
+        return [response]
+    if choices := as_list(pick(response, "choices", "generations")):
+        return _first_choice(choices, notes)
+    for key in ("output", "messages", "message"):
+        if key in as_dict(response):
+            return _said(unpack(response[key]) or [], notes)
+    if as_dict(response).keys() & {"content", "tool_calls"}:
+        return [{"role": "assistant", **response}]
+    raise InputError("the response is not one of Chat Completions, Responses or Anthropic.")
+
+
+def _first_choice(choices: list[Any], notes: Notes) -> list[Any]:
+    offered = as_records(choices[0] if isinstance(choices[0], list) else choices)
+    if len(offered) > 1:
+        notes.add("Of several choices in one response, the first was read")
+    first = offered[0] if offered else {}
+    if "delta" in first:
+        raise InputError("the response is a chunk of a stream, and not the whole reply.")
+    message = first.get("message") or {"content": first.get("text")}
+    return [message if is_message(message) else {"role": "assistant", **as_dict(message)}]
+
+
+def _billed(usage: Json) -> int | None:
+    # Anthropic counts cached input apart, and OpenAI counts it in.
+    cached = [usage.get(f"cache_{kind}_input_tokens") for kind in ("creation", "read")]
+    if isinstance(prompt := usage.get("prompt_tokens"), int):
+        return prompt
+    if isinstance(fresh := usage.get("input_tokens"), int):
+        return fresh + sum(count for count in cached if isinstance(count, int))
+    return None

@@ -1,0 +1,98 @@
+"""The attributes of OpenTelemetry's GenAI conventions, in their current and older forms."""
+
+from typing import Any
+
+from ...errors import InputError
+from ...request import Json
+from ..calls.spans import Kind
+from ..python_text import read_python
+from ..values import as_dict, as_list, as_name, as_records, dig, indexed, pick, unpack
+
+NAME = "OpenTelemetry GenAI spans"
+
+Events = list[tuple[str, Json]]
+
+_KINDS: dict[str, Kind] = {
+    **dict.fromkeys(("invoke_agent", "agent"), "agent"),
+    **dict.fromkeys(("execute_tool", "tool"), "tool"),
+    **dict.fromkeys(("chat", "generate_content", "text_completion"), "model"),
+}
+_KIND_KEYS = ("gen_ai.operation.name", "traceloop.span.kind", "llm.request.type")
+_PROMPT_KEYS = {"gen_ai.prompt.0.content", "gen_ai.prompt.0.role", "gen_ai.input.messages"}
+_EVENT_ROLES = {f"gen_ai.{role}.message": role for role in ("system", "user", "assistant", "tool")}
+_ITEM_REPRS = ("ResponseFunctionToolCall(", "ResponseReasoningItem(", "ResponseOutputMessage(")
+
+
+def describe(attributes: Json, name: str) -> tuple[Kind, str]:
+    otherwise: Kind = "model" if attributes.keys() & _PROMPT_KEYS else "other"
+    kind = _KINDS.get(as_name(pick(attributes, *_KIND_KEYS)), otherwise)
+    named = as_name(pick(attributes, f"gen_ai.{kind}.name", "traceloop.entity.name"))
+    return kind, named or name.removeprefix("invoke_agent ").removeprefix("execute_tool ")
+
+
+def payload(kind: Kind, attributes: Json, events: Events) -> tuple[Any, Any]:
+    # The same attributes may be on an event, which keeps content off the span itself.
+    fields = {key: value for _, event in events for key, value in event.items()} | attributes
+    if kind != "model":
+        given = pick(fields, "gen_ai.tool.call.arguments", "traceloop.entity.input")
+        return given, pick(fields, "gen_ai.tool.call.result", "traceloop.entity.output")
+    body = {
+        "system": _instructions(fields.get("gen_ai.system_instructions")),
+        "tools": unpack(fields.get("gen_ai.tool.definitions"))
+        or indexed(fields, "llm.request.functions"),
+        "messages": _messages(fields, "gen_ai.input.messages", "gen_ai.prompt")
+        or [_event(_EVENT_ROLES[name], event) for name, event in events if name in _EVENT_ROLES],
+    }
+    said = _messages(fields, "gen_ai.output.messages", "gen_ai.completion") or [
+        _event("assistant", event) for name, event in events if name == "gen_ai.choice"
+    ]
+    return body, [item for message in said for item in _restore_items(message)]
+
+
+def _instructions(value: Any) -> Any:
+    parts = unpack(value)
+    return parts if isinstance(parts, list) else value
+
+
+def _messages(fields: Json, key: str, older: str) -> list[Any]:
+    for name in (key, older):
+        if isinstance(listed := unpack(fields.get(name)), list):
+            return [unpack(message) for message in listed]
+    if fields.get(key):
+        raise InputError(f"{key} is not a JSON list. The exporter may have cut it short.")
+    role = "user" if older == "gen_ai.prompt" else "assistant"
+    return [
+        {"role": role, **each, "content": _content(each), "tool_calls": indexed(each, "tool_calls")}
+        for each in indexed(fields, older)
+    ]
+
+
+def _content(message: Json) -> Any:
+    """Blocks are saved as JSON text, and so is a tool's result that must stay text."""
+    content = message.get("content")
+    blocks = as_list(unpack(content))
+    typed = blocks and all(dig(block, "type") for block in blocks)
+    return blocks if typed and message.get("role") != "tool" else content
+
+
+def _event(role: str, event: Json) -> Json:
+    fields = as_dict(unpack(event.get("gen_ai.event.content"))) or event
+    message = as_dict(unpack(fields.get("message"))) or fields
+    content = message.get("content", fields.get("message") if message is fields else None)
+    blocks = as_records(unpack(content)) if role != "tool" else []
+    return {
+        "role": role,
+        "id": message.get("id"),
+        "content": blocks if blocks and isinstance(unpack(content), list) else content,
+        "tool_calls": unpack(message.get("tool_calls")),
+    }
+
+
+def _restore_items(message: Any) -> list[Any]:
+    """The Agents SDK's instrumentation writes each call as text: the `repr` of its item."""
+    parts = as_records(dig(message, "parts"))
+    reprs = [part for part in parts if as_name(part.get("content")).startswith(_ITEM_REPRS)]
+    if not reprs:
+        return [message]
+    words = {**message, "parts": [part for part in parts if part not in reprs]}
+    return [words, *(read_python(part["content"]) for part in reprs)]

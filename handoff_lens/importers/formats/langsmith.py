@@ -1,0 +1,70 @@
+"""LangSmith runs: as listed, as a tree, or as the `post` and `patch` halves that are uploaded."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+from ...request import Json
+from ..calls.model_call import is_provider_response
+from ..calls.spans import Kind, Span, as_body, find_traces, graph_agent, seconds
+from ..log import Found
+from ..values import as_dict, as_name, as_records, dig, pick
+
+NAME = "LangSmith runs"
+NAMES = (NAME,)
+
+_KINDS: dict[str, Kind] = {"llm": "model", "tool": "tool"}
+_SILENT = "these LangSmith runs hold no model call with its messages. Export the child runs too."
+
+
+def find(data: Any) -> list[Found]:
+    halves = list(_runs(data))
+    if not any("run_type" in half for half in halves):
+        return []
+    runs: dict[object, Json] = {}
+    for index, half in enumerate(halves):
+        run = runs.setdefault(as_name(pick(half, "id", "run_id")) or index, {})
+        extra = {**as_dict(run.get("extra")), **as_dict(half.get("extra"))}
+        run.update({key: value for key, value in half.items() if value}, extra=extra)
+    return find_traces(NAME, [_span(run) for run in runs.values()], _SILENT)
+
+
+def _runs(data: Any, parent: Json | None = None) -> Iterator[Json]:
+    for record in as_records(data):
+        if record.keys() & {"run_type", "id", "run_id"}:
+            trace = pick(parent, "trace_id", "id")
+            run = {"parent_run_id": pick(parent, "id"), "trace_id": trace, **record}
+            yield run
+            yield from _runs(record.get("child_runs"), run)
+        else:
+            for key in ("post", "patch", "runs"):
+                yield from _runs(record.get(key))
+
+
+def _span(run: Json) -> Span:
+    metadata = as_dict(dig(run, "extra", "metadata") or run.get("metadata"))
+    kind = _KINDS.get(as_name(run.get("run_type")), "other")
+    return Span(
+        id=as_name(pick(run, "id", "run_id")),
+        parent=as_name(run.get("parent_run_id")),
+        trace=as_name(run.get("trace_id")),
+        start=seconds(run.get("start_time")),
+        kind=kind,
+        name=as_name(run.get("name")),
+        read=partial(_model_payload if kind == "model" else _tool_payload, run),
+        agent=graph_agent(metadata),
+        session=as_name(pick(metadata, "thread_id", "session_id", "conversation_id")),
+        real=is_provider_response(run.get("outputs")) and bool(dig(run, "inputs", "model")),
+    )
+
+
+def _model_payload(run: Json) -> tuple[Json, Any]:
+    body = as_body(as_dict(run.get("inputs")))
+    if tools := dig(run, "extra", "invocation_params", "tools"):
+        body = {"tools": tools, **body}
+    return body, None if run.get("error") else run.get("outputs")
+
+
+def _tool_payload(run: Json) -> tuple[Any, Any]:
+    inputs, outputs = as_dict(run.get("inputs")), as_dict(run.get("outputs"))
+    return inputs.get("input", inputs), outputs.get("output", outputs or None)
