@@ -6,7 +6,7 @@ from handoff_lens.comparison import Comparison
 from handoff_lens.views.findings import Shared, finding_line, shared_findings, verdict
 from handoff_lens.words import counted
 
-from . import pickers, results, text, url
+from . import pickers, results, shell, text, url
 from .selection import Selection
 
 # Each button is a widget, and hundreds of them would slow every click.
@@ -18,6 +18,8 @@ def show_verdict(selection: Selection, comparison: Comparison) -> None:
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         text.show(verdict(comparison))
         search = comparison.best is None and untried > 0
+        if not comparison.timeline.delegations and st.button("Choose a handoff", size="small"):
+            shell.go("Conversations", open="1")
         clicked = search and st.button("Find a mode that works", type="primary", size="small")
     if clicked:
         _add_best(selection)

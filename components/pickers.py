@@ -5,12 +5,11 @@ from streamlit.delta_generator import DeltaGenerator
 
 from handoff_lens.analysis.prices import price_of
 from handoff_lens.comparison import APIS
-from handoff_lens.errors import InputError
-from handoff_lens.importers import read_scenario
-from handoff_lens.replay.modes import FRAMEWORKS, Mode
+from handoff_lens.replay.modes import FRAMEWORKS, RECORDED, Mode
 from handoff_lens.run import DEFAULT_MODEL, Settings
 
-from . import library, text, url
+from . import intake, library, text, url
+from .conversation import Conversation
 from .selection import WINDOW_RANGE, Selection, default_modes, typed_rate
 
 _MODELS = [DEFAULT_MODEL, "gpt-5.6", "gpt-5.4-mini", "gpt-5", "gpt-4.1", "gpt-4o", "o3"]
@@ -18,9 +17,10 @@ _MODELS = [DEFAULT_MODEL, "gpt-5.6", "gpt-5.4-mini", "gpt-5", "gpt-4.1", "gpt-4o
 
 def toolbar(selection: Selection) -> DeltaGenerator:
     """Returns the bar, for a page to add its own controls to."""
+    intake.follow_up()
     bar = st.container(horizontal=True, vertical_alignment="center")
     with bar:
-        _pick_conversation(selection.conversation)
+        pick_conversation(selection.conversation)
         count = f"{len(selection.modes)} of {len(selection.available)} modes"
         with st.popover(count, key="modes-menu"):
             _pick_modes(selection)
@@ -28,11 +28,27 @@ def toolbar(selection: Selection) -> DeltaGenerator:
         with st.popover(text.literal(f"{settings.model} · {APIS[settings.api]}"), key="model-menu"):
             _pick_settings(settings)
         with st.popover("Upload", icon=":material/upload:"):
-            st.file_uploader("A scenario, as YAML or JSON", key="upload", on_change=_uploaded)
-            st.caption("It stays in memory for your visit, and no one else sees it.")
-    if problem := st.session_state.get("upload-problem"):
-        text.error(problem)
+            intake.uploader()
+    intake.notes(selection.conversation)
     return bar
+
+
+def pick_conversation(current: Conversation) -> None:
+    """A list of conversations and, for a file of many, a list of that file's."""
+    source = current.source
+    lists = {"conversation": library.titles(current)}
+    if len(source.entries) > 1:
+        entries = enumerate(source.entries)
+        lists["entry"] = {source.id_of(i): f"{i} · {entry.label}" for i, entry in entries}
+    for key, labels in lists.items():
+        st.selectbox(
+            "Conversation" if key == "conversation" else "Conversation in this file",
+            labels,
+            format_func=labels.__getitem__,
+            label_visibility="collapsed",
+            width=250,
+            **url.bound("conversation", current.id, key=key, clears=["at"]),
+        )
 
 
 def pick_window(selection: Selection) -> None:
@@ -55,34 +71,29 @@ def set_modes(ids: list[str]) -> None:
     url.write(modes=",".join(ids))
 
 
-def _pick_conversation(current: library.Conversation) -> None:
-    titles = library.titles()
-    st.selectbox(
-        "Conversation",
-        titles,
-        format_func=titles.__getitem__,
-        label_visibility="collapsed",
-        width=250,
-        **url.bound("conversation", current.id, clears=["at"]),
-    )
-
-
 def _pick_modes(selection: Selection) -> None:
+    picked = [mode.id for mode in selection.modes]
     families = {
-        name: [mode for mode in selection.available.values() if mode.framework == framework]
-        for framework, name in FRAMEWORKS.items()
+        name: [mode for mode in selection.available.values() if mode.framework_name == name]
+        for name in FRAMEWORKS.values()
     }
     presets = {name: [mode.id for mode in modes] for name, modes in families.items()}
-    presets = {"Default": default_modes(), **presets, "All": list(selection.available)}
+    presets = {
+        "Default": default_modes(selection.available),
+        **presets,
+        "All": list(selection.available),
+    }
     with st.container(horizontal=True):
         for name, ids in presets.items():
             st.button(name, size="small", on_click=set_modes, args=[ids])
+    if RECORDED.id in selection.available:
+        _mode_checkbox(RECORDED, picked)
     with st.container(horizontal=True, width=640):
         for name, modes in families.items():
             with st.container(gap="xsmall"):
                 st.markdown(f"**{name}**")
                 for mode in modes:
-                    _mode_checkbox(mode, [each.id for each in selection.modes])
+                    _mode_checkbox(mode, picked)
     st.caption("Columns come in the order in which you tick them. The first is the baseline.")
 
 
@@ -109,13 +120,3 @@ def _pick_settings(settings: Settings) -> None:
     st.segmented_control(
         "API", APIS, format_func=APIS.__getitem__, required=True, **url.bound("api", settings.api)
     )
-
-
-def _uploaded() -> None:
-    file, st.session_state["upload-problem"] = st.session_state["upload"], None
-    if file is None:
-        return
-    try:
-        url.write(conversation=library.add(read_scenario(file.getvalue())).id, at=None)
-    except InputError as error:
-        st.session_state["upload-problem"] = f"{file.name} was not loaded.\n{error}"

@@ -11,7 +11,7 @@ from cachetools import LRUCache
 from handoff_lens.column import Column
 from handoff_lens.comparison import Comparison
 from handoff_lens.replay import replay
-from handoff_lens.replay.modes import Mode
+from handoff_lens.replay.modes import RECORDED, Mode
 from handoff_lens.run import Run
 
 from .selection import Selection
@@ -34,13 +34,17 @@ def comparison_of(selection: Selection, modes: Sequence[Mode] | None = None) -> 
         return replay(conversation.timeline, mode, settings)
 
     def column(mode: Mode) -> Column:
+        if mode is RECORDED and conversation.recorded:
+            return Column(conversation.expectations, mode, conversation.recorded)
         # Needs and titles reach no request, so editing them checks the same run again.
         key = conversation.timeline.digest, mode, settings
         captured = _remember(selection, ("run", *key), partial(run, mode))
         return Column(conversation.expectations, mode, captured)
 
     columns = tuple(
-        _remember(selection, (conversation.digest, mode, settings), partial(column, mode))
+        _remember(
+            selection, (conversation.id, conversation.digest, mode, settings), partial(column, mode)
+        )
         for mode in modes
     )
     progress.empty()

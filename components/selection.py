@@ -7,12 +7,21 @@ import streamlit as st
 
 from handoff_lens.analysis.prices import Price, flat_price, price_of
 from handoff_lens.comparison import APIS
+from handoff_lens.errors import InputError
 from handoff_lens.launch import CUSTOM_VARIABLE
 from handoff_lens.replay.custom import custom_modes
-from handoff_lens.replay.modes import DEFAULT_MODES, DEFAULT_WINDOW, MODES, Mode, pick_modes
-from handoff_lens.run import DEFAULT_MODEL, Settings
+from handoff_lens.replay.modes import (
+    DEFAULT_MODES,
+    DEFAULT_WINDOW,
+    MODES,
+    RECORDED,
+    Mode,
+    pick_modes,
+)
+from handoff_lens.run import Settings, settings_for
 
 from . import library, text, url
+from .conversation import Conversation
 
 WINDOW_RANGE = (50, 8000)
 
@@ -21,7 +30,7 @@ WINDOW_RANGE = (50, 8000)
 class Selection:
     """`available` is every mode that can be picked, by id."""
 
-    conversation: library.Conversation
+    conversation: Conversation
     available: dict[str, Mode]
     modes: list[Mode]
     settings: Settings
@@ -30,16 +39,38 @@ class Selection:
 
 
 def current() -> Selection:
+    picked = conversation()
     window = int(url.number("window", *WINDOW_RANGE) or DEFAULT_WINDOW)
-    available = {mode.id: mode for mode in pick_modes([*MODES, *_custom()], window)}
-    model = url.read("model", DEFAULT_MODEL).strip()[:100] or DEFAULT_MODEL
-    settings = Settings(model, "chat" if url.read("api", "chat", APIS) == "chat" else "responses")
+    recorded = [RECORDED] if picked.recorded else []
+    available = {mode.id: mode for mode in pick_modes([*recorded, *MODES, *_custom()], window)}
+    usual = settings_for(picked.recorded)
+    model = url.read("model", usual.model).strip()[:100] or usual.model
+    settings = Settings(
+        model, "chat" if url.read("api", usual.api, APIS) == "chat" else "responses"
+    )
     price = price_of(model) or _typed_price()
-    return Selection(_conversation(), available, _modes(available), settings, window, price)
+    return Selection(picked, available, _modes(available), settings, window, price)
 
 
-def default_modes() -> list[str]:
-    return [*DEFAULT_MODES, *(mode.id for mode in _custom())]
+def conversation() -> Conversation:
+    name = url.read("conversation", library.default_id())
+    try:
+        found = library.find(name)
+    except InputError as error:
+        text.error(f"That conversation cannot be read, so the file's first is shown.\n{error}")
+        source = next(each for each in library.own() if name.startswith(each.id))
+        return library.latest(source.first())
+    if found is None:
+        text.warning(
+            f"The link names a conversation, '{name[:60]}', that is not here. An upload stays with "
+            "the visit that made it, so upload it again. Showing an example instead."
+        )
+    return found or library.examples()[0]
+
+
+def default_modes(available: dict[str, Mode]) -> list[str]:
+    ids = [RECORDED.id, *DEFAULT_MODES, *(mode.id for mode in _custom())]
+    return [name for name in ids if name in available]
 
 
 def monthly_runs() -> int:
@@ -50,24 +81,13 @@ def typed_rate(kind: str) -> float | None:
     return url.number(f"price_{kind}", 0, 10_000)
 
 
-def _conversation() -> library.Conversation:
-    known = library.conversations()
-    name = url.read("conversation", library.DEFAULT)
-    if name not in known:
-        text.warning(
-            f"The link names a conversation, '{name[:60]}', that is not here. An upload stays with "
-            "the visit that made it, so upload it again. Showing an example instead."
-        )
-    return known.get(name, known[library.DEFAULT])
-
-
 def _modes(available: dict[str, Mode]) -> list[Mode]:
-    named = url.read("modes", ",".join(default_modes())).split(",")
+    named = url.read("modes", ",".join(default_modes(available))).split(",")
     ids = list(available) if named == ["all"] else list(dict.fromkeys(named))
-    if strangers := [name for name in ids if name not in available]:
+    if strangers := [name for name in ids if name not in (*available, RECORDED.id)]:
         text.warning(f"The link names modes that are not here: {', '.join(strangers)[:200]}.")
     known = [name for name in ids if name in available]
-    return [available[name] for name in known or default_modes()]
+    return [available[name] for name in known or default_modes(available)]
 
 
 def _typed_price() -> Price | None:

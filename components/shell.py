@@ -10,9 +10,14 @@ from handoff_lens.views.markup import div, stylesheet
 
 from . import text
 
+_ONE_PAGE_ONLY = ("open", "step", "mode")
 _TAGLINE = "When one AI agent delegates to another, what history goes along?"
 # Links and not `st.navigation`, with which a deep link into a fresh server skips `app.py`.
-PAGES = {"Compare": "app.py", "Whole run": "pages/whole_run.py"}
+PAGES = {
+    "Compare": "app.py",
+    "Whole run": "pages/whole_run.py",
+    "Conversations": "pages/conversations.py",
+}
 
 
 def begin(title: str) -> None:
@@ -23,13 +28,13 @@ def begin(title: str) -> None:
         st.html(div("hl hl-brand", "Handoff Lens"), width="content")
         for name, path in PAGES.items():
             label = f":primary[**{name}**]" if name == title else name
-            st.page_link(path, label=label, query_params=st.query_params.to_dict())
+            st.page_link(path, label=label, query_params=_carried())
         st.html(div("hl hl-tagline", div("hl-sub hl-one-line", _TAGLINE)))
 
 
 def go(page: str, **selections: str) -> None:
-    """Open another page, keeping what is selected."""
-    st.switch_page(PAGES[page], query_params={**st.query_params.to_dict(), **selections})
+    """Open another page, keeping what is selected. An empty value drops a selection."""
+    st.switch_page(PAGES[page], query_params=_carried(**selections))
 
 
 def chart(figure: object) -> None:
@@ -38,3 +43,8 @@ def chart(figure: object) -> None:
 
 def end(comparison: Comparison) -> None:
     text.show(footer(comparison))
+
+
+def _carried(**changes: str) -> dict[str, str]:
+    kept = {name: value for name, value in st.query_params.items() if name not in _ONE_PAGE_ONLY}
+    return {name: value for name, value in {**kept, **changes}.items() if value}

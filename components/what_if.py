@@ -9,7 +9,7 @@ from handoff_lens.errors import InputError, Place
 from handoff_lens.timeline import Visit
 
 from . import library, text
-from .library import Conversation
+from .conversation import Conversation
 
 _ONE_LINE = 90
 
@@ -76,12 +76,13 @@ def _field(
 
     def save() -> None:
         # Read again, since two fields can change in one run.
-        scenario = library.conversations()[conversation.id].scenario
+        scenario = library.latest(conversation).scenario
+        values = {name: st.session_state[key], **also}
         try:
-            edited = editing.update(scenario, place, **{name: st.session_state[key]}, **also)
+            edited = editing.update(scenario, {(*place, k): value for k, value in values.items()})
         except InputError as error:
             st.session_state["what-if-problem"] = str(error)
         else:
-            library.edit(conversation.id, edited)
+            library.edit(conversation, edited)
 
     return {"key": key, "on_change": save}

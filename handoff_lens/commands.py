@@ -5,10 +5,10 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
-from . import comparison
+from . import comparison, limits
 from .analysis.tokens import TokenCounter
 from .errors import InputError
-from .importers import read_file
+from .importers import Imported, dump_scenario, load, read, read_file
 from .importers.requests import read_requests
 from .importers.text import decode
 from .replay.custom import custom_modes
@@ -31,9 +31,18 @@ def check(options: Namespace) -> int:
     return 0 if passed else 1
 
 
+def import_(options: Namespace) -> int:
+    scenario = _load(options).scenario
+    if options.json:
+        print(json.dumps({"version": 1, **scenario.model_dump(exclude_defaults=True)}, indent=2))
+    else:
+        print(dump_scenario(scenario), end="")
+    return 0
+
+
 def count(options: Namespace) -> int:
     try:
-        data = sys.stdin.buffer.read() if options.file == "-" else read_file(Path(options.file))
+        data = _standard_input() if options.file == "-" else read_file(Path(options.file))
         requests = read_requests(decode(data))
     except InputError as error:
         raise InputError(f"{options.file}: {error}") from None
@@ -47,9 +56,23 @@ def _comparison(options: Namespace) -> comparison.Comparison:
     custom = {mode.id: mode for mode in custom_modes([*options.app_custom, *options.custom])}
     names = [name.strip() for name in (options.modes or "").split(",") if name.strip()]
     return comparison.compare(
-        options.file,
+        _load(options),
         [*(custom.get(name, name) for name in names), *custom.values()],
         model=options.model,
         api=options.api,
         window=options.window,
     )
+
+
+def _load(options: Namespace) -> Imported:
+    piped = options.file == "-"
+    imported = (
+        read(_standard_input(), options.index) if piped else load(options.file, options.index)
+    )
+    for note in imported.notes:
+        print(f"note: {terminal.printable(note)}", file=sys.stderr)
+    return imported
+
+
+def _standard_input() -> bytes:
+    return sys.stdin.buffer.read(limits.FILE_BYTES + 1)

@@ -10,11 +10,11 @@ from .analysis.expectations import Expectations
 from .analysis.prices import Price, price_of
 from .column import Column
 from .errors import InputError, unknown
-from .importers import load_scenario
+from .importers import Imported, load
 from .replay import replay, versions
-from .replay.modes import DEFAULT_MODES, DEFAULT_WINDOW, Mode, pick_modes
+from .replay.modes import DEFAULT_MODES, DEFAULT_WINDOW, RECORDED, Mode, pick_modes
 from .request import Api, Json
-from .run import DEFAULT_MODEL, Exchange, Settings
+from .run import Exchange, Run, Settings, settings_for
 from .scenario import Scenario
 from .timeline import Timeline
 from .verdict import Verdict, judge
@@ -68,23 +68,44 @@ class Comparison:
 
 
 def compare(
-    scenario: Scenario | str | PathLike[str],
+    scenario: Scenario | Imported | str | PathLike[str],
     modes: str | Iterable[str | Mode] = DEFAULT_MODES,
     *,
-    model: str = DEFAULT_MODEL,
-    api: Api = "chat",
+    model: str | None = None,
+    api: Api | None = None,
     window: int = DEFAULT_WINDOW,
 ) -> Comparison:
-    """Replay a scenario, a file or a fixture under each mode. Raises InputError on bad input."""
-    if api not in APIS:
-        raise InputError(unknown("API", api, APIS))
-    if not model.strip():
+    """Replay a scenario, a file or a fixture under each mode. Raises InputError on bad input.
+
+    The model and API default to those of a log's real requests, or to gpt-5.4 on Chat Completions.
+    """
+    if api not in (None, *APIS):
+        raise InputError(unknown("API", str(api), APIS))
+    if model is not None and not model.strip():
         raise InputError("the model's name is empty.")
-    picked, settings = pick_modes(modes, window), Settings(model, api)
-    timeline = Timeline(scenario if isinstance(scenario, Scenario) else load_scenario(scenario))
-    expectations = Expectations(timeline)
-    columns = (Column(expectations, mode, replay(timeline, mode, settings)) for mode in picked)
-    return Comparison(expectations, settings, tuple(columns), price_of(model))
+    picked, imported = pick_modes(modes, window), _imported(scenario)
+    usual = settings_for(imported.recorded)
+    settings = Settings(model or usual.model, api or usual.api)
+    expectations = Expectations(Timeline(imported.scenario))
+    runs = (_run_of(expectations.timeline, mode, settings, imported.recorded) for mode in picked)
+    columns = (Column(expectations, mode, run) for mode, run in zip(picked, runs, strict=True))
+    return Comparison(expectations, settings, tuple(columns), price_of(settings.model))
+
+
+def _run_of(timeline: Timeline, mode: Mode, settings: Settings, recorded: Run | None) -> Run:
+    if mode is not RECORDED:
+        return replay(timeline, mode, settings)
+    if recorded is None:
+        raise InputError(
+            f"'{mode.id}' needs a file that holds the real requests, such as a call log."
+        )
+    return recorded
+
+
+def _imported(source: Scenario | Imported | str | PathLike[str]) -> Imported:
+    if isinstance(source, Scenario):
+        return Imported(source, "scenario")
+    return source if isinstance(source, Imported) else load(source)
 
 
 def _needs(expectations: Expectations) -> list[Json]:
@@ -117,6 +138,7 @@ def _request(column: Column, exchange: Exchange) -> Json:
         "agent": exchange.agent,
         "delegation": exchange.delegation,
         "input_tokens": count.total,
+        "billed_input_tokens": exchange.billed_tokens,
         "output_tokens": column.usage[key].output,
         "cached_tokens": column.cache[key].cached,
         "cache": column.cache[key].why,

@@ -41,3 +41,9 @@ class Run:
     @cached_property
     def by_moment(self) -> dict[str, Exchange]:
         return {exchange.moment: exchange for exchange in self.exchanges}
+
+
+def settings_for(recorded: Run | None) -> Settings:
+    """The model and API of a log's real requests, so that its bill is comparable."""
+    first = recorded.exchanges[0].request if recorded and recorded.exchanges else None
+    return Settings(first.model or DEFAULT_MODEL, first.api) if first else Settings()

@@ -8,6 +8,7 @@ from .analysis.expectations import Expectations
 from .analysis.findings import Finding
 from .analysis.prices import Price
 from .column import Column
+from .replay.modes import RECORDED
 from .words import listed, quote
 
 NO_MODE = "None of the compared modes works here"
@@ -17,7 +18,7 @@ _MOST_REASONS = 3
 
 @dataclass(frozen=True)
 class Verdict:
-    """`ranked` is cheapest first, with every blocked mode after every other.
+    """`ranked` is cheapest first, with blocked modes after the rest and a log last.
 
     `checked` says whether any need was tested. Without one, `best` is merely the cheapest.
     """
@@ -29,11 +30,14 @@ class Verdict:
 
 
 def judge(columns: Sequence[Column], expectations: Expectations, price: Price | None) -> Verdict:
-    by_cost = sorted(columns, key=lambda column: _expense(column, price))
+    # A log shows what happened, but is no mode that anyone could switch to.
+    modes = [column for column in columns if column.mode is not RECORDED]
+    by_cost = sorted(modes, key=lambda column: _expense(column, price))
     ranked = sorted(by_cost, key=lambda column: bool(column.blocking))
     best = ranked[0] if ranked and not ranked[0].blocking else None
+    ranked += [column for column in columns if column not in modes]
     if best is None:
-        sentence = f"{NO_MODE}: {_reasons(columns)}."
+        sentence = f"{NO_MODE}: {_reasons(modes)}." if modes else "No mode was compared."
     else:
         cheaper = by_cost[: by_cost.index(best)]
         sentence = _recommend(best, expectations, cheaper)

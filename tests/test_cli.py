@@ -1,9 +1,11 @@
 import json
+import os
 import socket
 
 import pytest
 
 from handoff_lens.cli import main
+from handoff_lens.importers import read_scenario
 from tests.scenarios import BLENDER
 
 
@@ -89,6 +91,9 @@ def test_count_names_the_bad_line_and_prints_no_figures(run, tmp_path):
         (["compare", "cracked-blender", "--modes", ""], "at least one mode"),
         (["compare", "cracked-blender", "--api", "soap"], "invalid choice"),
         (["count", "no-such-file.jsonl"], "cannot be read"),
+        (["compar", "cracked-blender"], "Did you mean 'compare'?"),
+        (["compare", "cracked-blender", "--modes", "as-recorded"], "holds the real requests"),
+        (["check", "cracked-blender"], "needs --mode"),
         (["--port", "70000"], "from 1 to 65535"),
     ],
 )
@@ -130,3 +135,21 @@ def test_compare_json_holds_the_verdict_and_findings(run, blender):
     assert (
         finding.items() >= {"kind": "missing", "agent": "shipping", "text": "18 Alder Row"}.items()
     )
+
+
+@pytest.mark.parametrize("flags", [[], ["--json"]])
+def test_import_prints_a_scenario_and_its_notes_apart(run, tmp_path, flags):
+    chats = [[{"role": "user", "content": words}] for words in ("first", "second")]
+    path = tmp_path / "chats.txt"
+    path.write_text("\n".join(json.dumps({"messages": chat}) for chat in chats))
+    code, out, err = run("import", path, "--index", 1, *flags)
+    assert (code, read_scenario(out).turns[0].user) == (0, "second")
+    assert err.startswith("note: ")
+
+
+def test_a_file_or_folder_opens_the_app_on_it(run, blender, monkeypatch):
+    started = []
+    monkeypatch.setenv("HANDOFF_LENS_FILES", "")
+    monkeypatch.setattr("streamlit.web.cli.main", lambda arguments, **_: started.append(arguments))
+    assert run(blender.parent)[0] == 0
+    assert (os.environ["HANDOFF_LENS_FILES"], started[0][0]) == (str(blender.parent), "run")

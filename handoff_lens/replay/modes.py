@@ -37,7 +37,7 @@ class Mode:
 
     @property
     def framework_name(self) -> str:
-        return FRAMEWORKS[self.framework]
+        return "Your app" if self is RECORDED else FRAMEWORKS[self.framework]
 
 
 _TABLE = [
@@ -150,6 +150,8 @@ _TABLE = [
 ]
 
 MODES = {mode.id: mode for mode in _TABLE}
+# Not replayed: its run is read from a log.
+RECORDED = Mode("as-recorded", "As recorded", "from the log", "what was really sent", "", "handoff")
 DEFAULT_MODES = ("sdk-handoff", "sdk-tool", "sdk-tool-history", "graph-supervisor-query")
 
 
@@ -170,6 +172,8 @@ def _named(name: str | Mode) -> list[Mode]:
         return [name]
     if name == "all":
         return list(MODES.values())
+    if name == RECORDED.id:
+        return [RECORDED]
     if name not in MODES:
         raise InputError(unknown("mode", name, MODES))
     return [MODES[name]]

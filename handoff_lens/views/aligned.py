@@ -11,7 +11,7 @@ from ..words import listed, quote
 from .cards import card, marker
 from .folding import Marks
 from .labels import row_label
-from .markup import Html, div, span, tag
+from .markup import Html, div, join, span, tag
 
 # Every mode could have passed these. Routing and queries exist only in the modes that make them.
 _CONTENT = ("user", "text", "call", "answer")
@@ -28,7 +28,9 @@ def aligned_rows(
     lanes = [_Lane(column, pieces, moment, marks) for column, pieces in requests.items()]
     for row in sorted(expected.union(*(lane.cells for lane in lanes))):
         title, detail = row_label(timeline, row, moment)
-        label = div("hl-label", tag("b", "", title) if title else "", div("hl-sub", detail))
+        label = div(
+            "hl-label", tag("b", "", _breakable(title)) if title else "", div("hl-sub", detail)
+        )
         yield div("hl-row", label, (lane.cell(row, row in expected) for lane in lanes))
 
 
@@ -103,3 +105,8 @@ def _belonging_together(pieces: list[Piece]) -> list[list[Piece]]:
         else:
             cards.append([piece])
     return cards
+
+
+def _breakable(name: str) -> Html:
+    """A long tool name wraps at its underscores, and not in mid-word."""
+    return Html("_<wbr>".join(map(join, name.split("_"))))

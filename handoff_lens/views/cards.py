@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from ..analysis.alignment import SOURCES, Piece
+from ..analysis.alignment import SOURCES, Piece, Source
 from ..analysis.search import Span
 from ..words import counted
 from .folding import Marks, fold, opening
@@ -14,6 +14,7 @@ _DRAWABLE = re.compile(r"data:image/(png|jpeg|gif|webp);base64,[A-Za-z0-9+/=]+")
 # How many characters and lines show while a card is folded.
 _PREVIEW = {"instructions": (70, 1), "routing": (34, 1), "tools": (70, 2)}
 _WORDS_PREVIEW = (200, 4)
+_CHAT_PREVIEW = (400, 5)
 
 
 def card(pieces: Sequence[Piece], marks: Marks, caption: str = "") -> Html:
@@ -22,13 +23,35 @@ def card(pieces: Sequence[Piece], marks: Marks, caption: str = "") -> Html:
     tokens = sum(piece.tokens for piece in pieces)
     where = f"message {first.message}, {first.role}" if first.message else "outside the messages"
     contents = [_content(piece, pieces, marks) for piece in pieces if piece.kind != "overhead"]
+    more = "more, and tools" if any(piece.kind == "schemas" for piece in pieces[1:]) else "more"
+    size = sum(len(piece.text) for piece in pieces)
     return div(
         f"hl-card hl-{first.source}",
         span("hl-count", f"{tokens:,}", title=f"{SOURCES[first.source]}, {where}"),
         div("hl-caption", caption) if caption else "",
         (content for content, _ in contents),
-        _toggle(pieces) if any(hides for _, hides in contents) else "",
+        _toggle(more, size) if any(hides for _, hides in contents) else "",
     )
+
+
+def text_card(source: Source, caption: str, *texts: str, extra: Sequence[Html] = ()) -> Html:
+    """A card for what a scenario says, which has no count because it is in no request yet."""
+    size = _PREVIEW["tools"] if source == "tools" else _CHAT_PREVIEW
+    folded = [fold(text, [opening(text, 0, *size)], Marks()) for text in texts]
+    classes = "hl-text hl-code" if source == "tools" else "hl-text"
+    return div(
+        f"hl-card hl-{source}",
+        div("hl-caption", caption),
+        (div(classes, html, dir="auto") for html, _ in folded),
+        _toggle("more", sum(map(len, texts))) if any(hides for _, hides in folded) else "",
+        extra,
+    )
+
+
+def image(url: str) -> Html:
+    if _DRAWABLE.fullmatch(url):
+        return tag("img", "hl-image", src=url, alt="The image in this message")
+    return div("hl-sub", f"Image: {url[:200]}")
 
 
 def marker(piece: Piece) -> Html:
@@ -41,16 +64,14 @@ def marker(piece: Piece) -> Html:
     return div("hl-marker", count, tag("details", "", title, preamble))
 
 
-def _toggle(pieces: Sequence[Piece]) -> Html:
-    tools = any(piece.kind == "schemas" for piece in pieces[1:])
-    size = counted(sum(len(piece.text) for piece in pieces), "character")
-    more = span("hl-more", "more, and tools" if tools else "more", title=size)
+def _toggle(words: str, characters: int) -> Html:
+    more = span("hl-more", words, title=counted(characters, "character"))
     return tag("details", "hl-toggle", tag("summary", "", more, span("hl-less", "less")))
 
 
 def _content(piece: Piece, beside: Sequence[Piece], marks: Marks) -> tuple[Html, bool]:
     if piece.kind == "image" and _DRAWABLE.fullmatch(piece.text):
-        return tag("img", "hl-image", src=piece.text, alt="The image in this message"), False
+        return image(piece.text), False
     text = f"{piece.name}({piece.text})" if piece.kind == "call" else piece.text
     if not text:
         return div("hl-text hl-faint", "(empty)"), False

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from ..analysis.findings import Finding
 from ..column import Column
 from ..comparison import Comparison
+from ..replay.modes import RECORDED
 from ..verdict import NO_MODE
 from .chips import kind_chips
 from .labels import moment_label
@@ -34,7 +35,10 @@ def verdict(comparison: Comparison) -> Html:
 
 def caching_note(comparison: Comparison) -> str:
     """Says so if the cache changes the winner, since fewer tokens can then cost more."""
-    best, safe = comparison.verdict.best, [c for c in comparison.columns if not c.blocking]
+    best, safe = (
+        comparison.verdict.best,
+        [c for c in comparison.columns if not c.blocking and c.mode is not RECORDED],
+    )
     price = comparison.price
     if best is None or price is None:
         return ""

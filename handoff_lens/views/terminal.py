@@ -19,6 +19,7 @@ def summary(comparison: Comparison) -> str:
         [f"{comparison.scenario.title} ({settings.model}, {APIS[settings.api]})"],
         table([_HEAD, *rows], left=(0, 6)),
         [f'Estimated input tokens. "received": {heading(moment)}.', *comparison.caveats],
+        [_bill(c) for c in comparison.columns if any(e.billed_tokens for e in c.run.exchanges)],
         [finding_line(c, finding) for c in comparison.columns for finding in c.blocking],
         [comparison.verdict.sentence, f"best: {comparison.best or 'none'}"],
     ]
@@ -86,3 +87,10 @@ def _row(comparison: Comparison, column: Column, key: str) -> list[str]:
         dollars(column.cost(price)) if price else "-",
         " ".join(dict.fromkeys(kinds)),
     ]
+
+
+def _bill(column: Column) -> str:
+    billed = [each for each in column.run.exchanges if each.billed_tokens]
+    estimate = sum(column.tokens[each.moment] for each in billed)
+    total = sum(each.billed_tokens or 0 for each in billed)
+    return f"{column.mode.id}: billed {total:,} input tokens, where we estimate {estimate:,}."

@@ -15,3 +15,11 @@ def text_of(app):
 
 def titles_of(app):
     return re.findall(r'class="hl-title">(?:<span[^>]*></span>)?([^<]*)', html_of(app))
+
+
+def click(app, label):
+    next(button for button in app.button if button.label == label).click().run()
+
+
+def upload(app, text, name="mine.yaml"):
+    app.file_uploader(key="upload").set_value((name, text.encode(), "text/plain")).run()

@@ -2,12 +2,8 @@ import pytest
 
 from components import results
 from handoff_lens.importers.fixtures import fixture_paths
-from tests.app.reading import text_of, titles_of
+from tests.app.reading import click, text_of, titles_of, upload
 from tests.scenarios import BLENDER
-
-
-def upload(app, text, name="mine.yaml"):
-    app.file_uploader(key="upload").set_value((name, text.encode(), "text/plain")).run()
 
 
 def test_it_opens_on_a_finished_comparison(visit):
@@ -84,7 +80,7 @@ def test_a_fuller_query_changes_the_verdict_until_it_is_undone(visit):
     app.text_input(key="edit-query").set_value("Ship 7731 to 18 Alder Row by Friday.").run()
     assert "Agent as tool is the cheapest mode here" in text_of(app)
     assert "Agent as tool is the cheapest" not in text_of(visit())
-    next(button for button in app.button if button.label == "Undo edits").click().run()
+    click(app, "Undo edits")
     assert "None of the compared modes works" in text_of(app)
 
 
@@ -100,7 +96,7 @@ def test_editing_needs_and_secrets_checks_again_without_a_replay(visit, monkeypa
 
 def test_one_click_adds_the_mode_that_works(visit):
     app = visit()
-    next(button for button in app.button if button.label == "Find a mode that works").click().run()
+    click(app, "Find a mode that works")
     assert titles_of(app)[-1] == "Handoff without tools"
 
 

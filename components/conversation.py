@@ -1,0 +1,103 @@
+"""A conversation as the pages use it, and the file that it came from."""
+
+import hashlib
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from handoff_lens.analysis.expectations import Expectations
+from handoff_lens.errors import InputError
+from handoff_lens.importers import Entry, Imported, dump_scenario, read_conversations
+from handoff_lens.run import Run
+from handoff_lens.scenario import Scenario
+from handoff_lens.timeline import Timeline
+
+
+@dataclass(frozen=True)
+class Conversation:
+    id: str
+    imported: Imported
+    source: "Source"
+    edited: bool = False
+
+    @property
+    def scenario(self) -> Scenario:
+        return self.imported.scenario
+
+    @property
+    def is_public(self) -> bool:
+        """Only an untouched fixture may go into a cache that visitors share."""
+        return self.source.shipped and not self.edited
+
+    @cached_property
+    def digest(self) -> str:
+        return hashlib.sha256(self.scenario.model_dump_json().encode()).hexdigest()
+
+    @cached_property
+    def expectations(self) -> Expectations:
+        return Expectations(Timeline(self.scenario))
+
+    @property
+    def timeline(self) -> Timeline:
+        return self.expectations.timeline
+
+    @cached_property
+    def yaml(self) -> str:
+        return dump_scenario(self.scenario)
+
+    @property
+    def recorded(self) -> Run | None:
+        return self.imported.recorded
+
+    def with_scenario(self, scenario: Scenario) -> "Conversation":
+        """The real requests stay on offer for as long as each still has its place."""
+        fits = self.recorded and _outline(Timeline(scenario)) == _outline(self.timeline)
+        imported = replace(
+            self.imported, scenario=scenario, recorded=self.recorded if fits else None
+        )
+        return replace(self, imported=imported, edited=True)
+
+
+@dataclass(eq=False)
+class Source:
+    """A file. Its conversations are read as they are picked, since it may hold hundreds."""
+
+    id: str
+    name: str
+    entries: list[Entry]
+    shipped: bool = False
+    _opened: dict[int, Conversation] = field(default_factory=dict)
+
+    def id_of(self, index: int) -> str:
+        return f"{self.id}.{index}" if len(self.entries) > 1 else self.id
+
+    def open(self, index: int) -> Conversation:
+        if index not in self._opened:
+            self._opened[index] = Conversation(self.id_of(index), self.entries[index].load(), self)
+        return self._opened[index]
+
+    def first(self) -> Conversation:
+        """The first conversation that can be read. If none can, the first one's error."""
+        errors = []
+        for index in range(len(self.entries)):
+            try:
+                return self.open(index)
+            except InputError as error:
+                errors.append(error)
+        raise errors[0]
+
+    @property
+    def opened(self) -> list[Conversation]:
+        return list(self._opened.values())
+
+
+def read_source(name: str, data: bytes, prefix: str) -> Source:
+    """Named by its content, so that a link works again when the same file is loaded again."""
+    source = Source(
+        f"{prefix}-{hashlib.sha256(data).hexdigest()[:10]}", name, read_conversations(data)
+    )
+    source.first()
+    return source
+
+
+def _outline(timeline: Timeline) -> list[tuple[str, str]]:
+    return [(key, moment.visit.agent) for key, moment in timeline.moments.items()]

@@ -1,0 +1,60 @@
+"""The shelf of conversations: the fixtures, then the visitor's own."""
+
+import streamlit as st
+
+from handoff_lens.importers import FORMATS
+from handoff_lens.views.chat import summary_card
+from handoff_lens.words import counted
+
+from . import intake, library, shell, text, url
+from .conversation import Conversation, Source
+
+
+def gallery() -> None:
+    text.section("Bring your own", f"Formats: {', '.join(FORMATS)}.")
+    upload, paste = st.columns(2)
+    with upload:
+        intake.uploader()
+    with paste:
+        intake.paste_box()
+    text.section("Examples", "Each teaches one thing, and no mode wins them all.")
+    with st.grid(4, min_column_width=250, gap="xsmall"):
+        for conversation in library.examples():
+            _card(conversation, conversation.scenario.description)
+    _own()
+
+
+def _own() -> None:
+    problems = library.served()[1]
+    if library.own() or problems:
+        text.section("Yours")
+    with st.grid(4, min_column_width=250, gap="xsmall"):
+        for source in library.own():
+            conversation = library.latest(source.first())
+            size = counted(len(source.entries), "conversation")
+            _card(conversation, f"{source.name}: {conversation.imported.format}, {size}.")
+    if problems:
+        with st.expander(f"{counted(len(problems), 'file')} could not be read"):
+            text.warning("\n".join(problems))
+
+
+def _card(conversation: Conversation, about: str) -> None:
+    name, source = conversation.id, conversation.source
+    with st.container(border=True, height="stretch", gap="xsmall"):
+        text.show(summary_card(conversation.timeline, about))
+        st.space("stretch")
+        with st.container(horizontal=True, gap="xsmall"):
+            if st.button("Compare", key=f"compare-{name}", size="small", type="primary"):
+                shell.go("Compare", conversation=name, at="")
+            opening = {"conversation": name, "at": None, "open": 1}
+            st.button(
+                "Read and edit", f"open-{name}", size="small", on_click=url.write, kwargs=opening
+            )
+            if source.id in library.uploads():
+                st.button("Remove", f"remove-{name}", size="small", on_click=_remove, args=[source])
+
+
+def _remove(source: Source) -> None:
+    library.remove(source)
+    if url.read("conversation", "").startswith(source.id):
+        url.write(conversation=None, at=None)
