@@ -1,6 +1,7 @@
 """A log to a scenario: turns, and the delegations nested in them."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from ..errors import InputError
@@ -38,6 +39,12 @@ def _write_turn(turn: Turn, stint: Stint, first: Speaker) -> Json:
         "to": None if stint.speaker is first else stint.speaker.name,
         "steps": stint.write(),
     }
+
+
+def _is_namesake(stint: Stint, name: str, owing: Iterable[str]) -> bool:
+    """Each team's leader is `supervisor` by default. Until the team hands back, it is its own."""
+    above = any(each.speaker.answers_to(name) for each in stint.chain[1:])
+    return above and any(map(stint.speaker.answers_to, owing))
 
 
 @dataclass(frozen=True)
@@ -86,17 +93,24 @@ class _Builder:
 
     def _play(self, stint: Stint, cues: Sequence[Cue]) -> Stint:
         """Take the replies in order, and give the stint that holds the conversation after them."""
+        owed = Counter(cue.reply.agent for cue in cues if transfers.is_scripted_handback(cue.reply))
         for cue, after in zip(cues, [*cues[1:], None], strict=False):
             if transfers.is_scripted_handback(cue.reply):
+                owed[cue.reply.agent] -= 1
                 stint = self._hand_back(stint, cue.reply)
                 continue
-            speaker = self.speakers.identify(stint.speaker, cue.reply.agent, cue.setup)
+            name = "" if _is_namesake(stint, cue.reply.agent, +owed) else cue.reply.agent
+            speaker = self.speakers.identify(stint.speaker, name, cue.setup)
             stint = self._add_reply(self._move(stint, speaker, cue.reply), cue.reply, after)
         return stint
 
     def _hand_back(self, stint: Stint, reply: Reply) -> Stint:
         self.notes.add("The supervisor's hand-back messages were removed, since a replay adds them")
-        target = transfers.Target(reply.text.removeprefix("Transferring back to "), back=True)
+        author = next((each for each in stint.chain if each.speaker.answers_to(reply.agent)), None)
+        name = reply.text.removeprefix("Transferring back to ")
+        if author and author.parent and author.parent.speaker.name:
+            return author.parent
+        target = transfers.Target(name, back=True)
         speaker = self.speakers.reach(stint.speaker, target, "")
         return next((each for each in stint.chain if each.speaker is speaker), stint)
 
@@ -124,6 +138,11 @@ class _Builder:
                 actions.append(self._nest(stint, call))
             elif not self._drop_ignored(stint.speaker, call, bool(handoffs)):
                 actions.append(self._call(call))
+        if stint.steps and not stint.steps[-1][1]:
+            self.notes.add(
+                "A replay joins an agent's replies in a row",
+                stint.speaker.name or "the first agent",
+            )
         stint.add(reply.text, actions, reply)
         return following[0] if following else stint
 

@@ -7,7 +7,7 @@ from ..errors import InputError
 from ..request import Json
 from .log import Notes, Result, ToolCall
 from .python_text import read_python
-from .values import as_dict, as_name, as_text, pick, unpack
+from .values import as_dict, as_name, as_text, check_count, pick, unpack
 
 NOT_REPLAYED = "Left out, because a scenario cannot hold it"
 
@@ -37,7 +37,9 @@ class Content:
 
 def read_content(value: Any, notes: Notes) -> Content:
     content = Content()
-    for block in value if isinstance(value, list) else [value]:
+    blocks = value if isinstance(value, list) else [value]
+    check_count(len(blocks), "parts in a message")
+    for block in blocks:
         if isinstance(block, dict):
             _read_block(block, content, notes)
         elif block is not None:

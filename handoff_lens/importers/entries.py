@@ -16,13 +16,12 @@ from .native import is_scenario, validate
 from .parsing import parse, unfence
 from .recorded import recorded_run
 from .text import decode
-from .values import as_dict, as_list, as_name
+from .values import as_dict, as_list, as_name, check_count
 
 SCENARIO = "Handoff Lens scenario"
 FORMATS = (SCENARIO, *formats.NAMES)
 
 _SUPPORTED = f"Supported formats: {', '.join(FORMATS)}."
-_MAX_CONVERSATIONS = 20_000
 
 
 @dataclass(frozen=True)
@@ -52,6 +51,7 @@ def read_conversations(data: bytes | str) -> list[Entry]:
     """At least one entry, with the format told from the content. Raises InputError otherwise."""
     text = unfence(decode(data))
     parsed = parse(text)
+    check_count(len(as_list(parsed)), "messages, calls or conversations")
     entries = _entries(parsed, text) or _collection(parsed)
     if not entries:
         raise _unsupported(parsed)
@@ -70,8 +70,6 @@ def _collection(data: Any) -> list[Entry]:
     documents = as_list(data)
     if not any(map(_entries_or_refusal, documents[:20])):
         return []
-    if len(documents) > _MAX_CONVERSATIONS:
-        raise InputError(f"the file is over the limit of {_MAX_CONVERSATIONS:,} conversations.")
     return [
         entry
         for document in documents

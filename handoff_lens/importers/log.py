@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 
 from ..request import Json
 
+STRAY_SYSTEM = "System messages in the middle of the conversation were left out"
+
 _SHOWN_DETAILS = 6
 
 

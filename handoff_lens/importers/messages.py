@@ -1,6 +1,7 @@
 """A list of messages to log items. Each message tells its own dialect, since traces mix them."""
 
-from dataclasses import replace
+from collections.abc import Iterator
+from itertools import chain, groupby
 from typing import Any
 
 from ..errors import InputError
@@ -8,7 +9,7 @@ from ..request import Json
 from . import langchain_messages, nested_history
 from .content import NOT_REPLAYED, UnknownShape, read_call, read_content, read_output, read_tools
 from .log import Item, Notes, Reply, Result, Setup, ToolCall, User, shorten
-from .values import as_dict, as_list, as_name, as_records, as_text, dig, pick
+from .values import as_dict, as_list, as_name, as_records, as_text, check_count, dig, pick
 
 REQUEST_KEYS = {"model", "tools", "functions", "system", "instructions"}
 
@@ -22,6 +23,7 @@ _FOREIGN_KEYS = {"items", "contents", "blocks", "toolCalls", "toolInvocations", 
 
 def read_messages(messages: list[Any], notes: Notes, start: int = 0) -> list[Item]:
     """`start` is the place of the first message in its list, for errors."""
+    check_count(start + len(messages), "messages in a conversation")
     items: list[Item] = []
     for index, message in enumerate(nested_history.expand(messages, notes), start):
         try:
@@ -29,16 +31,12 @@ def read_messages(messages: list[Any], notes: Notes, start: int = 0) -> list[Ite
                 _append(items, item)
         except InputError as error:
             raise type(error)(f"messages[{index}]: {error}") from None
-    return items
+    return list(_join_setups(items))
 
 
 def read_reply(messages: list[Any], notes: Notes) -> Reply:
     """All that one model call gave back, as one reply."""
-    reply = Reply()
-    for item in read_messages(messages, notes):
-        if isinstance(item, Reply):
-            reply = _joined(reply, item)
-    return reply
+    return _joined(*(item for item in read_messages(messages, notes) if isinstance(item, Reply)))
 
 
 def messages_of(body: Json) -> list[Any]:
@@ -159,7 +157,7 @@ def _listed_calls(message: Json, notes: Notes) -> list[ToolCall]:
 
 def _read_results(message: Json, notes: Notes) -> list[Item]:
     body = pick(message, "content", "parts")
-    kinds = {as_name(block.get("type")) for block in as_records(body)}
+    kinds = {as_name(block.get("type")) for block in as_records(as_list(body)[:5])}
     if kinds & {"tool_result", "tool_call_response", "tool-result"}:
         return [*read_content(body, notes).results]
     call_id = as_name(pick(message, "tool_call_id", "id"))
@@ -174,13 +172,19 @@ def _append(items: list[Item], item: Item) -> None:
             items[-1] = _joined(last, new)
         case (Reply() as first, Reply(calls=()) as words, Result()) if first.calls:
             items[-2:] = [_joined(first, words), item]
-        case (*_, Setup() as setup, Setup(more)):
-            items[-1] = Setup(f"{setup.instructions}\n\n{more}")
         case _:
             items.append(item)
 
 
-def _joined(first: Reply, second: Reply) -> Reply:
-    text = "\n\n".join(text for text in (first.text, second.text) if text)
-    agent = first.agent or second.agent
-    return replace(first, text=text, calls=first.calls + second.calls, agent=agent)
+def _joined(*replies: Reply) -> Reply:
+    text = "\n\n".join(reply.text for reply in replies if reply.text)
+    calls = tuple(chain.from_iterable(reply.calls for reply in replies))
+    return Reply(text, calls, next((reply.agent for reply in replies if reply.agent), ""))
+
+
+def _join_setups(items: list[Item]) -> Iterator[Item]:
+    for kind, run in groupby(items, type):
+        if kind is Setup:
+            yield Setup("\n\n".join(item.instructions for item in run if isinstance(item, Setup)))
+        else:
+            yield from run

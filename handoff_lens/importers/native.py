@@ -8,10 +8,11 @@ from pydantic_core import ErrorDetails
 from .. import limits
 from ..errors import InputError, name_place
 from ..scenario import Scenario
-from .values import too_deep
+from .values import as_list, check_count, dig, too_deep
 from .yaml_text import line_of
 
 _SHOWN_ERRORS = 5
+_LISTS = ("agents", "tools", "turns", "steps", "together")
 _PLAIN_WORDS = {
     "missing": "this key is required.",
     "model_type": "expected keys and values.",
@@ -36,12 +37,22 @@ def validate(data: Any, text: str = "") -> Scenario:
     version = data.get("version") if isinstance(data, dict) else None
     if version not in (None, 1, "1"):
         raise InputError(f"version: this release reads version 1, not {str(version)[:20]}.")
+    _check_size(data)
     try:
         return Scenario.model_validate(_sendable({**data, "version": 1} if version else data))
     except ValidationError as error:
         faults = [_describe(fault, text) for fault in error.errors()[:_SHOWN_ERRORS]]
         more = error.error_count() - len(faults)
         raise InputError("\n".join(faults) + (f"\nand {more} more." if more else "")) from None
+
+
+def _check_size(data: Any) -> None:
+    """Refuse a huge scenario before Pydantic words an error for each of its steps."""
+    level, count = [data], 0
+    while level:
+        level = [step for each in level for key in _LISTS for step in as_list(dig(each, key))]
+        count += len(level)
+        check_count(count, "turns and steps")
 
 
 def _sendable(value: Any, depth: int = 0) -> Any:

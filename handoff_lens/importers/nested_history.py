@@ -4,25 +4,26 @@ import re
 from typing import Any
 
 from .log import Notes
-from .values import as_dict, as_name, as_records, as_text, unpack
+from .values import as_dict, as_name, as_records, as_text, check_count, unpack
 
 _PREAMBLE = "For context, here is the conversation so far"
 _START, _END = "<CONVERSATION HISTORY>\n", "\n</CONVERSATION HISTORY>"
+_NO_ID = "__fake_id__"
 _SPOKEN = re.compile(r"(user|assistant|system|developer)(?: \(([^)\n]*)\))?(?:: (.*))?", re.DOTALL)
 
 
 def expand(messages: list[Any], notes: Notes) -> list[Any]:
-    """Put the transcript's messages in its place, without the ones that the list repeats."""
-    folded = _unfold(messages[0]) if messages else []
-    rest = messages[1:]
-    if not folded and len(messages) > 1 and as_dict(messages[0]).get("role") == "system":
-        folded = _unfold(messages[1])
-        folded, rest = folded and [messages[0], *folded], messages[2:]
-    if not folded:
-        return messages
-    notes.add("The messages before a nested handoff were read from its transcript")
-    known = {_identity(message) for message in folded} - {None}
-    return [*folded, *(message for message in rest if _identity(message) not in known)]
+    """Put each transcript's messages in its place, without the ones that the list repeats."""
+    expanded: list[Any] = []
+    known: set[tuple[str, str] | None] = set()
+    for message in messages:
+        if folded := _unfold(message):
+            notes.add("Messages that a handoff folded into a transcript were read from it")
+            expanded += [each for each in folded if _identity(each) not in known]
+            known |= set(map(_identity, folded)) - {None}
+        elif not known or _identity(message) not in known:
+            expanded.append(message)
+    return expanded
 
 
 def _unfold(value: Any) -> list[Any]:
@@ -34,6 +35,7 @@ def _unfold(value: Any) -> list[Any]:
     if not (text.startswith(_PREAMBLE) and _START in text and _END in text):
         return []
     entries = _entries(text.partition(_START)[2].rpartition(_END)[0])
+    check_count(len(entries), "messages in a conversation")
     return [message for message in map(_message, entries) if message]
 
 
@@ -63,4 +65,4 @@ def _message(entry: str) -> Any:
 def _identity(value: Any) -> tuple[str, str] | None:
     item = as_dict(value)
     key = as_name(item.get("call_id")) or as_name(item.get("id"))
-    return (as_name(item.get("type")), key) if key else None
+    return (as_name(item.get("type")), key) if key not in ("", _NO_ID) else None

@@ -7,10 +7,11 @@ from typing import Any
 from .. import limits
 from ..errors import InputError
 from .python_text import read_python
-from .values import check_nesting, too_deep
+from .values import check_nesting, too_deep, unpack
 from .yaml_text import read_yaml
 
 _FENCE = re.compile(r"^(`{3,}+|~{3,}+)[^`\n]*$", re.MULTILINE)
+_HEADING = re.compile(r"(?:\s++|(?:#|//)[^\n]*+)*+")
 _JSON_START = re.compile(r'[\[{][\s\[{\]},]*+("|\Z)')
 _PYTHON_START = re.compile(r"""(\w++ *= *)?([\[{(][\s\[{(]*+['"]|[\s\[(]*+[\w.]++\()""")
 _PYTHON_WORD = re.compile(r"True|False|None|['(<\]}]|,\s*[\]}]|[\w.]++\(")
@@ -31,13 +32,17 @@ def unfence(text: str) -> str:
 
 def parse(text: str) -> Any:
     """The data. Several values in a row, as in JSON Lines, give a list."""
-    start = text.lstrip()
-    if not start:
+    if not text.strip():
         raise InputError("the file is empty.")
-    if _JSON_START.match(start):
-        return _read_json_or_repr(text)
-    if _PYTHON_START.match(start):
-        return read_python(_dedent_start(text))
+    skipped = heading.end() if (heading := _HEADING.match(text)) else 0
+    # Python refuses an indented first line, and errors should keep their line numbers.
+    bare = "\n" * text.count("\n", 0, skipped) + text[skipped:]
+    if _JSON_START.match(text, skipped):
+        return _read_json_or_repr(bare)
+    if _PYTHON_START.match(text, skipped):
+        return read_python(bare)
+    if text.startswith('"', skipped) and not isinstance(inner := unpack(bare), str):
+        return inner
     return read_yaml(text)
 
 
@@ -49,7 +54,7 @@ def _read_json_or_repr(text: str) -> Any:
     # Python reads `\/` differently, so it gets only what JSON cannot have meant.
     if _PYTHON_WORD.match(text, fault.pos) and "\\/" not in text:
         try:
-            return read_python(_dedent_start(text))
+            return read_python(text)
         except InputError as error:
             if "over the limit" in str(error):
                 raise
@@ -87,9 +92,3 @@ def _decode(decoder: json.JSONDecoder, text: str, position: int) -> tuple[Any, i
         raise
     except ValueError:
         raise json.JSONDecodeError("A number has too many digits", text, position) from None
-
-
-def _dedent_start(text: str) -> str:
-    """Python refuses an indented first line."""
-    body = text.lstrip()
-    return "\n" * text.count("\n", 0, len(text) - len(body)) + body

@@ -6,7 +6,7 @@ from itertools import count
 
 from ..errors import InputError
 from ..request import Json
-from .log import Notes, Setup
+from .log import STRAY_SYSTEM, Notes, Setup
 from .transfers import Target, offered_by
 
 _LEADER = re.compile(r"triage|dispatch|supervisor|router|coordinat|orchestrat|^main|front_?desk")
@@ -30,10 +30,13 @@ class Speaker:
     def differs_from(self, name: str, setup: Setup | None) -> bool | None:
         """Whether a reply is someone else's. None if nothing tells."""
         if name and self.aliases:
-            return _plain(name) not in self.aliases
+            return not self.answers_to(name)
         if setup and setup.sent and self.setup:
             return not _same_agent(self.setup, setup)
         return None
+
+    def answers_to(self, name: str) -> bool:
+        return bool(name) and _plain(name) in self.aliases
 
     def call(self, name: str) -> None:
         self.name = self.name or name
@@ -49,6 +52,8 @@ class Speakers:
     def identify(self, holder: Speaker, name: str, setup: Setup | None) -> Speaker:
         """The author of a reply, when `holder` is the one expected to give it."""
         speaker = self._named(name) or self._unnamed(holder, name, setup)
+        if name and speaker.aliases and not speaker.answers_to(name):
+            self.notes.add("Taken to be one agent", f"{speaker.name} and {name}")
         speaker.call(name)
         self.equip(speaker, setup)
         speaker.spoke = True
@@ -60,7 +65,7 @@ class Speakers:
         if speaker.setup is None and (setup.sent or not speaker.spoke):
             speaker.setup = setup
         elif not setup.sent:
-            self.notes.add("System messages in the middle of the conversation were left out")
+            self.notes.add(STRAY_SYSTEM)
         elif speaker.setup and speaker.setup.instructions != setup.instructions:
             self.notes.add("Instructions changed between requests, and the first are kept")
         for tool in setup.tools:
@@ -99,8 +104,7 @@ class Speakers:
             taken.add(name)
 
     def _named(self, name: str) -> Speaker | None:
-        plain = _plain(name)
-        return next((each for each in self.all if name and plain in each.aliases), None)
+        return next((each for each in self.all if each.answers_to(name)), None)
 
     def _unnamed(self, holder: Speaker, name: str, setup: Setup | None) -> Speaker:
         if not holder.spoke or (holder.setup == setup and not (name and holder.aliases)):
@@ -142,7 +146,7 @@ class Speakers:
 
 def offers_handoff_to(setup: Setup, speaker: Speaker) -> bool:
     targets = filter(None, map(offered_by, setup.tools))
-    return any(_plain(target.name) in speaker.aliases for target in targets)
+    return any(speaker.answers_to(target.name) for target in targets)
 
 
 def same_name(one: str, other: str) -> bool:

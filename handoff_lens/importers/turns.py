@@ -1,9 +1,9 @@
 """A log cut into turns at the user's messages."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from .log import Notes, Reply, Setup, User
+from .log import STRAY_SYSTEM, Notes, Reply, Setup, User
 
 _Said = Setup | User | Reply
 
@@ -34,10 +34,10 @@ def split_turns(items: Sequence[_Said], notes: Notes) -> tuple[str, list[Turn], 
         elif isinstance(item, Reply):
             turns[-1].cues.append(Cue(item, setup))
             setup = None
-        elif setup and not item.sent:
-            setup = replace(setup, instructions=f"{setup.instructions}\n\n{item.instructions}")
         else:
-            setup = item
+            if setup and not (setup.sent and item.sent):
+                notes.add(STRAY_SYSTEM)
+            setup = item if item.sent or setup is None else setup
     return _greeting(early, notes), turns, setup
 
 

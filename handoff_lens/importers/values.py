@@ -7,6 +7,9 @@ from .. import limits
 from ..errors import InputError
 from ..request import Json
 
+MAX_RECORDS = 20_000
+"""Far above what a scenario may hold. It stops a huge list before any work is done on it."""
+
 
 def as_dict(value: object) -> Json:
     return value if isinstance(value, dict) else {}
@@ -18,6 +21,7 @@ def as_list(value: object) -> list[Any]:
 
 def as_records(value: object) -> list[Json]:
     """The objects of a list, or a lone object as a list of one."""
+    check_count(len(as_list(value)), "entries in a list")
     return [each for each in as_list(value) or [value] if isinstance(each, dict)]
 
 
@@ -83,6 +87,11 @@ def check_nesting(value: object) -> None:
         if not level:
             return
     raise too_deep()
+
+
+def check_count(count: int, what: str) -> None:
+    if count > MAX_RECORDS:
+        raise InputError(f"the file is over the limit of {MAX_RECORDS:,} {what}.")
 
 
 def too_deep() -> InputError:

@@ -15,6 +15,8 @@ _Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 JSON_NUMBER = re.compile(r"-?(0|[1-9]\d{0,3999})(\.\d+)?([eE][-+]?\d{1,3})?\Z", re.ASCII)
 # Only below these keys does a scenario or a log hold JSON. Everywhere else a scalar is text.
 _JSON_KEYS = {"args", "result", "parameters", "version", "arguments", "input_schema", "usage"}
+# In a longer text, finding the line would hold up the error for seconds.
+_SEARCHED_LENGTH = 500_000
 _NULL = "tag:yaml.org,2002:null"
 _MERGE = "tag:yaml.org,2002:merge"
 
@@ -24,6 +26,8 @@ def read_yaml(text: str) -> Any:
         _check_size(text)
         node = yaml.compose(text, Loader=_Loader)
     except yaml.MarkedYAMLError as error:
+        if "nesting depth" in str(error.problem):
+            raise too_deep() from None
         mark = error.problem_mark
         where = f"line {mark.line + 1}, column {mark.column + 1}: " if mark else ""
         raise InputError(f"{where}not valid YAML: {error.problem}.") from None
@@ -35,7 +39,7 @@ def read_yaml(text: str) -> Any:
 def line_of(text: str, place: Place) -> int | None:
     """The line of a place in a YAML or JSON document, or of its nearest parent that exists."""
     try:
-        node = yaml.compose(text, Loader=_Loader)
+        node = yaml.compose(text if len(text) < _SEARCHED_LENGTH else "", Loader=_Loader)
     except (yaml.YAMLError, UnicodeError):
         return None
     line = None

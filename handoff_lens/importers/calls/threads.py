@@ -93,7 +93,7 @@ class _Sorter:
             asked = {mark for user in users[:1] + users[-1:] for mark in marks_of(user)}
             sure = rivals[0] if mark[0] == "call" and len(mark[1]) >= _DISTINCTIVE else None
             if thread := next((each for each in rivals if asked <= each.seen), sure):
-                return thread, position + 1
+                return None if _forks(thread, call.inputs[position:]) else (thread, position + 1)
         return None
 
     def _by_handoff(self, index: int, call: ModelCall) -> Thread | None:
@@ -147,6 +147,13 @@ def _anchors(inputs: list[Item]) -> Iterator[tuple[int, Mark]]:
         item = inputs[position]
         if isinstance(item, User) and (item.name or len(item.text) >= _DISTINCTIVE):
             yield position, ("text", item.text.strip())
+
+
+def _forks(thread: Thread, rest: list[Item]) -> bool:
+    """A question in place of the awaited results starts a sub-agent that was given the history."""
+    kinds = set(map(type, rest))
+    last = thread.links[-1].call.reply
+    return bool(last and last.calls) and User in kinds and Result not in kinds
 
 
 def _news(thread: Thread, call: ModelCall, start: int) -> list[Item]:

@@ -4,7 +4,7 @@ from functools import partial
 from typing import Any
 
 from ...errors import InputError
-from ..calls.model_call import CallReader, ModelCall
+from ..calls.model_call import CallReader, ModelCall, is_provider_response
 from ..calls.nesting import Nesting
 from ..calls.retries import drop_retries
 from ..calls.threads import Link, thread_calls
@@ -29,8 +29,10 @@ def find(data: Any) -> list[Found]:
 
 
 def _body(line: Any, key: str) -> Any:
-    """Batch files and proxies wrap a body, or keep it as text."""
+    """Batch files and proxies wrap a body, keep it as text, or put the response inside it."""
     value = unpack(dig(line, key))
+    if key == "request" and value is None and is_provider_response(dig(line, "response")):
+        return {name: field for name, field in line.items() if name != "response"}
     return as_dict(unpack(dig(value, "body")) or value)
 
 

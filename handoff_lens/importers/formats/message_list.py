@@ -58,7 +58,7 @@ def _dialect(body: Json, messages: list[Any]) -> str:
     if any(map(langchain_messages.is_message, messages)):
         return LANGCHAIN
     records = as_records(messages)
-    blocks = {as_name(b.get("type")) for m in records for b in as_records(m.get("content"))}
+    blocks = {as_name(dig(b, "type")) for m in records for b in as_list(m.get("content"))[:5]}
     if "messages" not in body or any(map(is_item, records)) or "output_text" in blocks:
         return RESPONSES
     claude = "system" in body or as_name(body.get("model")).startswith("claude")

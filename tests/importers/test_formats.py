@@ -1,0 +1,162 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from handoff_lens import InputError
+from handoff_lens.importers import FORMATS, load, read, read_conversations
+from tests.importers.every_format import SAMPLES, span
+from tests.importers.samples import (
+    ANSWER,
+    CHAT,
+    FOUND,
+    QUESTION,
+    imported,
+    lines,
+    notes,
+    outline,
+    says,
+    system,
+    user,
+)
+
+
+@pytest.mark.parametrize("name", SAMPLES)
+def test_every_format_gives_the_same_conversation(name):
+    format, data = SAMPLES[name]
+    got = imported(data)
+    lookup, billing = got.scenario.turns[0].steps
+    assert (got.format, outline(got.scenario)) == (format, "lookup >billing[say]")
+    assert (got.scenario.turns[0].user, lookup.args, lookup.result) == (QUESTION, {"id": 7}, FOUND)
+    assert (billing.query, billing.query_derived, billing.steps[0].say) == (QUESTION, True, ANSWER)
+
+
+def test_every_format_has_a_sample():
+    assert {format for format, _ in SAMPLES.values()} | {load("cracked-blender").format} == {
+        *FORMATS
+    }
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        [
+            {"role": "user", "parts": [{"text": "Hi"}]},
+            {"role": "model", "parts": [{"text": "Yes"}]},
+        ],
+        [user("Hi"), says([{"type": "tool-call", "toolCallId": "1", "toolName": "x"}])],
+        [user([{"text": "Hi"}]), says([{"toolUse": {"name": "x"}}])],
+        [user("Hi"), says("", toolCalls=[{"name": "x"}])],
+        [{"type": "SystemMessage", "content": "x"}, {"type": "UserMessage", "content": "Hi"}],
+        {"history": [user("Hi"), says("Yes")]},
+        {"events": [{"author": "user", "content": {"role": "user", "parts": [{"text": "Hi"}]}}]},
+        {"conversations": [{"from": "human", "value": "Hi"}]},
+        [span("a", None, 0, {"http.method": "GET"})],
+    ],
+)
+def test_a_look_alike_is_refused_with_the_supported_formats(data):
+    with pytest.raises(InputError, match=r"Supported formats: .*Langfuse"):
+        imported(data)
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        ({"data": [{"span_data": {"type": "response"}}]}, "holds no message text"),
+        ([span("a", None, 0, {"gen_ai.operation.name": "chat"})], "capture of message content"),
+        ({"id": "t", "observations": ["an id"]}, "with its observations"),
+        ([{"id": "r", "run_type": "chain"}], "child runs"),
+        ([[["agent:1"], [{"type": "AIMessageChunk", "content": "a"}, {}]]], "LangGraph stream"),
+        ([says("Hello")], "no user message"),
+        ([user("Hi"), says(None, {"id": "1"})], r"messages\[1\]: a tool call has no name"),
+        ([], "holds no messages"),
+    ],
+)
+def test_a_file_without_a_conversation_says_why(data, cause):
+    with pytest.raises(InputError, match=cause):
+        imported(data)
+
+
+def test_one_bad_conversation_does_not_sink_the_rest():
+    text = lines([{"messages": CHAT}, {"messages": [user("Hi"), 5]}, {"x": 1}, {"messages": CHAT}])
+    entries = read_conversations(text)
+    assert [entry.label for entry in entries] == [QUESTION, "Hi", "Cannot be read", QUESTION]
+    assert entries[3].load().scenario.title == QUESTION
+    with pytest.raises(InputError, match=r"conversation 1 of 4: messages\[1\]"):
+        read(text, 1)
+
+
+def test_without_an_index_the_first_conversation_comes_with_a_note():
+    runs = [{"task_id": number, "traj": [user(f"Hi {number}"), says("Yes")]} for number in (4, 5)]
+    assert "holds 2 conversations" in imported(runs).notes[0]
+    assert imported(runs, 1).scenario.title == "Task 5: Hi 5"
+    assert "holds 2" not in notes(imported(runs, 0))
+    with pytest.raises(InputError, match="indexes 0 to 1"):
+        imported(runs, -1)
+
+
+def test_tau2_keeps_the_policy_and_drops_what_no_agent_saw():
+    messages = [
+        says("Hello!"),
+        user(None, tool_calls=[{"id": "u", "name": "restart_phone", "arguments": {}}]),
+        {"role": "tool", "id": "u", "content": "Restarted", "requestor": "user"},
+        user("No signal."),
+        says(None, {"id": "a", "name": "check_line", "arguments": {"line": 2}}),
+        {"role": "tool", "id": "a", "content": "Active", "requestor": "assistant"},
+        says("It works."),
+        user("###STOP###"),
+    ]
+    info = {"environment_info": {"policy": "Be kind."}}
+    got = imported({"info": info, "simulations": [{"task_id": "a", "messages": messages}]})
+    assert (got.scenario.greeting, got.scenario.agents[0].instructions) == ("Hello!", "Be kind.")
+    assert outline(got.scenario) == "check_line say"
+    assert "customer's own tool calls" in notes(got)
+
+
+def test_traces_are_separate_conversations_unless_they_share_a_session():
+    def turn(trace, messages, session):
+        attributes = {
+            "gen_ai.input.messages": json.dumps(messages),
+            "gen_ai.output.messages": json.dumps([says(f"Answer {trace}")]),
+            "session.id": session,
+        }
+        return {**span(trace, None, int(trace), attributes), "trace_id": trace}
+
+    later = [user("One"), says("Answer 1"), user("Two")]
+    spans = [turn("1", [user("One")], "s"), turn("2", later, "s"), turn("3", [user("Three")], "")]
+    entries = read_conversations(json.dumps(spans))
+    assert [outline(entry.load().scenario) for entry in entries] == ["say | say", "say"]
+
+
+def test_a_result_that_no_request_repeats_comes_from_the_tools_span():
+    item = "ResponseFunctionToolCall(arguments='{}', call_id='c', name='now', type='function_call')"
+    model = {
+        "gen_ai.input.messages": json.dumps([user("Time?")]),
+        "gen_ai.output.messages": json.dumps(
+            [{"role": "assistant", "parts": [{"type": "text", "content": item}]}]
+        ),
+    }
+    ran = {"gen_ai.operation.name": "execute_tool", "gen_ai.tool.call.result": "Noon"}
+    got = imported([span("m", None, 1, model), span("t", None, 2, ran, "execute_tool now")])
+    assert got.scenario.turns[0].steps[0].result == "Noon"
+
+
+def test_graph_nodes_that_share_no_messages_are_one_conversation():
+    def node(name, start, prompt):
+        said = {"input": [system(f"You {name}."), user(prompt)], "output": says(f"{name} is done")}
+        place = {"traceId": "t", "startTime": start, "metadata": {"langgraph_node": name}}
+        return {"id": name, "type": "GENERATION", **said, **place}
+
+    scenario = imported([node("plan", 1, "Go"), node("write", 2, "Plan: go")]).scenario
+    assert outline(scenario) == "say >write[say]"
+    assert scenario.turns[0].steps[1].query == "Plan: go"
+
+
+def test_importing_the_package_loads_no_framework():
+    code = "import sys, handoff_lens.importers; print(*sys.modules)"
+    loaded = subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True, check=True
+    )
+    heavy = {"agents", "openai", "langchain_core", "handoff_lens.replay", "handoff_lens.analysis"}
+    assert not heavy.intersection(loaded.stdout.split())
