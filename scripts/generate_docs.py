@@ -1,9 +1,15 @@
 """Writes the parts of docs/ that come from the code. A test fails when they drift."""
 
+import argparse
 import json
+import os
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from unittest.mock import patch
 
-from handoff_lens.replay.modes import MODES
+from handoff_lens.cli import parser
+from handoff_lens.guide import FORMS, GUIDE, HANDING_BACK, KINDS, RUNNING, Entry, Kind, entries_of
+from handoff_lens.replay.modes import FRAMEWORKS
 from handoff_lens.scenario import Scenario
 
 DOCS = Path(__file__).parent.parent / "docs"
@@ -11,9 +17,14 @@ DOCS = Path(__file__).parent.parent / "docs"
 
 def generated() -> dict[Path, str]:
     """What each generated file should hold."""
+    marked = {DOCS / "modes.md": _modes, DOCS / "cli.md": _help}
     return {
         DOCS / "scenario.schema.json": json.dumps(Scenario.model_json_schema(), indent=2) + "\n",
-        DOCS / "modes.md": _between_marks(DOCS / "modes.md", _modes_table()),
+        **{
+            path: _between_marks(path, "\n\n".join(blocks()))
+            for path, blocks in marked.items()
+            if path.exists()
+        },
     }
 
 
@@ -23,11 +34,57 @@ def _between_marks(path: Path, text: str) -> str:
     return f"{before}{start}{text}\n{end}{rest.partition(end)[2]}"
 
 
-def _modes_table() -> str:
-    rows = [f"| `{m.id}` | {m.title} | `{m.built_with}` | {m.gets} |" for m in MODES.values()]
-    return "\n".join(
-        ["| id | name | built with | the sub-agent gets |", "|---|---|---|---|", *rows]
+def _modes() -> Iterator[str]:
+    yield _table(
+        ["id", "built with", "the sub-agent gets", "choose it when"], map(_row, GUIDE.values())
     )
+    yield "The sections below name six kinds of message:"
+    yield _table(["kind", "what it is"], KINDS.values())
+    for framework, name in FRAMEWORKS.items():
+        yield f"## {name}\n\nIn these snippets, {RUNNING[framework]}"
+        for entry in entries_of(framework):
+            yield from _mode(entry)
+
+
+def _row(entry: Entry) -> list[str]:
+    mode = entry.mode
+    link = f"[`{mode.id}`](#{mode.title.lower().replace(' ', '-')})"
+    return [link, f"`{mode.built_with}`", mode.gets, entry.choose_when]
+
+
+def _mode(entry: Entry) -> Iterator[str]:
+    going = _kinds(entry.goes_in, FORMS[entry.form])
+    coming = _kinds(entry.comes_back, "" if entry.always_returns else HANDING_BACK)
+    yield f"### {entry.mode.title}"
+    yield _table(["id", "goes in", "comes back"], [[f"`{entry.mode.id}`", going, coming]])
+    yield f"**Choose it when** {entry.choose_when[0].lower()}{entry.choose_when[1:]}"
+    yield "**Traps**\n\n" + "\n".join(f"- {trap}" for trap in entry.traps)
+    yield f"```python\n{entry.snippet}\n```"
+
+
+def _kinds(kinds: Iterable[Kind], note: str) -> str:
+    names = ", ".join(KINDS[kind][0].lower() for kind in kinds)
+    return f"{names} ({note})" if note else names
+
+
+def _table(head: list[str], rows: Iterable[Iterable[str]]) -> str:
+    first, *rest = (f"| {' | '.join(cells)} |" for cells in [head, *rows])
+    return "\n".join([first, "|---" * len(head) + "|", *rest])
+
+
+def _help() -> list[str]:
+    # argparse fits its text to the terminal, and the page must not depend on whose that is.
+    with patch.dict(os.environ, COLUMNS="100", PYTHON_COLORS="0"):
+        return [f"### `{each.prog}`\n\n```text\n{each.format_help()}```" for each in _parsers()]
+
+
+def _parsers() -> Iterator[argparse.ArgumentParser]:
+    top = parser()
+    yield top
+    # argparse has no public way to list a parser's commands.
+    for action in top._actions:
+        if isinstance(action, argparse._SubParsersAction):
+            yield from action.choices.values()
 
 
 if __name__ == "__main__":

@@ -1,0 +1,1 @@
+"""One snippet for each mode of LangGraph."""

@@ -1,0 +1,22 @@
+"""The Modes page: what each mode passes, when to choose it, and how to set it up."""
+
+import streamlit as st
+
+from components import guide, shell, text, url
+from handoff_lens.guide import GUIDE
+from handoff_lens.replay.modes import FRAMEWORKS
+from handoff_lens.views.guide import key
+from handoff_lens.views.markup import tag
+
+INTRO = (
+    "A mode decides what a sub-agent gets when its parent delegates. "
+    "Open one for its traps and its code."
+)
+
+shell.begin("Modes")
+with st.container(key="guide", gap="xsmall"):
+    text.show(tag("h2", "", "Which mode should you use?"), tag("p", "", INTRO), key())
+    for framework in FRAMEWORKS:
+        guide.group(framework)
+if opened := url.read("mode", "", GUIDE):
+    guide.drawer(GUIDE[opened])

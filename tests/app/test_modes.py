@@ -1,0 +1,52 @@
+import re
+
+import pytest
+
+from handoff_lens.guide import GUIDE, KINDS
+from handoff_lens.replay.modes import MODES
+from handoff_lens.views import guide
+from tests.app.reading import text_of, titles_of
+
+
+def test_every_mode_is_listed_and_none_is_open(visit):
+    app = visit("modes")
+    assert titles_of(app) == [mode.title for mode in MODES.values()]
+    assert not app.code
+
+
+@pytest.mark.parametrize("mode", GUIDE)
+def test_a_link_opens_a_mode_with_its_traps_and_its_snippet(visit, mode):
+    app = visit("modes", mode=mode)
+    assert [code.value for code in app.code] == [GUIDE[mode].snippet]
+    assert all(trap.replace("`", "") in text_of(app) for trap in GUIDE[mode].traps)
+
+
+def test_a_click_on_a_row_opens_the_mode_and_puts_it_in_the_url(visit):
+    app = visit("modes").button(key="guide-open-graph-swarm").click().run()
+    assert app.query_params["mode"] == "graph-swarm"
+    assert "create_swarm" in app.code[0].value
+
+
+def test_a_link_to_an_unknown_mode_shows_the_list(visit):
+    app = visit("modes", mode="nonsense")
+    assert (len(titles_of(app)), len(app.code)) == (len(MODES), 0)
+
+
+@pytest.mark.parametrize(
+    ("picked", "titles"),
+    [
+        ({}, ["Swarm", "Full handoff", "Agent as tool"]),
+        ({"modes": "graph-tool,graph-swarm"}, ["Swarm", "Isolated sub-agent"]),
+    ],
+)
+def test_compare_opens_with_the_mode_first_beside_those_already_picked(visit, picked, titles):
+    app = visit("modes", mode="graph-swarm", **picked)
+    app.button(key="guide-compare").click().run()
+    assert titles_of(app) == titles
+
+
+@pytest.mark.parametrize("draw", [guide.row, guide.diagram])
+def test_a_picture_names_in_words_what_goes_in_and_what_comes_back(draw):
+    for entry in GUIDE.values():
+        names = [KINDS[kind][0] for kind in (*entry.goes_in, *entry.comes_back)]
+        assert re.findall(r'class="hl-guide-block [^>]*>([^<]+)', draw(entry)) == names
