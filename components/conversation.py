@@ -11,6 +11,8 @@ from handoff_lens.run import Run
 from handoff_lens.scenario import Scenario
 from handoff_lens.timeline import Timeline
 
+UPLOAD = "own"
+
 
 @dataclass(frozen=True)
 class Conversation:
@@ -66,6 +68,10 @@ class Source:
     entries: list[Entry]
     shipped: bool = False
     _opened: dict[int, Conversation] = field(default_factory=dict)
+
+    @property
+    def is_upload(self) -> bool:
+        return self.id.startswith(UPLOAD) and not self.shipped
 
     def id_of(self, index: int) -> str:
         return f"{self.id}.{index}" if len(self.entries) > 1 else self.id

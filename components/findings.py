@@ -40,11 +40,11 @@ def show_list(comparison: Comparison, at: str) -> None:
 
 
 def _add_best(selection: Selection) -> None:
-    everything = results.comparison_of(selection, list(selection.available.values()))
-    if everything.best is None:
+    widened = results.with_a_working_mode(selection)
+    if widened.best is None:
         st.info("No other mode works either. Try a fuller query, under **What if**.")
         return
-    pickers.set_modes([*(mode.id for mode in selection.modes), everything.best])
+    pickers.set_modes([column.mode.id for column in widened.columns])
     st.rerun()
 
 

@@ -50,7 +50,7 @@ def _card(conversation: Conversation, about: str) -> None:
             st.button(
                 "Read and edit", f"open-{name}", size="small", on_click=url.write, kwargs=opening
             )
-            if source.id in library.uploads():
+            if source.is_upload:
                 st.button("Remove", f"remove-{name}", size="small", on_click=_remove, args=[source])
 
 

@@ -15,7 +15,7 @@ from handoff_lens.importers.fixtures import fixture_paths
 from handoff_lens.launch import FILES_VARIABLE, files_in
 from handoff_lens.scenario import Scenario
 
-from .conversation import Conversation, Source, read_source
+from .conversation import UPLOAD, Conversation, Source, read_source
 
 FIRST_FIXTURE = "cracked-blender"
 
@@ -72,7 +72,7 @@ def add(name: str, data: bytes) -> Conversation:
         raise InputError(
             f"a visit keeps at most {limits.UPLOADS} files. Remove one under Conversations."
         )
-    source = read_source(name, data, "own")
+    source = read_source(name, data, UPLOAD)
     return uploads().setdefault(source.id, source).first()
 
 

@@ -10,7 +10,7 @@ from handoff_lens.run import DEFAULT_MODEL, Settings
 
 from . import intake, library, text, url
 from .conversation import Conversation
-from .selection import WINDOW_RANGE, Selection, default_modes, typed_rate
+from .selection import WINDOW_RANGE, Selection, default_modes, monthly_runs, typed_rate
 
 _MODELS = [DEFAULT_MODEL, "gpt-5.6", "gpt-5.4-mini", "gpt-5", "gpt-4.1", "gpt-4o", "o3"]
 
@@ -54,6 +54,11 @@ def pick_conversation(current: Conversation) -> None:
 def pick_window(selection: Selection) -> None:
     bound = url.bound("window", selection.window)
     st.slider("Window, in tokens of history", *WINDOW_RANGE, step=50, width=320, **bound)
+
+
+def pick_runs() -> None:
+    bound = url.bound("runs", monthly_runs())
+    st.number_input("Runs in a month", 1, 10**9, step=10_000, width=180, **bound)
 
 
 def ask_for_price(model: str) -> None:

@@ -51,6 +51,15 @@ def comparison_of(selection: Selection, modes: Sequence[Mode] | None = None) -> 
     return Comparison(conversation.expectations, settings, columns, selection.price)
 
 
+def with_a_working_mode(selection: Selection) -> Comparison:
+    """The selected modes and, if none of them works, the best of the others."""
+    comparison = comparison_of(selection)
+    best = comparison.best or comparison_of(selection, list(selection.available.values())).best
+    if best in (None, comparison.best):
+        return comparison
+    return comparison_of(selection, [*selection.modes, selection.available[str(best)]])
+
+
 def _remember(selection: Selection, key: Hashable, compute: Callable[[], Result]) -> Result:
     own = st.session_state.setdefault("results", LRUCache(_ENTRIES_PER_VISITOR))
     with _lock:

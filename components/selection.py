@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import streamlit as st
 
 from handoff_lens.analysis.prices import Price, flat_price, price_of
-from handoff_lens.comparison import APIS
+from handoff_lens.comparison import APIS, MONTHLY_RUNS
 from handoff_lens.errors import InputError
 from handoff_lens.launch import CUSTOM_VARIABLE
 from handoff_lens.replay.custom import custom_modes
@@ -74,7 +74,7 @@ def default_modes(available: dict[str, Mode]) -> list[str]:
 
 
 def monthly_runs() -> int:
-    return int(url.number("runs", 1, 10**9) or 100_000)
+    return int(url.number("runs", 1, 10**9) or MONTHLY_RUNS)
 
 
 def typed_rate(kind: str) -> float | None:

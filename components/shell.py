@@ -16,7 +16,9 @@ _TAGLINE = "When one AI agent delegates to another, what history goes along?"
 PAGES = {
     "Compare": "app.py",
     "Whole run": "pages/whole_run.py",
+    "Tour": "pages/tour.py",
     "Conversations": "pages/conversations.py",
+    "Modes": "pages/modes.py",
 }
 
 

@@ -14,8 +14,7 @@ def ranked_table(comparison: Comparison) -> None:
     pickers.ask_for_price(comparison.settings.model)
     text.show(ranking(comparison, monthly_runs()))
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        bound = url.bound("runs", monthly_runs())
-        st.number_input("Runs in a month", 1, 10**9, step=10_000, width=180, **bound)
+        pickers.pick_runs()
         st.download_button(
             "Download as CSV", ranking_csv(comparison), "modes.csv", "text/csv", on_click="ignore"
         )

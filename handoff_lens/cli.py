@@ -9,7 +9,7 @@ from importlib.metadata import version
 from typing import Any, NoReturn
 
 from . import commands
-from .comparison import APIS
+from .comparison import APIS, MONTHLY_RUNS
 from .errors import InputError, unknown
 from .importers.fixtures import fixture_paths
 from .launch import launch
@@ -72,12 +72,18 @@ def parser() -> argparse.ArgumentParser:
     sub = top.add_subparsers(title="commands", metavar="COMMAND", prog=top.prog)
 
     compare = _replaying(sub, "compare", commands.compare, "compare modes on one conversation")
-    compare.add_argument("--modes", default=",".join(DEFAULT_MODES), help="ids with commas, or all")
+    _add_modes(compare)
     compare.add_argument("--json", action="store_true", help="print every request as JSON")
 
     check = _replaying(sub, "check", commands.check, "exit 1 on a blocking finding, for CI")
     check.add_argument("--mode", dest="modes", metavar="ID", help="the mode that your app uses")
     check.add_argument("--max-tokens", type=int, metavar="N", help="the most for any one request")
+
+    report = _replaying(sub, "report", commands.report, "write one self-contained HTML page")
+    _add_modes(report)
+    report.add_argument("-o", "--output", required=True, metavar="OUT.html")
+    about = "runs in a month, for the cost (default: %(default)s)"
+    report.add_argument("--runs", type=int, default=MONTHLY_RUNS, metavar="N", help=about)
 
     importing = _reading(sub, "import", commands.import_, "turn a log or a trace into a scenario")
     importing.add_argument("--json", action="store_true", help="print JSON and not YAML")
@@ -111,6 +117,10 @@ def _replaying(sub: Any, name: str, run: object, summary: str) -> argparse.Argum
     )
     _add_custom(command, "custom")
     return command
+
+
+def _add_modes(command: argparse.ArgumentParser) -> None:
+    command.add_argument("--modes", default=",".join(DEFAULT_MODES), help="ids with commas, or all")
 
 
 def _add_custom(command: argparse.ArgumentParser, name: str) -> None:

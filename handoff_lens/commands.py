@@ -31,6 +31,24 @@ def check(options: Namespace) -> int:
     return 0 if passed else 1
 
 
+def report(options: Namespace) -> int:
+    # Plotly is slow to load, and only this command draws.
+    from .views.report import report as draw
+
+    output = Path(options.output)
+    if options.runs < 1:
+        raise InputError(f"--runs must be at least 1, not {options.runs}.")
+    if output.resolve() == Path(options.file).resolve():
+        raise InputError(f"{output}: the report would overwrite its own input.")
+    page = draw(_comparison(options), options.runs)
+    try:
+        output.write_text(page, encoding="utf-8", errors="replace")
+    except OSError as error:
+        raise InputError(f"{output}: cannot be written: {error.strerror}.") from None
+    print(f"Wrote {output}. It holds the conversation's text.")
+    return 0
+
+
 def import_(options: Namespace) -> int:
     scenario = _load(options).scenario
     if options.json:

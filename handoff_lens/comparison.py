@@ -20,6 +20,7 @@ from .timeline import Timeline
 from .verdict import Verdict, judge
 
 APIS: dict[Api, str] = {"chat": "Chat Completions", "responses": "Responses"}
+MONTHLY_RUNS = 100_000
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from components import pickers, results, selection, shell, text, url, whole_run
+from components import pickers, results, selection, share, shell, text, url, whole_run
 from handoff_lens.views.findings import caching_note, verdict
 from handoff_lens.views.markup import div, tag
 
@@ -11,7 +11,8 @@ SCOPES = {"all": "Rank all modes", "picked": "Only those picked"}
 shell.begin("Whole run")
 selected = selection.current()
 scope = url.read("rank", "all", SCOPES)
-with pickers.toolbar(selected):
+toolbar = pickers.toolbar(selected)
+with toolbar:
     st.segmented_control(
         "Modes to rank",
         SCOPES,
@@ -24,6 +25,9 @@ with pickers.toolbar(selected):
 text.show(tag("h2", "", "The whole run, cheapest safe mode first"))
 modes = list(selected.available.values()) if scope == "all" else selected.modes
 comparison = results.comparison_of(selected, modes)
+with toolbar:
+    st.space("stretch")
+    share.menu(selected.conversation, comparison)
 text.show(verdict(comparison), div("hl-sub", caching_note(comparison)))
 whole_run.ranked_table(comparison)
 whole_run.who_saw_what(comparison)

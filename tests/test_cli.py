@@ -153,3 +153,12 @@ def test_a_file_or_folder_opens_the_app_on_it(run, blender, monkeypatch):
     monkeypatch.setattr("streamlit.web.cli.main", lambda arguments, **_: started.append(arguments))
     assert run(blender.parent)[0] == 0
     assert (os.environ["HANDOFF_LENS_FILES"], started[0][0]) == (str(blender.parent), "run")
+
+
+def test_report_writes_one_page_and_never_over_its_input(run, blender, tmp_path):
+    code, out, _ = run("report", blender, "--modes", "sdk-tool", "-o", tmp_path / "out.html")
+    assert (code, "holds the conversation's text" in out) == (0, True)
+    assert "What shipping received" in (tmp_path / "out.html").read_text("utf-8")
+    assert run("report", blender, "-o", blender)[0] == 2
+    assert run("report", blender, "-o", tmp_path / "nowhere" / "out.html")[0] == 2
+    assert blender.read_text() == BLENDER

@@ -22,3 +22,8 @@ def test_the_scenario_example_loads():
 def test_links_lead_to_files(page):
     targets = re.findall(r"\]\((?!http|#)([^)#]+)", page.read_text("utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_python_example_runs(capsys):
+    exec(re.search(r"```python\n(.*?)```", (DOCS / "cli.md").read_text("utf-8"), re.S)[1], {})
+    assert "is the cheapest mode here" in capsys.readouterr().out

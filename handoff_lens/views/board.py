@@ -1,7 +1,7 @@
 """The columns of one request, side by side, in any of the three views."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
 from ..analysis.alignment import Piece
@@ -11,7 +11,7 @@ from ..replay.modes import RECORDED
 from ..timeline import Moment
 from .aligned import aligned_rows, transcript_cards
 from .cards import card
-from .folding import Marks, fold
+from .folding import Marks, fold, marks_for
 from .headers import header, legend
 from .markup import Html, div, tag
 
@@ -19,15 +19,13 @@ VIEWS = {"aligned": "Aligned", "sent": "As sent", "json": "JSON"}
 _MOST_THAT_FIT = 6
 
 
-def board(comparison: Comparison, key: str, view: str = "aligned") -> Html:
-    """The request that `key` names, in each of the comparison's columns."""
+def board(
+    comparison: Comparison, key: str, view: str = "aligned", columns: Sequence[Column] = ()
+) -> Html:
+    """The request that `key` names, in each of the comparison's columns or in those given."""
     moment = comparison.timeline.moments[key]
-    requests = {column: column.pieces(key) for column in comparison.columns}
-    expectations = comparison.expectations
-    marks = Marks(
-        needed=tuple(need.needle for need in expectations.needs(moment.visit)),
-        forbidden=tuple(expectations.forbidden(moment.visit.agent)),
-    )
+    requests = {column: column.pieces(key) for column in columns or comparison.columns}
+    marks = marks_for(comparison.expectations, moment.visit)
     headers = (header(comparison, column, moment, pieces) for column, pieces in requests.items())
     if view == "aligned":
         rows = list(aligned_rows(comparison.timeline, moment, requests, marks))
@@ -40,7 +38,7 @@ def board(comparison: Comparison, key: str, view: str = "aligned") -> Html:
     return div(
         f"hl hl-board {_density(len(requests))}",
         div("hl-row hl-headers", div("hl-label", legend()), headers),
-        _notices(comparison, moment),
+        _notices(requests, moment),
         rows,
         style=f"--columns:{len(requests)}",
     )
@@ -50,8 +48,8 @@ def _density(columns: int) -> str:
     return "hl-wide" if columns > _MOST_THAT_FIT else "hl-narrow" if columns > 4 else ""
 
 
-def _notices(comparison: Comparison, moment: Moment) -> Html:
-    notices = [_notice(column, moment) for column in comparison.columns]
+def _notices(columns: Iterable[Column], moment: Moment) -> Html:
+    notices = [_notice(column, moment) for column in columns]
     if not any(notices):
         return Html()
     return div("hl-row", div("hl-label"), (div("hl-cell", notice) for notice in notices))

@@ -1,10 +1,12 @@
 """Long text folds to the stretches that matter. All of it stays on the page, in order."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import islice, pairwise
 
+from ..analysis.expectations import Expectations
 from ..analysis.search import Needle, Span
+from ..timeline import Visit
 from .markup import Html, join, span, tag
 
 # Hiding less than this saves no room, since the link that unfolds it takes as much.
@@ -28,22 +30,34 @@ class Marks:
                     yield style, spans
 
 
+def marks_for(expectations: Expectations, visit: Visit) -> Marks:
+    needed = tuple(need.needle for need in expectations.needs(visit))
+    return Marks(needed, tuple(expectations.forbidden(visit.agent)))
+
+
+def excerpt(text: str, marks: Marks, characters: int) -> Html:
+    """A text's start and its marked parts. Unlike `fold`, this leaves the rest out."""
+    return _cut(text, [opening(text, 0, characters, 2)], marks, lambda rest: Html(" … "))[0]
+
+
 def fold(text: str, shown: list[Span], marks: Marks) -> tuple[Html, bool]:
     """The text with all but `shown` hidden until it is unfolded, and whether any was hidden.
 
     The first match of each marked text always shows, since it is what the reader came for.
     """
+    return _cut(text, shown, marks, lambda rest: span("hl-rest", span("", rest)))
+
+
+def _cut(
+    text: str, shown: list[Span], marks: Marks, hide: Callable[[Html], Html]
+) -> tuple[Html, bool]:
     found = list(marks.found(text))
     firsts = [_with_context(spans[0], shown) for _, spans in found]
     hidden = list(_gaps(text, [*shown, *firsts]))
     marked = [(style, each) for style, spans in found for each in spans]
     edges = sorted({0, len(text), *(edge for gap in hidden for edge in gap)})
-    stretches = (
-        span("hl-rest", span("", _highlight(text, stretch, marked)))
-        if stretch in hidden
-        else _highlight(text, stretch, marked)
-        for stretch in pairwise(edges)
-    )
+    drawn = {stretch: _highlight(text, stretch, marked) for stretch in pairwise(edges)}
+    stretches = (hide(html) if stretch in hidden else html for stretch, html in drawn.items())
     return join(stretches), bool(hidden)
 
 

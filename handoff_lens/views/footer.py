@@ -8,7 +8,7 @@ from .markup import Html, div, join
 def footer(comparison: Comparison) -> Html:
     settings = comparison.settings
     lines = [
-        "Each column is a request that the real framework built. The model's replies are "
+        "Every request here was built by the real framework. The model's replies are "
         "scripted, so this shows what agents receive, and not how a model would answer.",
         f"Tokens are estimates of what OpenAI bills for {settings.model} on {APIS[settings.api]}. "
         + " ".join(comparison.caveats),

@@ -25,6 +25,14 @@ def opening_moment(timeline: Timeline) -> str:
     return delegated[-1].moments[0].key if delegated else list(timeline.moments)[-1]
 
 
+def delegation_moment(timeline: Timeline, key: str) -> Moment:
+    """The start of the delegation that a request belongs to, or else of the last one."""
+    number = timeline.moments[key].visit.delegation if key in timeline.moments else None
+    if number:
+        return timeline.delegations[number - 1].moments[0]
+    return timeline.moments[opening_moment(timeline)]
+
+
 def moment_label(moment: Moment) -> str:
     return f"Turn {moment.visit.turn} · {moment.visit.agent}, {_occasion(moment)}"
 

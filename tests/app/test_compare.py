@@ -112,3 +112,12 @@ def test_a_custom_filter_comes_from_the_command_line_and_never_from_the_url(visi
     assert "strip_then_nest" not in titles_of(visit(custom=spec, modes=spec))
     monkeypatch.setenv("HANDOFF_LENS_CUSTOM", spec)
     assert titles_of(visit())[-1] == "strip_then_nest"
+
+
+def test_share_says_what_the_files_hold_and_what_a_link_cannot_carry(visit):
+    app = visit(view="sent")
+    assert app.code[0].value.endswith("?view=sent")
+    assert any("hold the conversation's text" in caption.value for caption in app.caption)
+    assert not app.warning
+    upload(app, BLENDER)
+    assert "A link cannot carry your upload" in app.warning[0].value

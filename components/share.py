@@ -1,0 +1,47 @@
+"""The Share menu. Each file is built only when it is asked for."""
+
+import json
+from collections.abc import Callable
+from urllib.parse import urlencode
+
+import streamlit as st
+
+from handoff_lens.comparison import Comparison
+from handoff_lens.views.ranking import ranking_csv
+
+from .conversation import Conversation
+from .selection import monthly_runs
+
+
+def menu(conversation: Conversation, comparison: Comparison) -> None:
+    with st.popover("Share", icon=":material/share:"), st.container(width=420, gap="xsmall"):
+        st.markdown("**Link**")
+        query = urlencode(st.query_params.to_dict(), safe=",")
+        st.code(f"{st.context.url or ''}?{query}".removesuffix("?"), None, wrap_lines=True)
+        if lost := _left_behind(conversation):
+            st.warning(f"A link cannot carry {lost}. Send the report or the scenario instead.")
+        st.markdown("**Files**")
+        st.caption("These hold the conversation's text, including any that is marked forbidden.")
+        runs = monthly_runs()
+        files: dict[str, tuple[str, Callable[[], str | bytes]]] = {
+            "Report": ("html", lambda: _report(comparison, runs)),
+            "JSON": ("json", lambda: json.dumps(comparison.to_dict())),
+            "CSV": ("csv", lambda: ranking_csv(comparison)),
+            "Scenario": ("yaml", lambda: conversation.yaml),
+        }
+        with st.container(horizontal=True, gap="xsmall"):
+            for label, (ending, build) in files.items():
+                name = f"{conversation.id}.{ending}"
+                st.download_button(label, build, name, key=f"share-{ending}", on_click="ignore")
+
+
+def _left_behind(conversation: Conversation) -> str:
+    if conversation.source.is_upload:
+        return "your upload"
+    return "your edits" if conversation.edited else ""
+
+
+def _report(comparison: Comparison, runs: int) -> bytes:
+    from handoff_lens.views.report import report
+
+    return report(comparison, runs).encode("utf-8", "replace")

@@ -1,0 +1,186 @@
+"""The tour: one idea and one picture a step, all computed from the comparison."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from ..analysis.alignment import by_source
+from ..column import Column
+from ..comparison import Comparison
+from ..timeline import Moment
+from ..verdict import fault
+from ..words import change, counted, dollars, listed, quote
+from .colors import mode_color
+from .headers import legend, mode_name, source_bar
+from .markup import Html, div, join, span, tag
+from .story import storyboard
+
+_MOST_LISTED = 3
+
+
+@dataclass(frozen=True)
+class Tour:
+    """`moment` is the request that the tour is about, and `runs` how many there are a month.
+
+    `picked` is how many of the columns the visitor chose. Any after those were added to find one
+    that works.
+    """
+
+    comparison: Comparison
+    moment: Moment
+    runs: int
+    picked: int
+
+    @property
+    def agent(self) -> str:
+        return self.moment.visit.agent
+
+    def monthly(self, column: Column) -> float:
+        """Dollars or, without a price, tokens."""
+        price = self.comparison.price
+        one = column.cost(price) if price else column.input_tokens + column.output_tokens
+        return one * self.runs
+
+    def amount(self, value: float) -> str:
+        return dollars(value) if self.comparison.price else f"{value:,.0f} tokens"
+
+
+def _conversation(tour: Tour) -> Html:
+    first, *others = (agent.name for agent in tour.comparison.scenario.agents)
+    help_ = f", which can call on {listed(others)}" if others else ", which works alone"
+    return _slide(
+        "Someone is talking to an AI agent",
+        f"The agent is {first}{help_}.",
+        storyboard(tour.comparison.expectations, tour.moment),
+    )
+
+
+def _delegation(tour: Tour) -> Html:
+    visit, expectations = tour.moment.visit, tour.comparison.expectations
+    if visit.parent is None:
+        lead = "Choose a handoff under Conversations to see what a second agent would be told."
+        return _slide(f"{tour.agent} never passes work on", lead, div("hl-actor", tour.agent))
+    needs = [n.text + " (inferred)" * n.inferred for n in expectations.needs(visit)]
+    secrets = [needle.text for needle in expectations.forbidden(visit.agent)]
+    arrow = div("hl-arrow", div("", "What goes along?"), div("hl-arrow-line"))
+    return _slide(
+        f"Now {visit.parent.agent} passes the job to {visit.agent}",
+        f"{visit.agent} knows only what it is handed. A setting, the mode, decides what.",
+        div("hl-pair", div("hl-actor", visit.parent.agent), arrow, div("hl-actor", visit.agent)),
+        div(
+            "hl-tiles",
+            _tile("plain", "The job in short: the query", [quote(visit.query, 160)]),
+            _tile("good", "It needs to know", needs) if needs else "",
+            _tile("bad", "It must not see", secrets) if secrets else "",
+        ),
+    )
+
+
+def _handed_over(tour: Tour) -> Html:
+    key = tour.moment.key
+    sizes = [column.tokens[key] for column in tour.comparison.columns if key in column.tokens]
+    low, high = min(sizes, default=0), max(sizes, default=0)
+    amount = f"{high:,}" if low == high else f"between {low:,} and {high:,}"
+    rows = []
+    for column in tour.comparison.columns:
+        pieces = column.pieces(key)
+        figure = f"{sum(by_source(pieces).values()):,}" if pieces else "never runs"
+        rows.append(_bar_row(column, column.mode.gets, source_bar(pieces, high or 1), figure))
+    return _slide(
+        f"{tour.agent} is handed {amount} tokens",
+        "Models bill by the token, which is a word or a piece of one. The mode sets how many.",
+        rows,
+        legend(),
+    )
+
+
+def _lost_or_leaked(tour: Tour) -> Html:
+    columns, checked = tour.comparison.columns, tour.comparison.verdict.checked
+    broken = sum(bool(column.blocking) for column in columns)
+    fine = "No mode loses or leaks anything" if checked else "No needed fact was checked"
+    title = f"{broken} of {counted(len(columns), 'mode')} {'goes' if broken == 1 else 'go'} wrong"
+    lead = "Hand over too little and facts are lost. Hand over too much and secrets leak."
+    for added in columns[tour.picked :]:
+        lead += (
+            f" None of the picked modes works, so the best other one is added: {added.mode.title}."
+        )
+    return _slide(
+        title if broken else fine,
+        lead,
+        div("hl-tiles", (_outcome(column, checked) for column in columns)),
+    )
+
+
+def _cost(tour: Tour) -> Html:
+    amounts = {column: tour.monthly(column) for column in tour.comparison.columns}
+    low, high = min(amounts.values()), max(amounts.values())
+    rows = []
+    for column, amount in amounts.items():
+        style = f"width:{amount / (high or 1):.1%};background:{mode_color(column.mode)}"
+        note = f"✕ {fault(column.blocking[0])}" if column.blocking else ""
+        rows.append(
+            _bar_row(column, note, div("hl-bar", span("", style=style)), tour.amount(amount))
+        )
+    spread = tour.amount(high) if low == high else f"{tour.amount(low)} to {tour.amount(high)}"
+    model = tour.comparison.settings.model
+    basis = "at list price, before caching" if tour.comparison.price else "which has no known price"
+    return _slide(
+        f"A month comes to {spread}",
+        f"For {counted(tour.runs, 'conversation')} like this one on {model}, {basis}.",
+        rows,
+    )
+
+
+def _recommendation(tour: Tour) -> Html:
+    verdict, baseline = tour.comparison.verdict, tour.comparison.columns[0]
+    best = verdict.best
+    if best is None:
+        advice = ["Write a fuller query, or a filter of your own, and compare again."]
+        return _slide("No mode works as it is", verdict.sentence, _tile("plain", "Next", advice))
+    amount = tour.monthly(best)
+    figures = [(tour.amount(amount), "a month")]
+    if best is not baseline:
+        figures.append((change(amount, tour.monthly(baseline)), f"against {baseline.mode.title}"))
+    return _slide(
+        f"Use {best.mode.title}" if verdict.checked else "Mark what is needed before you choose",
+        verdict.sentence,
+        div(
+            "hl-winner hl-good" if verdict.checked else "hl-winner hl-plain",
+            div("", mode_name(best.mode), div("", f"Hands over {best.mode.gets}")),
+            (div("", tag("b", "hl-big", figure), div("", label)) for figure, label in figures),
+        ),
+        div("hl-faint", f"For engineers: {best.mode.framework_name}, {best.mode.built_with}."),
+    )
+
+
+def _outcome(column: Column, checked: bool) -> Html:
+    faults = [f"✕ {phrase}" for phrase in dict.fromkeys(map(fault, column.blocking))]
+    if faults:
+        return _tile("bad", mode_name(column.mode), faults)
+    safe = ["✓ leaks nothing"] * column.expectations.has_forbidden
+    facts = "✓ passes every needed fact" if checked else "no fact was checked"
+    return _tile("good" if checked else "plain", mode_name(column.mode), [facts, *safe])
+
+
+def _slide(title: str, lead: str, *picture: str | list[Html]) -> Html:
+    return div("hl-slide", tag("h2", "", title), tag("p", "", lead), div("hl-picture", *picture))
+
+
+def _tile(tone: str, title: str, lines: list[str]) -> Html:
+    rest = len(lines) - _MOST_LISTED
+    shown = [*lines[:_MOST_LISTED], *([f"and {rest} more"] if rest > 0 else [])]
+    return div(f"hl-tile hl-{tone}", tag("b", "", title), (div("", line[:200]) for line in shown))
+
+
+def _bar_row(column: Column, note: str, bar: Html, figure: str) -> Html:
+    name = join(mode_name(column.mode), div("hl-note", note))
+    return div("hl-bar-row", div("", name), bar, tag("b", "", figure))
+
+
+STEPS: dict[str, tuple[str, Callable[[Tour], Html]]] = {
+    "conversation": ("The conversation", _conversation),
+    "delegation": ("The handover", _delegation),
+    "received": ("What goes along", _handed_over),
+    "problems": ("Lost or leaked", _lost_or_leaked),
+    "cost": ("The cost", _cost),
+    "recommendation": ("The choice", _recommendation),
+}

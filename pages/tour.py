@@ -1,0 +1,35 @@
+"""The Tour page: the comparison in six steps, for a projector."""
+
+import streamlit as st
+
+from components import pickers, results, selection, shell, text, url
+from handoff_lens.views.labels import delegation_moment
+from handoff_lens.views.tour import STEPS, Tour
+
+shell.begin("Tour")
+selected = selection.current()
+steps = list(STEPS)
+step = url.read("step", steps[0], steps)
+index = steps.index(step)
+
+with st.container(horizontal=True, vertical_alignment="center"):
+    pickers.pick_conversation(selected.conversation)
+    text.show(f"Step {index + 1} of {len(steps)}: {STEPS[step][0]}")
+    for label, key, to in (("Back", "Left", index - 1), ("Next", "Right", index + 1)):
+        st.button(
+            label,
+            type="primary" if label == "Next" else "secondary",
+            shortcut=key,
+            disabled=to not in range(len(steps)),
+            on_click=url.write,
+            kwargs={"step": steps[to % len(steps)]},
+        )
+
+comparison = results.with_a_working_mode(selected)
+moment = delegation_moment(comparison.timeline, url.read("at", ""))
+tour = Tour(comparison, moment, selection.monthly_runs(), len(selected.modes))
+text.show(STEPS[step][1](tour))
+if step == "cost":
+    pickers.pick_runs()
+    pickers.ask_for_price(selected.settings.model)
+shell.end(comparison)

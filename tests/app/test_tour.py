@@ -1,0 +1,60 @@
+import pytest
+
+from handoff_lens import compare
+from handoff_lens.importers import read_scenario
+from handoff_lens.importers.fixtures import fixture_paths
+from handoff_lens.views.labels import delegation_moment
+from handoff_lens.views.tour import STEPS, Tour
+from handoff_lens.words import dollars
+from tests.app.reading import click, text_of
+from tests.scenarios import COFFEE, TANGLE
+
+ALONE = "agents: [{name: solo}]\nturns: [{user: Hi, steps: [{say: Hello}]}]"
+
+
+def slides(scenario, modes="sdk-handoff,sdk-tool", **options):
+    comparison = compare(scenario, modes, **options)
+    tour = Tour(comparison, delegation_moment(comparison.timeline, ""), 1000, 2)
+    return {name: draw(tour) for name, (_, draw) in STEPS.items()}
+
+
+def test_next_walks_the_steps_and_each_has_a_url(visit):
+    app, told = visit("tour"), []
+    for name in list(STEPS)[1:]:
+        click(app, "Next")
+        assert app.query_params["step"] == name
+        told.append(text_of(app))
+    assert "triage passes the job to shipping" in told[0]
+    assert "4 of 5 modes go wrong" in told[2]
+    assert "Use Handoff without tools" in told[4]
+    click(app, "Back")
+    assert app.query_params["step"] == "cost"
+
+
+def test_the_monthly_cost_is_computed_from_the_comparison(visit):
+    comparison = compare("second-visit", "sdk-handoff")
+    app = visit("tour", step="cost", conversation="second-visit", modes="sdk-handoff", runs="500")
+    assert (
+        f"A month comes to {dollars(comparison.columns[0].cost(comparison.price) * 500)}"
+        in text_of(app)
+    )
+
+
+@pytest.mark.parametrize("name", fixture_paths())
+def test_every_fixture_has_a_short_story_with_its_needed_facts(name):
+    drawn = slides(name)
+    assert 1 <= drawn["conversation"].count('"hl-story"') <= 6
+    assert "It needs to know" in drawn["delegation"]
+
+
+@pytest.mark.parametrize("text", [ALONE, COFFEE, TANGLE])
+def test_with_nothing_checked_the_tour_recommends_nothing(text):
+    drawn = slides(read_scenario(text))
+    assert "Mark what is needed" in drawn["recommendation"]
+    assert "✓" not in "".join(drawn.values())
+
+
+def test_an_unknown_model_is_costed_in_tokens():
+    drawn = slides("cracked-blender", model="my-own-llm")
+    assert "no known price" in drawn["cost"]
+    assert "$" not in drawn["cost"]
