@@ -1,0 +1,187 @@
+"""Ask a real model: the one place where a page sends anything, and only on a click."""
+
+import os
+from collections.abc import Mapping, MutableMapping, Sequence
+from urllib.parse import urlsplit
+
+import streamlit as st
+from cachetools import LRUCache
+
+from handoff_lens import live
+from handoff_lens.analysis.prices import Price, price_of
+from handoff_lens.comparison import Comparison
+from handoff_lens.errors import InputError
+from handoff_lens.timeline import Moment
+from handoff_lens.views.folding import Marks
+from handoff_lens.views.live import Answers, answer_board, marks_at, plan
+from handoff_lens.views.markup import div
+from handoff_lens.words import counted
+
+from . import text
+
+SWITCH = "HANDOFF_LENS_ALLOW_LIVE"
+_NAMES = ("OPENAI_API_KEY", "OPENAI_BASE_URL", "OPENAI_MODEL", SWITCH)
+_PROXY_HEADERS = ("forwarded", "x-forwarded-", "x-real-ip", "via", "cf-connecting-ip")
+_REQUESTS_KEPT = 200
+_REDRAW_SECONDS = 0.5
+
+_INTRODUCTION = (
+    "The columns above show what an agent receives. This sends those requests to a real model, "
+    "to see what it makes of them. Its tool calls are shown, and never run."
+)
+_HOW_TO_SET_UP = """\
+No model is set up, so nothing can be sent. Set these in the environment, or in
+`.streamlit/secrets.toml`, and start the app again.
+
+```sh
+# OpenAI
+export OPENAI_API_KEY=sk-...
+
+# or Ollama, vLLM or llama.cpp, which need no key
+export OPENAI_BASE_URL=http://127.0.0.1:11434/v1
+export OPENAI_MODEL=llama3.2
+```
+"""
+_TURNED_OFF = (
+    "This is off, because others can reach this server and could spend its key. "
+    f"Whoever runs it can turn it on with `{SWITCH}=1`, in the environment or in the secrets."
+)
+
+
+def panel(comparison: Comparison, moment: Moment) -> None:
+    expander = st.expander("Ask a real model", key="live", on_change="rerun")
+    if not expander.open:
+        return
+    with expander:
+        text.show(div("hl-sub", _INTRODUCTION))
+        settings = _settings()
+        if endpoint := _endpoint(settings):
+            usual = settings["OPENAI_MODEL"] or comparison.settings.model
+            _ask(comparison, moment, endpoint, usual)
+
+
+def others_can_reach(address: str | None, headers: Mapping[str, str]) -> bool:
+    """`address` is what the server listens on, where none means everything."""
+    sent = {name.lower(): value for name, value in headers.items()}
+    if any(name.startswith(_PROXY_HEADERS) for name in sent):
+        return True
+    # A proxy that adds no header still leaves its own name in one of these.
+    urls = (f"//{sent.get('host', 'localhost')}", sent.get("origin", "//localhost"))
+    try:
+        names = [address, *(urlsplit(url).hostname for url in urls)]
+    except ValueError:
+        return True
+    return not all(live.is_loopback(name or "") for name in names)
+
+
+def _settings() -> dict[str, str]:
+    secrets = st.secrets.to_dict() if st.secrets.load_if_toml_exists() else {}
+    return {name: str(secrets.get(name, os.environ.get(name, ""))).strip() for name in _NAMES}
+
+
+def _endpoint(settings: Mapping[str, str]) -> live.Endpoint | None:
+    """The endpoint that this visitor may use. If there is none, the page says why."""
+    allowed = settings[SWITCH].lower() in ("1", "true", "yes", "on")
+    if not allowed and others_can_reach(st.get_option("server.address"), st.context.headers):
+        st.info(_TURNED_OFF)
+        return None
+    try:
+        endpoint = live.endpoint_from(settings)
+    except InputError as error:
+        text.error(str(error))
+        return None
+    if endpoint is None:
+        st.markdown(_HOW_TO_SET_UP)
+    return endpoint
+
+
+def _ask(comparison: Comparison, moment: Moment, endpoint: live.Endpoint, usual: str) -> None:
+    # Read once: calls that ended halfway down would leave the button disabled for good.
+    running = _running()
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        model, repeats = _pick_model(usual), _pick_repeats()
+        questions = [live.question(c, moment.key, model, endpoint) for c in comparison.columns]
+        clicked = _send_button(questions, repeats, running)
+        text.show(plan(questions, repeats, endpoint, _price(comparison, model)))
+    if clicked and not running:
+        _start(endpoint, questions, repeats)
+        st.rerun()
+    marks = marks_at(comparison, moment)
+    if running:
+        _follow(questions, marks)
+    else:
+        text.show(answer_board(questions, _answers(), marks))
+
+
+def _pick_model(usual: str) -> str:
+    # Keyed by the default, so that the field follows a change of the comparison's model.
+    key = f"live-model-{usual}"
+    typed = st.text_input("Model to ask", usual, key=key, width=240, persist_state="session")
+    return typed.strip()[:200] or usual
+
+
+def _pick_repeats() -> int:
+    return st.number_input(
+        "Times each", 1, live.MOST_REPEATS, key="live-repeats", width=130, persist_state="session"
+    )
+
+
+def _send_button(questions: Sequence[live.Question], repeats: int, running: bool) -> bool:
+    asked = [each.key for each in questions if not each.skipped]
+    # A click counts only for the plan that was on the page, and a double click only once.
+    shown = hash((*asked, repeats, st.session_state.get("live-batches", 0)))
+    return st.button(
+        f"Send {counted(len(asked) * repeats, 'call')}",
+        key=f"live-send-{shown}",
+        type="primary",
+        disabled=not asked or running,
+    )
+
+
+def _price(comparison: Comparison, model: str) -> Price | None:
+    """The comparison's own price may be one that the visitor typed."""
+    return comparison.price if model == comparison.settings.model else price_of(model)
+
+
+def _start(endpoint: live.Endpoint, questions: Sequence[live.Question], repeats: int) -> None:
+    # Reading the session may let a rerun cut in, so it is read before anything is sent.
+    answers, progress = _answers(), _sent()
+    st.session_state["live-batches"] = st.session_state.get("live-batches", 0) + 1
+    batch = live.ask(endpoint, questions, repeats, live.TIMEOUT)
+    progress[:] = [batch]
+    answers.update(batch.answers)
+
+
+@st.fragment(run_every=_REDRAW_SECONDS)
+def _follow(questions: Sequence[live.Question], marks: Marks) -> None:
+    if not _running():
+        st.rerun()
+    batch = _sent()[0]
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        st.progress(batch.ended / batch.total, f"{batch.ended} of {batch.total} calls done")
+        st.button(
+            "Stop",
+            key="live-stop",
+            help="Sends no more calls. Those under way still finish.",
+            disabled=batch.stopped.is_set(),
+            on_click=batch.stopped.set,
+        )
+    text.show(answer_board(questions, _answers(), marks))
+
+
+def _running() -> bool:
+    return any(not batch.finished.is_set() for batch in _sent())
+
+
+def _sent() -> list[live.Batch]:
+    """This visitor's latest batch, if there is one."""
+    sent: list[live.Batch] = st.session_state.setdefault("live-sent", [])
+    return sent
+
+
+def _answers() -> MutableMapping[str, Answers]:
+    """This visitor's answers, by the key of the question."""
+    kept: LRUCache[str, Answers] = st.session_state.setdefault(
+        "live-answers", LRUCache(_REQUESTS_KEPT)
+    )
+    return kept
