@@ -16,7 +16,7 @@ from ..messages import (
     read_messages,
     split_setup,
 )
-from ..values import as_dict, as_name, as_records, dig, pick
+from ..values import as_dict, as_list, as_name, as_records, dig, pick
 
 CHAT = "Chat Completions messages"
 RESPONSES = "Responses items"
