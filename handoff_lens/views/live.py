@@ -58,7 +58,7 @@ def answer_board(
     cards = ([_card(n, each, marks) for n, each in enumerate(column, 1)] for column in columns)
     rounds = zip_longest(*cards, fillvalue=Html())
     return div(
-        "hl-answers",
+        "hl-live",
         headers,
         (div("hl-cell", card) for row in rounds for card in row),
         style=f"--columns:{len(questions)}",
