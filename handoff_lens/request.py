@@ -88,6 +88,7 @@ class RequestReader:
             messages.insert(0, self._message({"role": "system", "content": body[system]}))
             shared[system] = messages[0].raw["content"]
         if body.get("tools"):
+            _check_tools(body["tools"])
             shared["tools"] = self._tools.setdefault(repr(body["tools"]), body["tools"])
         return Request(api, tuple(messages), shared)
 
@@ -121,6 +122,12 @@ def read_message(item: Json) -> Message:
     if parts and all(part.kind == "result" for part in parts):
         role = "tool"
     return Message(role, (*parts, *calls) or (Part("text", ""),), item, name)
+
+
+def _check_tools(tools: object) -> None:
+    listed = tools if isinstance(tools, list) else [None]
+    if not all(isinstance(t, dict) and isinstance(t.get("function", {}), dict) for t in listed):
+        raise ValueError('"tools" must be a list of tool definitions')
 
 
 def _flat_tool(tool: Json) -> Json:

@@ -5,7 +5,7 @@ from typing import Any
 
 from ..errors import InputError
 from ..request import Json
-from .log import Notes, Result, ToolCall
+from .log import Notes, Result, ToolCall, shorten
 from .python_text import read_python
 from .values import as_dict, as_name, as_text, check_count, pick, unpack
 
@@ -111,7 +111,7 @@ def _read_block(block: Json, content: Content, notes: Notes) -> None:
     elif (kind in _IMAGES or block.get("modality") == "image") and (url := _image_url(block)):
         content.parts.append({"image": url})
     elif not kind or kind.startswith(_FOREIGN):
-        raise UnknownShape(f"unknown content '{(kind or next(iter(block), ''))[:40]}'.")
+        raise UnknownShape(f"unknown content '{shorten(kind or next(iter(block), ''), 40)}'.")
     else:
         notes.add(NOT_REPLAYED, "reasoning" if kind in _REASONING else f"{kind} content")
 

@@ -1,5 +1,6 @@
 """The conversations in a file, each loaded when it is asked for."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
@@ -16,11 +17,12 @@ from .native import is_scenario, validate
 from .parsing import parse, unfence
 from .recorded import recorded_run
 from .text import decode
-from .values import as_dict, as_list, as_name, check_count
+from .values import as_dict, as_list, as_name, check_count, sendable
 
 SCENARIO = "Handoff Lens scenario"
 FORMATS = (SCENARIO, *formats.NAMES)
 
+_HALF_EMOJI = re.compile(r"\\u[dD](?:[89abAB]..(?!\\u[dD][c-fC-F])|(?<!\\u[dD]...\\u[dD])[c-fC-F])")
 _SUPPORTED = f"Supported formats: {', '.join(FORMATS)}."
 
 
@@ -50,7 +52,7 @@ class Entry:
 def read_conversations(data: bytes | str) -> list[Entry]:
     """At least one entry, with the format told from the content. Raises InputError otherwise."""
     text = unfence(decode(data))
-    parsed = parse(text)
+    parsed = sendable(parse(text)) if _HALF_EMOJI.search(text) else parse(text)
     check_count(len(as_list(parsed)), "messages, calls or conversations")
     entries = _entries(parsed, text) or _collection(parsed)
     if not entries:

@@ -102,7 +102,7 @@ def _read_message(value: Any, notes: Notes) -> list[Item]:
             return _read_assistant(value, notes)
         case "tool":
             return _read_results(value, notes)
-    raise UnknownShape(f"unknown role '{role[:40]}'.")
+    raise UnknownShape(f"unknown role '{shorten(role, 40)}'.")
 
 
 def _body(message: Json) -> Any:
@@ -151,7 +151,7 @@ def _listed_calls(message: Json, notes: Notes) -> list[ToolCall]:
     listed = pick(message, *keys) or pick(message.get("additional_kwargs"), *keys)
     calls = as_records(listed)
     if listed and len(calls) != (len(listed) if isinstance(listed, list) else 1):
-        raise InputError(f"tool_calls must be a list of calls, not {as_text(listed)[:40]}.")
+        raise InputError(f"tool_calls must be a list of calls, not {shorten(as_text(listed), 40)}.")
     return [read_call(call, notes) for call in calls]
 
 

@@ -5,10 +5,9 @@ from typing import Any
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from .. import limits
 from ..errors import InputError, name_place
 from ..scenario import Scenario
-from .values import as_list, check_count, dig, too_deep
+from .values import as_list, check_count, dig, sendable
 from .yaml_text import line_of
 
 _SHOWN_ERRORS = 5
@@ -39,7 +38,7 @@ def validate(data: Any, text: str = "") -> Scenario:
         raise InputError(f"version: this release reads version 1, not {str(version)[:20]}.")
     _check_size(data)
     try:
-        return Scenario.model_validate(_sendable({**data, "version": 1} if version else data))
+        return Scenario.model_validate(sendable({**data, "version": 1} if version else data))
     except ValidationError as error:
         faults = [_describe(fault, text) for fault in error.errors()[:_SHOWN_ERRORS]]
         more = error.error_count() - len(faults)
@@ -53,19 +52,6 @@ def _check_size(data: Any) -> None:
         level = [step for each in level for key in _LISTS for step in as_list(dig(each, key))]
         count += len(level)
         check_count(count, "turns and steps")
-
-
-def _sendable(value: Any, depth: int = 0) -> Any:
-    """Replace half an emoji, which a cut-off log can hold and no client can encode."""
-    if depth > limits.NESTING:
-        raise too_deep()
-    if isinstance(value, str) and not value.isascii():
-        return value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-    if isinstance(value, list):
-        return [_sendable(item, depth + 1) for item in value]
-    if isinstance(value, dict):
-        return {_sendable(key): _sendable(item, depth + 1) for key, item in value.items()}
-    return value
 
 
 def _describe(fault: ErrorDetails, text: str) -> str:

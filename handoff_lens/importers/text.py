@@ -4,6 +4,7 @@ import codecs
 
 from .. import limits
 from ..errors import InputError
+from .values import sendable
 
 # UTF-32 comes first because its little-endian mark starts with UTF-16's.
 _MARKS = [
@@ -18,7 +19,7 @@ def decode(data: bytes | str) -> str:
     """Text with plain line ends and no byte-order mark."""
     if len(data) > limits.FILE_BYTES:
         raise InputError(f"the file is over the limit of {limits.FILE_BYTES // 1_000_000} MB.")
-    text = data if isinstance(data, str) else _decode_bytes(data)
+    text: str = sendable(data) if isinstance(data, str) else _decode_bytes(data)
     if "\0" in text:
         raise InputError("this is not a text file.")
     return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")

@@ -74,6 +74,19 @@ def unpack(value: Any) -> Any:
     return inner
 
 
+def sendable(value: Any, depth: int = 0) -> Any:
+    """Replace half an emoji, which a cut-off log can hold and no client can encode."""
+    if depth > limits.NESTING:
+        raise too_deep()
+    if isinstance(value, str) and not value.isascii():
+        return value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    if isinstance(value, list):
+        return [sendable(item, depth + 1) for item in value]
+    if isinstance(value, dict):
+        return {sendable(key): sendable(item, depth + 1) for key, item in value.items()}
+    return value
+
+
 def check_nesting(value: object) -> None:
     """Measure depth a level at a time, so that nothing after this can overflow the stack."""
     level: list[Any] = [value] if isinstance(value, dict | list) else []

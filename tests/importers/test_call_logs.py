@@ -171,6 +171,18 @@ def test_instructions_that_hold_the_time_are_one_agents():
     assert "Instructions changed" in notes(got)
 
 
+@pytest.mark.parametrize("tools", [5, [True], [{"function": "lookup"}]])
+def test_a_request_with_malformed_tools_is_not_recorded(tools):
+    got = imported([{**CALLS[0], "request": {**CALLS[0]["request"], "tools": tools}}])
+    assert got.recorded is None
+    assert "not valid in its API" in notes(got)
+
+
+def test_half_an_emoji_is_replaced_in_the_recorded_request_too():
+    got = imported([exchange("Help.", [user("😀 cut \ud83d")], says("Yes"))])
+    assert list(got.recorded.exchanges[0].request.parts())[-1].text == "😀 cut \ufffd"
+
+
 def test_anthropic_bills_cached_input_apart():
     usage = {"input_tokens": 3, "cache_read_input_tokens": 100}
     response = {"role": "assistant", "content": [{"type": "text", "text": "Yes"}], "usage": usage}

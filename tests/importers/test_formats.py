@@ -12,10 +12,12 @@ from tests.importers.samples import (
     CHAT,
     FOUND,
     QUESTION,
+    call,
     imported,
     lines,
     notes,
     outline,
+    result,
     says,
     system,
     user,
@@ -142,6 +144,36 @@ def test_a_result_that_no_request_repeats_comes_from_the_tools_span():
     assert got.scenario.turns[0].steps[0].result == "Noon"
 
 
+@pytest.mark.parametrize(
+    ("kind", "expected"), [("invoke_agent", ">expert[say] say"), ("chain", "ask say")]
+)
+def test_a_model_call_inside_a_tool_is_a_delegation_only_under_an_agent(kind, expected):
+    def model(id, parent, start, messages, reply):
+        said = {"input": messages, "output": [reply]}
+        return span(id, parent, start, {f"gen_ai.{k}.messages": json.dumps(said[k]) for k in said})
+
+    asked = [user("Hi"), says(None, call("ask", "1", topic="tax")), result("1", "Summary")]
+    spans = [
+        model("a", None, 1, asked[:1], asked[1]),
+        span("t", None, 2, {"gen_ai.operation.name": "execute_tool"}, "ask"),
+        span("e", "t", 3, {"gen_ai.operation.name": kind}, "expert"),
+        model("b", "e", 4, [user("Explain tax.")], says("It is due.")),
+        model("c", None, 5, asked, says("Done")),
+    ]
+    got = imported(spans)
+    assert outline(got.scenario) == expected
+    assert ": ask." in notes(got)
+
+
+def test_nested_attributes_as_phoenix_exports_them_are_read():
+    said = {
+        f"{way}put_messages": [{"message": m}]
+        for way, m in [("in", user("Hi")), ("out", says("Yes"))]
+    }
+    record = {"context": {"span_id": "a"}, "span_kind": "LLM", "attributes": {"llm": said}}
+    assert imported([record]).scenario.turns[0].steps[0].say == "Yes"
+
+
 def test_graph_nodes_that_share_no_messages_are_one_conversation():
     def node(name, start, prompt):
         said = {"input": [system(f"You {name}."), user(prompt)], "output": says(f"{name} is done")}
@@ -151,6 +183,18 @@ def test_graph_nodes_that_share_no_messages_are_one_conversation():
     scenario = imported([node("plan", 1, "Go"), node("write", 2, "Plan: go")]).scenario
     assert outline(scenario) == "say >write[say]"
     assert scenario.turns[0].steps[1].query == "Plan: go"
+
+
+def test_messages_that_a_tracer_cut_short_are_not_read_as_words():
+    cut = {"id": "g", "traceId": "t", "type": "GENERATION", "input": json.dumps(CHAT)[:50]}
+    with pytest.raises(InputError, match="cut them short"):
+        imported([cut])
+
+
+def test_spans_without_times_are_ordered_by_their_history():
+    got = imported([{**each, "start_time": None} for each in SAMPLES["genai"][1]])
+    assert outline(got.scenario) == "lookup >billing[say]"
+    assert "no start time" in notes(got)
 
 
 def test_importing_the_package_loads_no_framework():

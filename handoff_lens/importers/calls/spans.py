@@ -1,5 +1,6 @@
 """What all trace formats share: a tree of spans, some of which are agents, tools and models."""
 
+import math
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
@@ -24,6 +25,7 @@ Kind = Literal["agent", "tool", "model", "other"]
 # What LangGraph's prebuilt agents call their own nodes.
 _INNER_NODES = {"agent", "model", "tools", "call_model", "model_request"}
 _OUTPUT_KEYS = {"role", "choices", "generations", "object", "tool_calls", "lc", "additional_kwargs"}
+_LIKE_MESSAGES = re.compile(r'"?[\[{].{0,200}"(role|messages|choices)\\?":', re.DOTALL)
 _MAX_DEPTH = 200
 
 
@@ -59,7 +61,7 @@ def find_traces(name: str, spans: list[Span], silent: str) -> list[Found]:
 
 def as_body(value: Any) -> Json:
     """A tracer's account of a model's input, in the shape of a request."""
-    value = unpack(value)
+    value = _unpack_messages(value)
     if isinstance(value, str):
         return {"messages": [{"role": "user", "content": value}] if value else []}
     body = value if isinstance(value, dict) else {"messages": value}
@@ -72,7 +74,7 @@ def as_body(value: Any) -> Json:
 
 def as_output(value: Any) -> Any:
     """A model's output. JSON that holds no message is what the model said."""
-    data = unpack(value)
+    data = _unpack_messages(value)
     records = as_records(data)
     if records and all(record.keys() & _OUTPUT_KEYS or is_item(record) for record in records):
         return data
@@ -96,9 +98,19 @@ def seconds(value: Any) -> float:
         if isinstance(value, str) and not re.fullmatch(r"[\d.]+", value):
             time = datetime.fromisoformat(value)
             return time.replace(tzinfo=time.tzinfo or UTC).timestamp()
-        return float(value)
+        return float(value) if math.isfinite(float(value)) else 0
     except (ValueError, TypeError, IndexError, OverflowError):
         return 0
+
+
+def _unpack_messages(value: Any) -> Any:
+    """Tracers cut long values short. What is left must not pass for somebody's words."""
+    data = unpack(value)
+    if isinstance(data, str) and _LIKE_MESSAGES.match(data):
+        raise InputError(
+            "a model's messages are not valid JSON. The tracer may have cut them short."
+        )
+    return data
 
 
 def _label(spans: list[Span]) -> str:
@@ -123,6 +135,9 @@ def _model_calls(spans: list[Span], notes: Notes) -> Iterator[ModelCall]:
     by_id, reader = {span.id: span for span in spans if span.id}, CallReader()
     payloads = {span: span.read() for span in spans if span.kind == "model"}
     models = [span for span, (body, _) in payloads.items() if messages_of(as_dict(body))]
+    if len(models) > 1 and not all(span.start for span in models):
+        notes.add("Some spans have no start time, so calls were ordered by their length")
+        models.sort(key=lambda span: len(messages_of(payloads[span][0])))
     above = {span: list(_ancestors(span, by_id)) for span in models}
     # A framework and its client may both trace one call. The client's account is the nearer.
     wrappers = {each for span in models for each in above[span][:2] if each.kind == "model"}
