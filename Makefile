@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint docs screenshot lock
+.PHONY: run test lint docs screenshot lock live
 
 run: .venv/.app
 	$(BIN)/handoff-lens $(ARGS)
@@ -20,6 +20,10 @@ docs: .venv/.dev
 screenshot: .venv/.dev
 	$(BIN)/python -m scripts.screenshot
 
+# Not in CI: it installs PyTorch and downloads a model.
+live: .venv/.app .venv-live/.ready
+	$(BIN)/python -m scripts.live_check .venv-live/bin/transformers
+
 # Pins the ranges of pyproject.toml, for every platform and Python version.
 COMPILE := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate
 lock: .venv/.dev
@@ -37,4 +41,9 @@ $(BIN)/pip:
 
 .venv/.dev: requirements-dev.txt .venv/.app
 	$(BIN)/pip install -r requirements-dev.txt
+	touch $@
+
+.venv-live/.ready:
+	$(PYTHON) -m venv .venv-live
+	.venv-live/bin/pip install torch==2.13.0 'transformers[serving]' pillow requests
 	touch $@

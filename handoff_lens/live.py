@@ -1,4 +1,4 @@
-"""Sends captured requests to a real model. Nothing else in the package opens a connection."""
+"""Sends captured requests to a real model, and reads its answers."""
 
 from __future__ import annotations
 

@@ -1,0 +1,81 @@
+"""Serves a small model on loopback, asks it each column's request, and prints the answers.
+
+python -m scripts.live_check .venv-live/bin/transformers
+"""
+
+import os
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from textwrap import shorten
+
+from handoff_lens import compare, live
+from handoff_lens.views.folding import Marks
+from handoff_lens.views.labels import heading, opening_moment
+from handoff_lens.views.live import holds, marks_at, texts
+
+MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+# The first start downloads the model, and on a CPU the calls wait for one another.
+_PATIENCE = 900
+_QUIET = {"HF_HUB_DISABLE_TELEMETRY": "1", "HF_HUB_DISABLE_UPDATE_CHECK": "1"}
+
+
+def main(program: str) -> int:
+    comparison = compare("cracked-blender")
+    moment = comparison.timeline.moments[opening_moment(comparison.timeline)]
+    with _served(program) as endpoint:
+        questions = [live.question(c, moment.key, MODEL, endpoint) for c in comparison.columns]
+        batch = live.ask(endpoint, questions, timeout=_PATIENCE)
+        print(f"{heading(moment)}: {batch.total} calls to {MODEL} at {endpoint.host}", flush=True)
+        batch.finished.wait()
+    answers = [(q, answer) for q in questions for answer in batch.answers[q.key] if answer]
+    for asked, answer in answers:
+        print(_report(asked, answer, marks_at(comparison, moment)))
+    return int(any(answer.fault for _, answer in answers))
+
+
+def _report(asked: live.Question, answer: live.Answer, marks: Marks) -> str:
+    title = f"\n{asked.column.mode.id}, {answer.seconds:.1f} s"
+    if answer.fault:
+        return f"{title}\n  {answer.fault}: {answer.detail}"
+    needed = sum(holds(answer, needle) for needle in marks.needed)
+    forbidden = sum(holds(answer, needle) for needle in marks.forbidden)
+    return (
+        f"{title}\n  input tokens: {asked.estimate.input} estimated, {answer.input_tokens} reported"
+        f"\n  needed facts: {needed} of {len(marks.needed)}, forbidden texts: {forbidden}"
+        f"\n  {shorten(' '.join(texts(answer)), 200)}"
+    )
+
+
+@contextmanager
+def _served(program: str) -> Iterator[live.Endpoint]:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    options = ["--host", "127.0.0.1", "--port", str(port), "--device", "cpu"]
+    server = subprocess.Popen([program, "serve", MODEL, *options], env=os.environ | _QUIET)
+    try:
+        _wait_for(server, port)
+        yield live.Endpoint(f"http://127.0.0.1:{port}/v1")
+    finally:
+        server.terminate()
+        with suppress(subprocess.TimeoutExpired):
+            server.wait(30)
+        server.kill()
+        server.wait()
+
+
+def _wait_for(server: "subprocess.Popen[bytes]", port: int) -> None:
+    deadline = time.monotonic() + _PATIENCE
+    while server.poll() is None and time.monotonic() < deadline:
+        with socket.socket() as probe:
+            if probe.connect_ex(("127.0.0.1", port)) == 0:
+                return
+        time.sleep(0.2)
+    sys.exit("The model's server did not start.")
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1]) if len(sys.argv) == 2 else __doc__)

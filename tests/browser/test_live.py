@@ -1,0 +1,62 @@
+import os
+import threading
+
+import pytest
+from playwright.sync_api import expect
+
+from scripts.browser import serve, settle
+from tests.loopback import Loopback, Reply
+
+MARKUP = "<b>x</b> ![i](/injected.png) <img src=/injected.png> __init__ a->b\n    indented"
+
+
+@pytest.fixture(scope="module")
+def loopback():
+    with Loopback() as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def server(browser, loopback, tmp_path_factory):
+    no_secrets = str(tmp_path_factory.mktemp("live") / "secrets.toml")
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith("OPENAI_")]:
+            patch.delenv(name)
+        with serve(OPENAI_BASE_URL=loopback.url, STREAMLIT_SECRETS_FILES=no_secrets) as address:
+            yield address
+
+
+@pytest.fixture
+def page(open_page, loopback):
+    loopback.received.clear()
+    page = open_page("/?modes=sdk-handoff,sdk-tool", wait_for=".hl-board")
+    page.get_by_text("Ask a real model").click()
+    settle(page, ".hl-plan")
+    return page
+
+
+def test_answers_and_faults_are_literal_text_with_the_facts_marked(page, loopback):
+    loopback.script(f"{MARKUP} 18 Alder Row, 4111 1111 1111 1111", Reply(MARKUP, status=400))
+    page.get_by_role("button", name="Send 2 calls").click()
+    for card in (".hl-answer", ".hl-fault"):
+        expect(page.locator(card)).to_be_visible()
+        assert MARKUP in page.locator(card).inner_text()
+    expect(page.locator(".hl-answer .hl-needed")).to_have_text("18 Alder Row")
+    expect(page.locator(".hl-answer .hl-forbidden")).to_have_text("4111 1111 1111 1111")
+    assert page.locator("img[src*=injected]").count() == 0
+
+
+def test_a_rerun_while_calls_are_under_way_loses_none_and_repeats_none(page, loopback):
+    release = threading.Event()
+    loopback.script("Quick.")
+    loopback.respond = lambda body: release.wait(120) and "Slow."
+    send = page.get_by_role("button", name="Send 2 calls")
+    send.dblclick()
+    expect(page.get_by_text("1 of 2 calls done")).to_be_visible()
+    expect(send).to_be_disabled()
+    page.get_by_text("As sent", exact=True).click()
+    settle(page, ".hl-lane")
+    release.set()
+    expect(page.locator(".hl-answer")).to_have_count(2)
+    expect(send).to_be_enabled()
+    assert len(loopback.received) == 2
