@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 from typing import Annotated, Any, Literal
 
 from pydantic import (
@@ -19,11 +20,18 @@ from pydantic import (
 )
 from pydantic_core import PydanticCustomError
 
+from . import limits
 from .errors import Place, unknown
 from .request import read_message
 
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
-Texts = Annotated[list[Name], BeforeValidator(lambda v: v if isinstance(v, list) else [v])]
+_ONE_OR_MANY = BeforeValidator(lambda value: value if isinstance(value, list) else [value])
+Texts = Annotated[list[Name], _ONE_OR_MANY]
+CheckedTexts = Annotated[
+    list[Annotated[Name, Field(max_length=limits.CHECKED_TEXT_LENGTH)]],
+    Field(max_length=limits.CHECKED_TEXTS),
+    _ONE_OR_MANY,
+]
 
 
 def _fault(message: str, *below: str | int) -> PydanticCustomError:
@@ -56,7 +64,9 @@ class Agent(_Model):
     delegates: Texts = Field(
         default=[], description="Agents that it is offered, besides those it uses."
     )
-    must_not_see: Texts = Field(default=[], description="Texts that must never reach this agent.")
+    must_not_see: CheckedTexts = Field(
+        default=[], description="Texts that must never reach this agent."
+    )
 
 
 class Tool(_Model):
@@ -92,7 +102,7 @@ class Delegate(_Model):
     query_derived: bool = Field(
         default=False, description="The query was copied from the user's message."
     )
-    needs: Texts = Field(default=[], description="Texts that the sub-agent must receive.")
+    needs: CheckedTexts = Field(default=[], description="Texts that the sub-agent must receive.")
     infer_needs: bool = Field(default=True, description="Whether to infer needs if none is stated.")
     steps: list[Step] = []
 
@@ -217,6 +227,7 @@ class Scenario(_Model):
 
     @model_validator(mode="after")
     def _check_names(self) -> Scenario:
+        self._check_size()
         _check_unique("agents", [agent.name for agent in self.agents])
         _check_unique("tools", [tool.name for tool in self.tools])
         for index, agent in enumerate(self.agents):
@@ -226,6 +237,29 @@ class Scenario(_Model):
         for index, turn in enumerate(self.turns):
             self._check_turn(turn, ("turns", index), reached)
         return self
+
+    def _check_size(self) -> None:
+        tools = {tool.name for tool in self.tools}.union(*(agent.tools for agent in self.agents))
+        _check_limit(len(self.agents), limits.AGENTS, "agents")
+        _check_limit(len(tools), limits.TOOLS, "tools")
+        sizes = list(self._message_sizes())
+        _check_limit(len(sizes), limits.MESSAGES, "messages")
+        setup = max(len(agent.instructions) for agent in self.agents) + len(repr(self.tools))
+        # About every second message ends a request, which sends all that came before it.
+        sent = sum(accumulate(sizes, initial=setup)) // 2
+        _check_limit(sent, limits.REPLAY_CHARACTERS, "characters to send in one replay")
+
+    def _message_sizes(self) -> Iterator[int]:
+        """A call and its result are two messages, as are a delegation and its receipt."""
+        for turn in self.turns:
+            yield sum(len(part.text or part.image or "") for part in turn.parts)
+            for _, _, step in _walk(turn.steps, "", ()):
+                if isinstance(step, Say):
+                    yield len(step.say)
+                elif isinstance(step, Call):
+                    yield from (len(step.text) + len(repr(step.args)), len(step.output))
+                else:
+                    yield from (len(step.text), len(step.query))
 
     def _check_turn(self, turn: Turn, place: Place, reached: set[str]) -> None:
         if turn.to and turn.to not in reached:
@@ -242,6 +276,11 @@ class Scenario(_Model):
             raise _fault(unknown("agent", target, names), *place)
         if target == agent:
             raise _fault(f"'{agent}' cannot delegate to itself.", *place)
+
+
+def _check_limit(size: int, limit: int, what: str) -> None:
+    if size > limit:
+        raise _fault(f"the conversation has {size:,} {what}, over the limit of {limit:,}.")
 
 
 def _check_unique(key: str, names: list[str]) -> None:

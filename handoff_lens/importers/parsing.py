@@ -16,7 +16,6 @@ _JSON_START = re.compile(r'[\[{][\s\[{\]},]*+("|\Z)')
 _PYTHON_START = re.compile(r"""(\w++ *= *)?([\[{(][\s\[{(]*+['"]|[\s\[(]*+[\w.]++\()""")
 _PYTHON_WORD = re.compile(r"True|False|None|['(<\]}]|,\s*[\]}]|[\w.]++\(")
 _GAP = re.compile(r"[\s\ufeff]*(,\s*)?")
-_MAX_CONTAINERS = 4 * limits.YAML_VALUES
 
 
 def unfence(text: str) -> str:
@@ -65,9 +64,9 @@ def _read_json_or_repr(text: str) -> Any:
 
 
 def _read_json(text: str) -> Any:
-    if text.count("[") + text.count("{") > _MAX_CONTAINERS:
+    if text.count("[") + text.count("{") > limits.JSON_CONTAINERS:
         raise InputError(
-            f"the JSON is over the limit of {_MAX_CONTAINERS:,} lists and objects, or of "
+            f"the JSON is over the limit of {limits.JSON_CONTAINERS:,} lists and objects, or of "
             f"{limits.NESTING} levels of nesting."
         )
     decoder, values = json.JSONDecoder(parse_constant=str, strict=False), []

@@ -18,8 +18,6 @@ _STRING += r"""|'(?:[^'\\\n]++|\\.)*+'?|"(?:[^"\\\n]++|\\.)*+"?"""
 _TOKEN = re.compile(rf"{_STRING}|\w+|[^\s,:=)\]}}]", re.DOTALL)
 _ANGLED = re.compile(rf"{_STRING}|<[\w.]++(?:: ([^<>\n]{{1,200}})| [^<>\n]{{1,200}})>", re.DOTALL)
 _JSON_WORDS = {"true": True, "false": False, "null": None, "nan": "NaN", "inf": "Infinity"}
-# A syntax tree takes about a kilobyte for each value.
-_MAX_VALUES = limits.YAML_VALUES // 2
 
 
 def read_python(text: str) -> Any:
@@ -30,9 +28,9 @@ def read_python(text: str) -> Any:
 
 
 def _check_size(text: str) -> None:
-    if next(islice(_TOKEN.finditer(text), _MAX_VALUES, None), None):
+    if next(islice(_TOKEN.finditer(text), limits.REPR_VALUES, None), None):
         raise InputError(
-            f"the Python repr is over the limit of {_MAX_VALUES:,} values. Save it as JSON."
+            f"the Python repr is over the limit of {limits.REPR_VALUES:,} values. Save it as JSON."
         )
 
 

@@ -4,13 +4,13 @@ import re
 from dataclasses import dataclass, field
 from itertools import count
 
+from .. import limits
 from ..errors import InputError
 from ..request import Json
 from .log import STRAY_SYSTEM, Notes, Setup
 from .transfers import Target, offered_by
 
 _LEADER = re.compile(r"triage|dispatch|supervisor|router|coordinat|orchestrat|^main|front_?desk")
-_MAX_AGENTS = 200
 
 
 @dataclass(eq=False)
@@ -138,8 +138,8 @@ class Speakers:
         return self.first
 
     def _add(self) -> Speaker:
-        if len(self.all) >= _MAX_AGENTS:
-            raise InputError(f"the conversation is over the limit of {_MAX_AGENTS} agents.")
+        if len(self.all) >= limits.AGENTS:
+            raise InputError(f"the conversation is over the limit of {limits.AGENTS} agents.")
         self.all.append(Speaker())
         return self.all[-1]
 

@@ -7,7 +7,6 @@ from .. import limits
 from ..errors import InputError
 from ..request import Json
 
-MAX_RECORDS = 20_000
 """Far above what a scenario may hold. It stops a huge list before any work is done on it."""
 
 
@@ -103,8 +102,8 @@ def check_nesting(value: object) -> None:
 
 
 def check_count(count: int, what: str) -> None:
-    if count > MAX_RECORDS:
-        raise InputError(f"the file is over the limit of {MAX_RECORDS:,} {what}.")
+    if count > limits.RECORDS:
+        raise InputError(f"the file is over the limit of {limits.RECORDS:,} {what}.")
 
 
 def too_deep() -> InputError:

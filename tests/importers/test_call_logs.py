@@ -188,3 +188,9 @@ def test_anthropic_bills_cached_input_apart():
     response = {"role": "assistant", "content": [{"type": "text", "text": "Yes"}], "usage": usage}
     got = imported({"request": {"system": "Help.", "messages": [user("Hi")]}, "response": response})
     assert got.recorded.exchanges[0].billed_tokens == 103
+
+
+def test_a_reply_that_was_cut_off_gets_a_note():
+    choice = {"message": says("Half an ans"), "finish_reason": None}
+    line = {"request": {"messages": [user(QUESTION)]}, "response": {"choices": [choice]}}
+    assert any("cut off" in note for note in read(lines([line])).notes)

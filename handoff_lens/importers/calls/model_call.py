@@ -82,7 +82,19 @@ def is_provider_response(response: Any) -> bool:
 def _reply(response: Any, notes: Notes) -> Reply | None:
     if not response or dig(response, "error"):
         return None
+    if _was_cut_off(response):
+        notes.add("A reply that was cut off was read as far as it got")
     return read_reply(_said(response, notes), notes)
+
+
+def _was_cut_off(response: Any) -> bool:
+    """By a limit on tokens, or by a stream that the app stopped reading."""
+    choice = next(iter(as_records(dig(response, "choices"))), {})
+    return (
+        choice.get("finish_reason", "stop") in (None, "length")
+        or dig(response, "status") == "incomplete"
+        or dig(response, "stop_reason") == "max_tokens"
+    )
 
 
 def _said(response: Any, notes: Notes) -> list[Any]:
