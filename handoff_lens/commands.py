@@ -13,6 +13,7 @@ from .importers.requests import read_requests
 from .importers.text import decode
 from .replay.custom import custom_modes
 from .views import terminal
+from .words import printable
 
 
 def compare(options: Namespace) -> int:
@@ -88,7 +89,7 @@ def _load(options: Namespace) -> Imported:
         read(_standard_input(), options.index) if piped else load(options.file, options.index)
     )
     for note in imported.notes:
-        print(f"note: {terminal.printable(note)}", file=sys.stderr)
+        print(f"note: {printable(note)}", file=sys.stderr)
     return imported
 
 

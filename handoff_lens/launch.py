@@ -6,9 +6,8 @@ from pathlib import Path
 
 from . import limits
 from .errors import InputError
-from .importers import load
-from .importers.fixtures import app_folder, fixture_paths
-from .replay.custom import custom_modes
+from .locations import app_folder, fixture_paths
+from .warm_up import warm_up
 
 CUSTOM_VARIABLE = "HANDOFF_LENS_CUSTOM"
 FILES_VARIABLE = "HANDOFF_LENS_FILES"
@@ -17,9 +16,9 @@ _LOOPBACK = "127.0.0.1"
 
 def launch(port: int | None, custom: list[str], files: list[str]) -> int:
     """Filters and files are tried here first, so that a mistake shows in the terminal."""
-    from streamlit.web.cli import main as streamlit
-
     if custom:
+        from .replay.custom import custom_modes
+
         custom_modes(custom)
         os.environ[CUSTOM_VARIABLE] = "\n".join(custom)
     if files:
@@ -28,6 +27,9 @@ def launch(port: int | None, custom: list[str], files: list[str]) -> int:
     if port is not None:
         _check_port(port)
         arguments.append(f"--server.port={port}")
+    warm_up()
+    from streamlit.web.cli import main as streamlit
+
     streamlit(arguments, prog_name="streamlit", standalone_mode=False)
     return 0
 
@@ -47,6 +49,8 @@ def files_in(path: Path) -> list[Path]:
 
 
 def _checked(name: str) -> Path:
+    from .importers import load
+
     path = Path(name) if Path(name).exists() else fixture_paths().get(name, Path(name))
     files = files_in(path)
     if not path.is_dir():

@@ -33,3 +33,10 @@ def dollars(amount: float) -> str:
         return f"${amount:,.0f}"
     places = 2 if amount <= 0 or amount >= 1 else min(2 - math.floor(math.log10(amount)), 7)
     return f"${amount:.{places}f}"
+
+
+def printable(text: str) -> str:
+    """Control characters in users' text would be commands to the terminal."""
+    return "".join(
+        repr(c)[1:-1] if c != "\n" and (c < " " or "\x7f" <= c <= "\x9f") else c for c in text
+    )

@@ -1,6 +1,8 @@
 """Small conversations that the tests share."""
 
+import re
 from functools import cache
+from html import unescape
 
 from handoff_lens import compare
 from handoff_lens.importers import read_scenario
@@ -82,3 +84,7 @@ def sent(text, mode, moment, api="chat"):
     """One request as (role, text) pairs, with a call written as its tool's name."""
     request = column(text, mode, api).run.by_moment[moment].request
     return [(m.role, part.name or part.text) for m in request.messages for part in m.parts]
+
+
+def visible_text(html):
+    return unescape(re.sub(r"<style>.*?</style>|<[^>]*>", "", html, flags=re.S))

@@ -1,6 +1,3 @@
-import re
-from html import unescape
-
 import pytest
 
 from handoff_lens import compare
@@ -9,7 +6,7 @@ from handoff_lens.importers import read_scenario
 from handoff_lens.replay.modes import MODES
 from handoff_lens.views.board import board
 from handoff_lens.words import change
-from tests.scenarios import BLENDER, COFFEE, PARALLEL, TANGLE, column
+from tests.scenarios import BLENDER, COFFEE, PARALLEL, TANGLE, column, visible_text
 
 REPEATS = """
 agents: [{name: a}, {name: b}]
@@ -24,10 +21,6 @@ def kinds(text, mode, moment, api="chat"):
     each = column(text, mode, api)
     rows = dict.fromkeys(piece.row for piece in each.pieces(moment) if piece.row.event >= 0)
     return [each.timeline.events[row.event].kind for row in rows]
-
-
-def visible_text(html):
-    return unescape(re.sub(r"<[^>]*>", "", html))
 
 
 @pytest.mark.parametrize("api", ["chat", "responses"])

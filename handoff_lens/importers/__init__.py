@@ -7,10 +7,10 @@ from pathlib import Path
 
 from .. import limits
 from ..errors import InputError, unknown
+from ..locations import fixture_paths
 from ..scenario import Scenario
 from .dump import dump_scenario
 from .entries import FORMATS, Entry, Imported, read_conversations
-from .fixtures import fixture_paths
 
 __all__ = [
     "FORMATS",

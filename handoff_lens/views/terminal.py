@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ..analysis.findings import Finding
 from ..column import Column
 from ..comparison import APIS, Comparison
-from ..words import change, dollars
+from ..words import change, dollars, printable
 from .labels import heading, opening_moment
 
 _HEAD = ["mode", "received", "change", "calls", "whole run", "cost", "findings"]
@@ -65,13 +65,6 @@ def table(rows: Sequence[Sequence[str]], left: Sequence[int] = (0,)) -> list[str
         ).rstrip()
         for row in rows
     ]
-
-
-def printable(text: str) -> str:
-    """Control characters in users' text would be commands to the terminal."""
-    return "".join(
-        repr(c)[1:-1] if c != "\n" and (c < " " or "\x7f" <= c <= "\x9f") else c for c in text
-    )
 
 
 def _row(comparison: Comparison, column: Column, key: str) -> list[str]:

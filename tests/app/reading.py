@@ -1,7 +1,8 @@
 """Reads what an AppTest shows."""
 
 import re
-from html import unescape
+
+from tests.scenarios import visible_text
 
 
 def html_of(app):
@@ -10,7 +11,7 @@ def html_of(app):
 
 def text_of(app):
     assert not app.exception
-    return unescape(re.sub(r"<style>.*?</style>|<[^>]*>", "", html_of(app), flags=re.S))
+    return visible_text(html_of(app))
 
 
 def titles_of(app):

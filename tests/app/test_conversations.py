@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from handoff_lens.importers.fixtures import fixture_paths
+from handoff_lens.locations import fixture_paths
 from tests.app.reading import click, html_of, text_of, titles_of, upload
 from tests.scenarios import BLENDER
 

@@ -2,7 +2,7 @@ import pytest
 
 from handoff_lens import compare
 from handoff_lens.importers import read_scenario
-from handoff_lens.importers.fixtures import fixture_paths
+from handoff_lens.locations import fixture_paths
 from handoff_lens.views.labels import delegation_moment
 from handoff_lens.views.tour import STEPS, Tour
 from handoff_lens.words import dollars

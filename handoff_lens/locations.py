@@ -1,8 +1,8 @@
-"""The scenarios that ship with the package."""
+"""Where the app and the fixtures are."""
 
 from pathlib import Path
 
-_PACKAGE = Path(__file__).parent.parent
+_PACKAGE = Path(__file__).parent
 
 
 def app_folder() -> Path:
