@@ -39,6 +39,14 @@ class Run:
     error: str | None = None
 
     @cached_property
+    def size(self) -> int:
+        """Roughly the bytes that the run and its analysis hold: each distinct message once."""
+        requests = [exchange.request.messages for exchange in self.exchanges]
+        distinct = {message for messages in requests for message in messages}
+        text = sum(len(part.text) for message in distinct for part in message.parts)
+        return 3 * text + 2000 * len(distinct) + 16 * sum(map(len, requests))
+
+    @cached_property
     def by_moment(self) -> dict[str, Exchange]:
         return {exchange.moment: exchange for exchange in self.exchanges}
 

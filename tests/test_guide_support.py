@@ -60,7 +60,7 @@ def run_snippet(code, mode, conversation=None, api="chat"):
         asyncio.run(_play_sdk(code, wire))
     else:
         _play_graph(code, wire)
-    return {exchange.moment: exchange.request for exchange in wire.script.exchanges()}
+    return {exchange.moment: exchange.request for exchange in wire.script.exchanges.values()}
 
 
 class _OneModel(Wire):

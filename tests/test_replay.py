@@ -1,14 +1,18 @@
 import asyncio
 import json
 import re
+import threading
 
 import pytest
 
 from handoff_lens import compare
 from handoff_lens.importers import read_scenario
-from handoff_lens.importers.fixtures import fixture_paths
-from handoff_lens.replay import graph, sdk
+from handoff_lens.locations import fixture_paths
+from handoff_lens.replay import graph, replay, sdk
 from handoff_lens.replay.modes import MODES
+from handoff_lens.replay.script import Script
+from handoff_lens.run import Settings
+from handoff_lens.timeline import Timeline
 from tests.scenarios import BLENDER, COFFEE, PARALLEL, TANGLE, column, sent
 
 SYSTEM = ("system", "Arrange deliveries.")
@@ -127,6 +131,27 @@ def test_a_framework_error_keeps_the_requests_so_far_and_the_other_columns(monke
     assert (len(failed.run.exchanges), len(fine.run.exchanges), fine.run.error) == (2, 4, None)
 
 
+@pytest.mark.parametrize("mode", ["sdk-tool", "graph-supervisor"])
+def test_a_replay_stops_when_its_watcher_raises(mode, monkeypatch):
+    asked, gave_up, answer = [], threading.Event(), Script.answer
+
+    def slow_answer(*arguments):
+        asked.append(threading.current_thread())
+        gave_up.wait()
+        return answer(*arguments)
+
+    def watch(played):
+        if asked:
+            raise InterruptedError
+
+    monkeypatch.setattr(Script, "answer", slow_answer)
+    with pytest.raises(InterruptedError):
+        replay(Timeline(read_scenario(BLENDER)), MODES[mode], Settings(), watch)
+    gave_up.set()
+    asked[0].join()
+    assert len(asked) == 1
+
+
 def test_compare_works_inside_a_running_event_loop():
     async def notebook():
         return compare(read_scenario(BLENDER), "sdk-tool,graph-tool")
@@ -144,3 +169,15 @@ def test_every_fixture_runs_under_every_mode_and_its_tokens_add_up(name, api):
             pieces = each.pieces(moment)
             assert sum(piece.tokens for piece in pieces) == total
             assert not [piece for piece in pieces if piece.row.extra]
+
+
+@pytest.mark.parametrize("mode", RUN_IN_PARALLEL)
+def test_parallel_branches_that_ask_one_helper_the_same_thing_get_their_own_answers(mode):
+    branch = "{delegate: %s, query: go, steps: [{delegate: help, query: same, steps: [{say: %s}]}]}"
+    both = ", ".join([branch % ("a", "one"), branch % ("b", "two")])
+    text = (
+        "agents: [{name: boss}, {name: a}, {name: b}, {name: help}]\n"
+        f"turns: [{{user: Hi, steps: [{{together: [{both}]}}]}}]"
+    )
+    for moment, answer in [("d1.2", "one"), ("d3.2", "two")]:
+        assert {"one", "two"} & {words for _, words in sent(text, mode, moment)} == {answer}

@@ -1,6 +1,7 @@
 """The modes of LangGraph."""
 
 import inspect
+import os
 import warnings
 from collections.abc import Callable
 from functools import partial, wraps
@@ -180,8 +181,10 @@ async def _play_tools(wire: Wire, inherit: Inherit) -> None:
 
 async def _play(wire: Wire, graph: Any) -> None:
     script = wire.script
-    # One task at a time, so that parallel calls finish in the order in which they were made.
     config = {"configurable": {"thread_id": "replay"}, "max_concurrency": 1}
+    # All that these retired switches still do is make LangChain raise when tracing is off.
+    for switch in ("LANGCHAIN_TRACING", "LANGCHAIN_HANDLER"):
+        os.environ.pop(switch, None)
     with tracing_context(enabled=False):
         for number in range(1, len(script.timeline.roots) + 1):
             state: dict[str, Any] = {"messages": turn_input(script.timeline.scenario, number)}

@@ -1,6 +1,8 @@
 """The scripted model: which reply answers which request, with the routing that a mode needs."""
 
 import json
+from collections import deque
+from collections.abc import Iterator
 
 from ..request import Json, Message, Request, read_message
 from ..run import Exchange
@@ -14,41 +16,50 @@ class OffScript(Exception):
 
 
 class Script:
+    """Replays run parallel calls one at a time, so requests come in the scenario's own order."""
+
     def __init__(self, timeline: Timeline, mode: Mode) -> None:
         self.timeline = timeline
         self.mode = mode
         self.cast = cast_of(timeline.scenario)
         self.results = {event.call_id: event.call.output for event in timeline.events if event.call}
+        self.abandoned = False
+        self.exchanges: dict[Moment, Exchange] = {}
         self._one_way = mode.shape == "handoff"
-        self._open: list[Visit] = []
-        self._latest: dict[Visit, Moment] = {}
-        self._exchanges: dict[Moment, Exchange] = {}
+        self._starts = timeline.holders if self._one_way else timeline.roots
+        self._ahead: deque[Moment] = deque()
+
+    @property
+    def played(self) -> float:
+        """The share of the work done. Requests grow, so the second half takes three quarters."""
+        return (len(self.exchanges) / len(self.timeline.moments)) ** 2
 
     def start_turn(self, number: int) -> str:
         """Begin a turn, and name the agent that the user's message goes to."""
-        starts = self.timeline.holders if self._one_way else self.timeline.roots
-        self._open = [starts[number - 1]]
-        return self._open[0].agent
+        self._ahead = deque(self._in_order(self._starts[number - 1]))
+        return self._ahead[0].visit.agent
 
     def answer(self, agent: str, request: Request) -> Exchange:
-        waiting = [visit for visit in self._open if visit.agent == agent]
-        if not waiting:
+        if self.abandoned:
+            raise OffScript("was stopped")
+        ahead = self._ahead
+        while ahead and ahead[0].number == 1 and ahead[0].visit.agent != agent:
+            # Someone else is asking, so the framework has dropped this delegation.
+            dropped = ahead[0].visit
+            while ahead and dropped in ahead[0].visit.chain:
+                ahead.popleft()
+        if not ahead or ahead[0].visit.agent != agent:
             raise OffScript(f"called {agent} at a point where the conversation has no reply for it")
-        visit = max(waiting, key=lambda each: self._fit(each, request))
-        moment = visit.moments[self._latest[visit].number if visit in self._latest else 0]
-        self._advance(moment)
-        reply = self._reply(moment)
-        self._exchanges[moment] = Exchange(moment.key, agent, visit.delegation, request, reply)
-        return self._exchanges[moment]
-
-    def exchanges(self) -> tuple[Exchange, ...]:
-        """In the scenario's order, since parallel requests arrive in any."""
-        return tuple(self._exchanges[m] for m in sorted(self._exchanges, key=lambda m: m.start))
+        moment = ahead.popleft()
+        exchange = Exchange(
+            moment.key, agent, moment.visit.delegation, request, self._reply(moment)
+        )
+        self.exchanges[moment] = exchange
+        return exchange
 
     def unplayed(self) -> list[Moment]:
         """Requests that this mode should have made and did not."""
-        starts = self.timeline.holders if self._one_way else self.timeline.roots
-        return [moment for visit in starts for moment in self._unplayed(visit)]
+        return [moment for visit in self._starts for moment in self._unplayed(visit)]
 
     def delegate_tool(self, target: str) -> str:
         handle = self.cast[target].handle
@@ -73,40 +84,20 @@ class Script:
     def _played(self, visit: Visit) -> list[Moment]:
         return [moment for moment in visit.moments if not (self._one_way and moment.is_relay)]
 
+    def _in_order(self, visit: Visit) -> Iterator[Moment]:
+        for moment in self._played(visit):
+            yield moment
+            # A one-way handoff moves the whole conversation, which can go to only one agent.
+            for child in moment.children[:1] if self._one_way else moment.children:
+                yield from self._in_order(child)
+
     def _unplayed(self, visit: Visit) -> list[Moment]:
         missed: list[Moment] = []
         for moment in self._played(visit):
-            if moment not in self._exchanges:
+            if moment not in self.exchanges:
                 return [*missed, moment]
             missed += [each for child in moment.children for each in self._unplayed(child)]
         return missed
-
-    def _fit(self, visit: Visit, request: Request) -> int:
-        """How surely a request is this visit's, when one agent has several under way."""
-        last = request.messages[-1].parts[0] if request.messages else None
-        if visit not in self._latest:
-            return 4 if last and last.text == visit.query else 1
-        asked = {action.call_id for action in self._latest[visit].actions}
-        if last and last.call_id in asked:
-            return 5
-        if not self._got_control_back(visit):
-            return 0
-        return 3 if any(part.call_id in asked for part in request.parts()) else 2
-
-    def _got_control_back(self, visit: Visit) -> bool:
-        children = self._latest[visit].children
-        dropped = [child for child in children if child not in self._latest]
-        at_work = [each for each in self._open if visit in each.chain[:-1] and each not in dropped]
-        return len(dropped) < len(children) and not at_work
-
-    def _advance(self, moment: Moment) -> None:
-        visit = moment.visit
-        self._latest[visit] = moment
-        # Whatever this visit delegated earlier is over now, whether or not it ran.
-        self._open = [each for each in self._open if visit not in each.chain]
-        if moment is not self._played(visit)[-1]:
-            self._open.append(visit)
-        self._open += moment.children
 
     def _reply(self, moment: Moment) -> Message:
         visit = moment.visit

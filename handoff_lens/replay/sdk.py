@@ -18,6 +18,7 @@ from agents import (
     RunConfig,
     Runner,
     SQLiteSession,
+    ToolExecutionConfig,
     handoff,
 )
 from agents.extensions.handoff_filters import remove_all_tools
@@ -132,8 +133,12 @@ async def _play_tools(wire: Wire, connect: Callable[..., FunctionTool]) -> None:
 
 async def _play(wire: Wire, agents: dict[str, Agent]) -> None:
     scenario = wire.script.timeline.scenario
-    # Without a group, each sub-agent run sends a random prompt_cache_key.
-    config = RunConfig(tracing_disabled=True, group_id="replay")
+    config = RunConfig(
+        tracing_disabled=True,
+        # Without a group, each sub-agent run sends a random prompt_cache_key.
+        group_id="replay",
+        tool_execution=ToolExecutionConfig(max_function_tool_concurrency=1),
+    )
     session = SQLiteSession("replay")
     try:
         if scenario.greeting:

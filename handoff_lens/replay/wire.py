@@ -9,7 +9,7 @@ from functools import partial
 import httpx2
 
 from ..request import Json, Message, RequestReader
-from ..run import Settings
+from ..run import Exchange, Settings
 from .script import OffScript, Script
 
 # The Agents SDK shapes some fields by whether the host is OpenAI's, so the address must be real.
@@ -40,9 +40,7 @@ class Wire:
             # The client would report this as a connection error, and hide the cause.
             self.fault = fault
             raise
-        render = _completion if request.api == "chat" else _response
-        body = render(exchange.reply, exchange.moment)
-        return httpx2.Response(200, json={"model": request.model, **body})
+        return httpx2.Response(200, json=response_to(exchange))
 
     def _fixed_id(self, match: re.Match[bytes]) -> bytes:
         """The supervisor draws hand-back ids at random. Fixed ones make two runs comparable."""
@@ -50,6 +48,11 @@ class Wire:
             fixed = uuid.uuid5(uuid.NAMESPACE_OID, str(len(self._fixed_ids)))
             self._fixed_ids[match[0]] = str(fixed).encode()
         return self._fixed_ids[match[0]]
+
+
+def response_to(exchange: Exchange) -> Json:
+    render = _completion if exchange.request.api == "chat" else _response
+    return {"model": exchange.request.model, **render(exchange.reply, exchange.moment)}
 
 
 def _completion(reply: Message, moment: str) -> Json:
