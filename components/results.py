@@ -1,9 +1,7 @@
 """Replays what a page needs, and remembers it."""
 
 from collections.abc import Callable, Hashable, Sequence
-from functools import partial
 from threading import Lock
-from typing import Any, TypeVar
 
 import streamlit as st
 from cachetools import LRUCache
@@ -13,42 +11,49 @@ from handoff_lens.comparison import Comparison
 from handoff_lens.replay import replay
 from handoff_lens.replay.modes import RECORDED, Mode
 from handoff_lens.run import Run
+from handoff_lens.run_store import load_run, save_run
+from handoff_lens.views.markup import Html
 
+from . import text
 from .selection import Selection
 
-Result = TypeVar("Result")
-
-_SHARED_ENTRIES = 600
-_ENTRIES_PER_VISITOR = 80
+# In the unit of `Run.size`, which is roughly bytes.
+_SHARED_SIZE = 100_000_000
+_VISITOR_SIZE = 200_000_000
 _lock = Lock()
 
 
-def comparison_of(selection: Selection, modes: Sequence[Mode] | None = None) -> Comparison:
-    """The selected modes, or others under the same settings."""
+def comparison_of(
+    selection: Selection,
+    modes: Sequence[Mode] | None = None,
+    preview: Callable[[Comparison], Html] | None = None,
+) -> Comparison:
+    """The selected modes, or others. While one replays, `preview` draws those that are done."""
     modes = selection.modes if modes is None else modes
-    conversation, settings, progress = selection.conversation, selection.settings, st.empty()
+    bar, done = st.empty(), st.empty()
+    columns: list[Column] = []
 
-    def run(mode: Mode) -> Run:
-        done = modes.index(mode) / len(modes)
-        progress.progress(done, f"Running {mode.framework_name}: `{mode.id}`")
-        return replay(conversation.timeline, mode, settings)
+    def so_far() -> Comparison:
+        expectations = selection.conversation.expectations
+        return Comparison(expectations, selection.settings, tuple(columns), selection.price)
 
-    def column(mode: Mode) -> Column:
-        if mode is RECORDED and conversation.recorded:
-            return Column(conversation.expectations, mode, conversation.recorded)
-        # Needs and titles reach no request, so editing them checks the same run again.
-        key = conversation.timeline.digest, mode, settings
-        captured = _remember(selection, ("run", *key), partial(run, mode))
-        return Column(conversation.expectations, mode, captured)
+    def watch(played: float) -> None:
+        # Streamlit stops a stale run at its next call, so this is also what cancels a replay.
+        name = text.literal(modes[len(columns)].title)
+        words = f"Running {name} on the real framework ({len(columns) + 1} of {len(modes)})"
+        bar.progress((len(columns) + played) / len(modes), words)
 
-    columns = tuple(
-        _remember(
-            selection, (conversation.id, conversation.digest, mode, settings), partial(column, mode)
-        )
-        for mode in modes
-    )
-    progress.empty()
-    return Comparison(conversation.expectations, settings, columns, selection.price)
+    for mode in modes:
+        column = _column(selection, mode)
+        if column is None:
+            watch(0)
+            if preview and columns:
+                done.html(preview(so_far()))
+            column = _replayed(selection, mode, watch)
+        columns.append(column)
+    bar.empty()
+    done.empty()
+    return so_far()
 
 
 def with_a_working_mode(selection: Selection) -> Comparison:
@@ -60,17 +65,65 @@ def with_a_working_mode(selection: Selection) -> Comparison:
     return comparison_of(selection, [*selection.modes, selection.available[str(best)]])
 
 
-def _remember(selection: Selection, key: Hashable, compute: Callable[[], Result]) -> Result:
-    own = st.session_state.setdefault("results", LRUCache(_ENTRIES_PER_VISITOR))
+def _column(selection: Selection, mode: Mode) -> Column | None:
+    """From memory or disk. Needs reach no request, so editing them checks the same run again."""
+    conversation = selection.conversation
+    known = _recall(_key(selection, mode))
+    if same := [column for column in known if column.expectations is conversation.expectations]:
+        return same[0]
+    if mode is RECORDED:
+        run = conversation.recorded
+    else:
+        run = known[0].run if known else _from_disk(selection, mode)
+    return _keep(selection, mode, run) if run else None
+
+
+def _replayed(selection: Selection, mode: Mode, watch: Callable[[float], None]) -> Column:
+    run = replay(selection.conversation.timeline, mode, selection.settings, watch)
+    if _may_go_on_disk(selection, mode):
+        save_run(repr(_key(selection, mode)), run)
+    return _keep(selection, mode, run)
+
+
+def _from_disk(selection: Selection, mode: Mode) -> Run | None:
+    return load_run(repr(_key(selection, mode))) if _may_go_on_disk(selection, mode) else None
+
+
+def _may_go_on_disk(selection: Selection, mode: Mode) -> bool:
+    return selection.conversation.is_public and mode.function is None
+
+
+def _key(selection: Selection, mode: Mode) -> Hashable:
+    """Versions are left out: in memory they cannot change, and the disk adds them."""
+    return selection.conversation.timeline.digest, mode, selection.settings
+
+
+def _recall(key: Hashable) -> list[Column]:
+    caches = _own(), _shared()
     with _lock:
-        result: Result | None = _shared().get(key) or own.get(key)
-    if result is None:
-        result = compute()
-        with _lock:
-            (_shared() if selection.conversation.is_public else own)[key] = result
-    return result
+        return [cache[key] for cache in caches if key in cache]
+
+
+def _keep(selection: Selection, mode: Mode, run: Run) -> Column:
+    column = Column(selection.conversation.expectations, mode, run)
+    cache = _shared() if selection.conversation.is_public else _own()
+    with _lock:
+        cache[_key(selection, mode)] = column
+    return column
+
+
+def _own() -> LRUCache[Hashable, Column]:
+    cache: LRUCache[Hashable, Column] = st.session_state.setdefault(
+        "results", _bounded(_VISITOR_SIZE)
+    )
+    return cache
 
 
 @st.cache_resource(show_spinner=False)
-def _shared() -> LRUCache[Hashable, Any]:
-    return LRUCache(_SHARED_ENTRIES)
+def _shared() -> LRUCache[Hashable, Column]:
+    return _bounded(_SHARED_SIZE)
+
+
+def _bounded(size: int) -> LRUCache[Hashable, Column]:
+    # A column is capped so that all of one comparison always fit, or each click would replay.
+    return LRUCache(size, getsizeof=lambda column: min(column.run.size, size // 20))

@@ -20,3 +20,11 @@ def shared_data():
     if not folder.is_dir():
         skip_outside_ci("../shared/data is absent")
     return folder
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_cache(tmp_path_factory):
+    """Tests and their servers neither read nor fill the user's own cache."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("HANDOFF_LENS_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield

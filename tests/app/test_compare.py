@@ -1,7 +1,7 @@
 import pytest
 
 from components import results
-from handoff_lens.importers.fixtures import fixture_paths
+from handoff_lens.locations import fixture_paths
 from tests.app.reading import click, text_of, titles_of, upload
 from tests.scenarios import BLENDER
 
@@ -46,18 +46,6 @@ def test_a_stale_link_says_so_and_still_shows_a_comparison(visit):
     app = visit(conversation="own-gone", modes="sdk-tool,nope", at="d99.1", view="x", api="y")
     assert len(app.warning) == 2
     assert titles_of(app) == ["Agent as tool"]
-
-
-def test_only_a_new_mode_is_replayed(visit, monkeypatch):
-    app = visit()
-    upload(app, BLENDER)
-    replayed, replay = [], results.replay
-    monkeypatch.setattr(
-        results, "replay", lambda t, mode, *rest: replayed.append(mode.id) or replay(t, mode, *rest)
-    )
-    app.selectbox(key="request").select("t1.3").run()
-    app.checkbox(key="mode-graph-swarm").check().run()
-    assert replayed == ["graph-swarm"]
 
 
 def test_an_upload_is_shown_to_its_visitor_alone(visit):

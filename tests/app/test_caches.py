@@ -1,0 +1,58 @@
+import pytest
+import streamlit as st
+
+from components import results
+from handoff_lens.run_store import FOLDER_VARIABLE
+from tests.app.reading import html_of, upload
+from tests.scenarios import BLENDER
+
+
+@pytest.fixture
+def replayed(tmp_path, monkeypatch):
+    """The modes that are replayed from here on, by a server that has cached nothing yet."""
+    monkeypatch.setenv(FOLDER_VARIABLE, str(tmp_path))
+    st.cache_resource.clear()
+    modes, real = [], results.replay
+    monkeypatch.setattr(results, "replay", lambda *a: (modes.append(a[1].id), real(*a))[1])
+    return modes
+
+
+def test_only_a_new_mode_is_replayed(visit, replayed):
+    app = visit(modes="sdk-tool")
+    upload(app, BLENDER)
+    replayed.clear()
+    app.selectbox(key="request").select("t1.3").run()
+    app.checkbox(key="mode-graph-swarm").check().run()
+    assert replayed == ["graph-swarm"]
+
+
+def test_another_delegation_view_or_page_replays_nothing(visit, replayed):
+    app = visit(modes="sdk-tool,sdk-handoff-no-tools")
+    app.query_params.update(at="d1.1", view="sent", rank="picked")
+    for page in ("app.py", "pages/whole_run.py", "pages/tour.py"):
+        assert not app.switch_page(page).run().exception
+    assert replayed == ["sdk-tool", "sdk-handoff-no-tools"]
+
+
+@pytest.mark.parametrize("change", [{"model": "gpt-4o"}, {"api": "responses"}, {"window": "50"}])
+def test_other_settings_are_replayed(visit, replayed, change):
+    visit(modes="sdk-handoff-window")
+    visit(modes="sdk-handoff-window", **change)
+    assert len(replayed) == 2
+
+
+def test_a_second_start_shows_the_same_page_from_disk(visit, replayed):
+    first = html_of(visit())
+    st.cache_resource.clear()
+    assert html_of(visit()) == first
+    assert len(replayed) == 4
+
+
+def test_uploads_and_edits_never_reach_the_disk(visit, replayed, tmp_path):
+    app = visit(modes="sdk-tool")
+    fixture_files = list(tmp_path.iterdir())
+    app.toggle(key="what-if").set_value(True).run()
+    app.text_input(key="edit-query").set_value("A private query").run()
+    upload(app, BLENDER)
+    assert len(replayed) == 3
+    assert list(tmp_path.iterdir()) == fixture_files
