@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint docs screenshot lock live
+.PHONY: run test lint docs screenshot lock live bench
 
 run: .venv/.app
 	$(BIN)/handoff-lens $(ARGS)
@@ -13,6 +13,9 @@ lint: .venv/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+bench: .venv/.dev
+	$(BIN)/python -m benchmarks $(ARGS)
 
 docs: .venv/.dev
 	$(BIN)/python -m scripts.generate_docs

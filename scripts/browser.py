@@ -14,6 +14,7 @@ from playwright.sync_api import Browser, Page, sync_playwright
 
 ROOT = Path(__file__).parent.parent
 APP = [sys.executable, "-m", "handoff_lens"]
+_UNATTENDED = {"STREAMLIT_SERVER_HEADLESS": "true", "STREAMLIT_LOGGER_LEVEL": "warning"}
 _QUIET = [
     "--disable-background-networking",
     "--disable-component-update",
@@ -21,6 +22,12 @@ _QUIET = [
     "--disable-quic",
     "--no-first-run",
 ]
+
+
+class Address(str):
+    """A server's URL, and the id of its process."""
+
+    pid: int
 
 
 def find_chromium() -> str | None:
@@ -36,19 +43,21 @@ def chromium() -> Iterator[Browser]:
 @contextmanager
 def serve(
     command: Sequence[str] = APP, cwd: Path = ROOT, port_flag: str = "--port", **env: str
-) -> Iterator[str]:
+) -> Iterator[Address]:
     """Start a server on a free loopback port, and give its address."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     server = subprocess.Popen(
         [*command, port_flag, str(port)],
         cwd=cwd,
-        env={**os.environ, "STREAMLIT_SERVER_HEADLESS": "true", **env},
+        env={**os.environ, **_UNATTENDED, **env},
         stdout=subprocess.DEVNULL,
     )
     try:
         _wait_for(server, port)
-        yield f"http://127.0.0.1:{port}"
+        address = Address(f"http://127.0.0.1:{port}")
+        address.pid = server.pid
+        yield address
     finally:
         server.kill()
         server.wait()

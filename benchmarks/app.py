@@ -1,0 +1,143 @@
+"""The app in Chromium, against a bare Streamlit app."""
+
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import AbstractContextManager
+from statistics import median
+
+from playwright.sync_api import Browser, Locator, Page
+
+from scripts.browser import ROOT, Address, serve, settle
+
+from .conversation import conversation
+from .result import Result
+
+_STARTS = 5
+_CLICKS = 9
+_VISITORS = 10
+# Timed inside the page, so that Playwright's own round trips do not count.
+_CLICK_AND_WAIT = """(target, [selector, words]) => new Promise(resolve => {
+  const start = performance.now();
+  new MutationObserver((_, observer) => {
+    if (![...document.querySelectorAll(selector)].some(e => e.textContent.includes(words))) return;
+    observer.disconnect();
+    requestAnimationFrame(() => resolve(performance.now() - start));
+  }).observe(document.body, {childList: true, subtree: true, characterData: true});
+  target.click();
+})"""
+
+
+def starts(browser: Browser) -> Iterator[Result]:
+    rounds = []
+    for _ in range(_STARTS):
+        with tempfile.TemporaryDirectory() as cache:
+            (bare,) = _start(browser, _bare(), "h2")
+            first = _start(
+                browser, serve(HANDOFF_LENS_CACHE=cache), "[role=progressbar]", ".hl-verdict"
+            )
+            (later,) = _start(browser, serve(HANDOFF_LENS_CACHE=cache), ".hl-board")
+        rounds.append((bare, *first, later))
+    bare, page, finished, later = map(median, zip(*rounds, strict=True))
+    yield Result("start to comparison, second start onward", later, bare, "s", 1.5)
+    yield Result("very first start, to page and progress", page, bare, "s", 1.5)
+    yield Result("very first start, to comparison", finished, bare, "s", 3)
+
+
+def clicks(browser: Browser) -> Iterator[Result]:
+    with _bare() as address:
+        page = _open(browser, address, "h2")
+        button = page.get_by_role("button", name="Click")
+        bare = median(_click(page, button, "h2", f"Clicks: {n + 1}") for n in range(_CLICKS))
+        page.close()
+    with serve() as address:
+        page = _open(browser, address, ".hl-board")
+        pill, link = page.locator(".st-key-stop button").nth, page.get_by_role("link").filter
+        view = page.locator(".st-key-view button").nth
+        home = link(has_text="Compare"), ".hl-board", "shipping"
+        trips = {
+            "delegation": [
+                (pill(0), ".hl-board", "of billing"),
+                (pill(2), ".hl-board", "of shipping"),
+            ],
+            "view": [(view(1), ".hl-lane", "system"), (view(0), ".hl-gap", "not passed")],
+            "page, to Tour and back": [(link(has_text="Tour"), ".hl-slide", ""), home],
+            "page, to Whole run and back": [(link(has_text="Whole run"), ".hl-table", ""), home],
+        }
+        for name, trip in trips.items():
+            # The first round trip is left out: it is the one that loads what the others reuse.
+            taken = [_click(page, *step) for step in trip * (_CLICKS // 2 + 1)][2:]
+            yield Result(f"switching {name}", median(taken), bare, "ms", 2)
+        page.close()
+
+
+def visitors(browser: Browser) -> Iterator[Result]:
+    yield Result(
+        f"server memory, {_VISITORS} visitors against 1",
+        _visit(browser, _VISITORS),
+        _visit(browser, 1),
+        "MB",
+        None,
+    )
+
+
+def _visit(browser: Browser, count: int) -> float:
+    """Each uploads 100 messages of their own at the same time. Raises if any sees another's."""
+    owners = [f"visitor-{number}-x" for number in range(count)]
+    with serve() as address:
+        pages = {owner: _open(browser, f"{address}/conversations", ".hl-about") for owner in owners}
+        for owner, page in pages.items():
+            data = json.dumps(conversation(100, owner)).encode()
+            page.locator("input[type=file]").set_input_files(
+                {"name": "mine.json", "mimeType": "text/plain", "buffer": data}
+            )
+            settle(page, ".hl-turn")
+        for page in pages.values():
+            page.get_by_role("link", name="Compare").click()
+        for owner, page in pages.items():
+            settle(page, ".hl-verdict")
+            shown = page.content()
+            if [each for each in owners if each in shown] != [owner] or "stException" in shown:
+                raise SystemExit(f"{owner} got an error, or did not see their own data alone.")
+        resident = subprocess.check_output(["ps", "-o", "rss=", "-p", str(address.pid)])
+        for page in pages.values():
+            page.close()
+    return int(resident) / 1000
+
+
+def _bare() -> AbstractContextManager[Address]:
+    """Run from its own folder, so that it has Streamlit's defaults and not our settings."""
+    private = ["--server.address=127.0.0.1", "--browser.gatherUsageStats=false"]
+    command = [sys.executable, "-m", "streamlit", "run", "bare_app.py", *private]
+    return serve(command, ROOT / "benchmarks", "--server.port")
+
+
+def _start(browser: Browser, server: AbstractContextManager[Address], *seen: str) -> list[float]:
+    """Seconds from launching the server until each selector is on the page."""
+    page, times = browser.new_page(), []
+    start = time.perf_counter()
+    with server as address:
+        page.goto(address, wait_until="commit")
+        for selector in seen:
+            page.wait_for_function("s => document.querySelector(s)", arg=selector, polling=20)
+            times.append(time.perf_counter() - start)
+        settle(page, seen[-1])
+        page.close()
+    return times
+
+
+def _open(browser: Browser, address: str, selector: str) -> Page:
+    page = browser.new_page(viewport={"width": 1440, "height": 900})
+    page.goto(address)
+    settle(page, selector)
+    return page
+
+
+def _click(page: Page, target: Locator, selector: str, words: str) -> float:
+    page.wait_for_timeout(700)
+    taken: float = target.evaluate(_CLICK_AND_WAIT, [selector, words])
+    settle(page, selector)
+    return taken
