@@ -1,5 +1,6 @@
 """`make bench`: each figure beside what it is measured against, as a Markdown table."""
 
+import os
 import sys
 from collections.abc import Iterator
 
@@ -11,6 +12,8 @@ from .result import Result
 
 def main(wanted: list[str]) -> None:
     """`wanted` names the parts to run. With none, all run."""
+    # Installed libraries have their bytecode. Without ours, each start would compile our source.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     print("| what | Handoff Lens | against | ratio | target |\n|---|---|---|---|---|")
     with chromium() as browser:
         for in_browser in (app.starts, app.clicks, app.visitors):

@@ -20,6 +20,8 @@ _PLAIN_WORDS = {
     "string_type": "expected text. In YAML, quote a text that holds ': ' or starts with a bracket.",
     "too_short": "needs at least one entry.",
     "string_too_short": "must not be empty.",
+    "too_long": "this is over the limit of {max_length:,} entries.",
+    "string_too_long": "this is over the limit of {max_length:,} characters.",
 }
 
 
@@ -57,7 +59,9 @@ def _check_size(data: Any) -> None:
 def _describe(fault: ErrorDetails, text: str) -> str:
     # Pydantic puts the tag of a union's member, such as <call>, into the path.
     steps = [step for step in fault["loc"] if not str(step).startswith("<")]
-    place = (*steps, *fault.get("ctx", {}).get("below", ()))
+    details = fault.get("ctx", {})
+    place = (*steps, *details.get("below", ()))
     line = line_of(text, place)
     where = name_place(place) + (f" (line {line})" if line else "")
-    return f"{where}: {_PLAIN_WORDS.get(fault['type'], fault['msg'])}"
+    plain = _PLAIN_WORDS.get(fault["type"], "").format_map(details)
+    return f"{where}: {plain or fault['msg']}"
