@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from scripts.browser import chromium
 
-from . import app, engine
+from . import app, engine, files
 from .result import Result
 
 
@@ -19,7 +19,7 @@ def main(wanted: list[str]) -> None:
         for in_browser in (app.starts, app.clicks, app.visitors):
             _report(in_browser.__name__, in_browser(browser), wanted)
     # Playwright has an event loop of its own, so these wait until it is gone.
-    for measure in (engine.overhead, engine.memory):
+    for measure in (engine.overhead, engine.memory, files.refusals):
         _report(measure.__name__, measure(), wanted)
 
 

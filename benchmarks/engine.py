@@ -8,7 +8,6 @@ import time
 from collections import defaultdict, deque
 from collections.abc import Iterator
 from importlib import import_module
-from pathlib import Path
 
 import httpx2
 
@@ -21,7 +20,7 @@ from handoff_lens.views.board import board
 from handoff_lens.views.labels import opening_moment
 
 from .conversation import conversation
-from .result import Result
+from .result import Result, peak_megabytes
 
 
 class _CannedWire(Wire):
@@ -77,6 +76,4 @@ def _bare(comparison: Comparison) -> float:
 
 if __name__ == "__main__":
     _analysed(int(sys.argv[1]))
-    # Not getrusage, whose peak a child inherits from the process that started it.
-    status = Path("/proc/self/status").read_text()
-    print(int(status.partition("VmHWM:")[2].split()[0]) / 1000)
+    print(peak_megabytes())

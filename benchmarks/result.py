@@ -1,6 +1,7 @@
-"""One row of the benchmark's table."""
+"""One row of the benchmark's table, and the measure of memory that goes in some."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 
 @dataclass(frozen=True)
@@ -17,3 +18,9 @@ class Result:
         met = "met" if self.target and ratio <= self.target else "**missed**"
         target = f"{self.target:g}×, {met}" if self.target else ""
         return f"| {self.what} | {' | '.join(figures)} | {ratio:.2f}× | {target} |"
+
+
+def peak_megabytes() -> float:
+    """Not from getrusage, whose peak a child inherits from the process that started it."""
+    status = Path("/proc/self/status").read_text()
+    return int(status.partition("VmHWM:")[2].split()[0]) / 1000

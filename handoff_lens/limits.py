@@ -6,6 +6,7 @@ YAML_VALUES = 500_000
 JSON_CONTAINERS = 2_000_000
 # Parsing Python takes far more memory for each value than parsing JSON.
 REPR_VALUES = 250_000
+# Far above what a scenario may hold. It stops a huge list before any work is done on it.
 RECORDS = 20_000
 MESSAGES = 2_500
 AGENTS = 100

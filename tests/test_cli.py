@@ -74,6 +74,13 @@ def test_count_prints_one_figure_for_each_request(run, tmp_path):
     assert run("count", path) == (0, "8\n9\n", "")
 
 
+@pytest.mark.parametrize("form", ["```json\n{0}\n{0}\n```", "# one\n{0},\n// two\n{0},\n"])
+def test_count_reads_past_fences_comments_and_commas(run, tmp_path, form):
+    path = tmp_path / "requests.jsonl"
+    path.write_text(form.format(json.dumps({"model": "gpt-4o", "input": "Hello there"})))
+    assert run("count", path) == (0, "9\n9\n", "")
+
+
 def test_count_names_the_bad_line_and_prints_no_figures(run, tmp_path):
     path = tmp_path / "requests.jsonl"
     path.write_text('{"input": "hi"}\n\n{"prompt": 1}\n')

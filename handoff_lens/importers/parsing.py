@@ -1,13 +1,16 @@
 """Text to data: JSON, JSON Lines, a Python repr or YAML, bare or in a code fence."""
 
+import gc
 import json
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from .. import limits
 from ..errors import InputError
 from .python_text import read_python
-from .values import check_nesting, too_deep, unpack
+from .values import as_list, check_count, check_nesting, too_deep, unpack
 from .yaml_text import read_yaml
 
 _FENCE = re.compile(r"^(`{3,}+|~{3,}+)[^`\n]*$", re.MULTILINE)
@@ -15,7 +18,7 @@ _HEADING = re.compile(r"(?:\s++|(?:#|//)[^\n]*+)*+")
 _JSON_START = re.compile(r'[\[{][\s\[{\]},]*+("|\Z)')
 _PYTHON_START = re.compile(r"""(\w++ *= *)?([\[{(][\s\[{(]*+['"]|[\s\[(]*+[\w.]++\()""")
 _PYTHON_WORD = re.compile(r"True|False|None|['(<\]}]|,\s*[\]}]|[\w.]++\(")
-_GAP = re.compile(r"[\s\ufeff]*(,\s*)?")
+_GAP = re.compile(r"(?:[\s\ufeff,]++|(?:#|//)[^\n]*+)*+")
 
 
 def unfence(text: str) -> str:
@@ -29,6 +32,24 @@ def unfence(text: str) -> str:
     return "\n" * text.count("\n", 0, start.end()) + text[start.end() : end and end.start()]
 
 
+def after_gap(text: str, position: int) -> int:
+    """Skip what people leave between JSON values: space, commas, comments and byte-order marks."""
+    return gap.end() if (gap := _GAP.match(text, position)) else position
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Parsing makes no garbage, yet looking for some takes most of the time on a large file."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@_collector_paused()
 def parse(text: str) -> Any:
     """The data. Several values in a row, as in JSON Lines, give a list."""
     if not text.strip():
@@ -74,8 +95,10 @@ def _read_json(text: str) -> Any:
     while position < len(text):
         value, position = _decode(decoder, text, position)
         values.append(value)
-        position = gap.end() if (gap := _GAP.match(text, position)) else position
+        check_count(len(values), "lines of JSON")
+        position = after_gap(text, position)
     data = values[0] if len(values) == 1 else values
+    check_count(len(as_list(data)), "messages, calls or conversations")
     check_nesting(data)
     return data
 

@@ -5,12 +5,13 @@ from typing import Any
 
 from ..errors import InputError
 from ..request import Request, RequestReader
+from .parsing import after_gap, unfence
 
 
 def read_requests(text: str) -> list[Request]:
     """A line may also be a call log's, with the body under `request`."""
     reader, requests = RequestReader(), []
-    for number, value in _values(text):
+    for number, value in _values(unfence(text)):
         body = value.get("request", value) if isinstance(value, dict) else value
         try:
             requests.append(reader.read(body))
@@ -23,7 +24,7 @@ def _values(text: str) -> list[tuple[int, Any]]:
     """Each JSON value with its line. One may span lines, as a pretty-printed body does."""
     decoder, values = json.JSONDecoder(), []
     position, line = 0, 1
-    while (start := _skip_space(text, position)) < len(text):
+    while (start := after_gap(text, position)) < len(text):
         line += text.count("\n", position, start)
         try:
             value, position = decoder.raw_decode(text, start)
@@ -34,9 +35,3 @@ def _values(text: str) -> list[tuple[int, Any]]:
         values += [(line, each) for each in (value if isinstance(value, list) else [value])]
         line += text.count("\n", start, position)
     return values
-
-
-def _skip_space(text: str, position: int) -> int:
-    while position < len(text) and text[position].isspace():
-        position += 1
-    return position

@@ -7,8 +7,6 @@ from .. import limits
 from ..errors import InputError
 from ..request import Json
 
-"""Far above what a scenario may hold. It stops a huge list before any work is done on it."""
-
 
 def as_dict(value: object) -> Json:
     return value if isinstance(value, dict) else {}

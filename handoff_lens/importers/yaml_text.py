@@ -30,7 +30,8 @@ def read_yaml(text: str) -> Any:
             raise too_deep() from None
         mark = error.problem_mark
         where = f"line {mark.line + 1}, column {mark.column + 1}: " if mark else ""
-        raise InputError(f"{where}not valid YAML: {error.problem}.") from None
+        hint = _unseen_cause(text, mark.line + 1) if mark else ""
+        raise InputError(f"{where}not valid YAML: {error.problem}.{hint}") from None
     except (yaml.YAMLError, UnicodeError) as error:
         raise InputError(f"not valid YAML: {str(error).splitlines()[0]}.") from None
     return None if node is None else _build(node, typed=False, depth=0)
@@ -52,6 +53,17 @@ def line_of(text: str, place: Place) -> int | None:
             break
         line = start.start_mark.line + 1 if start else line
     return line
+
+
+def _unseen_cause(text: str, line: int) -> str:
+    """A wrong kind of space looks right in an editor, and may only trip the next line."""
+    nearby = list(enumerate(text.split("\n", line)[:line], 1))[-2:]
+    for number, words in reversed(nearby):
+        if re.match(r" *\t", words):
+            return f" Line {number} is indented with a tab: use spaces."
+        if re.search(r"(^ *-?|:)\xa0", words):
+            return f" Line {number} has a no-break space: use a plain one."
+    return ""
 
 
 def _check_size(text: str) -> None:

@@ -1,3 +1,4 @@
+import gc
 import json
 import pprint
 
@@ -78,6 +79,18 @@ def test_json_that_is_cut_off_gets_a_json_error_with_its_line(text, line):
         read(text)
 
 
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("agents:\n\t- name: a\n", "Line 2 is indented with a tab"),
+        ("title:\xa0A\nagents: []\n", "Line 1 has a no-break space"),
+    ],
+)
+def test_a_wrong_kind_of_space_in_yaml_is_named(text, cause):
+    with pytest.raises(InputError, match=cause):
+        read(text)
+
+
 def alias_bomb():
     levels = [f"k{n}: &a{n} [{', '.join([f'*a{n - 1}'] * 9)}]" for n in range(1, 12)]
     return "\n".join(["k0: &a0 [x]", *levels])
@@ -100,6 +113,7 @@ def endless_handoffs(count):
         (lambda: "[" + "'a'," * 1_000_000 + "]", "Python repr"),
         (lambda: "[" * 100_000 + "a", "nesting"),
         (lambda: json.dumps({"agents": [], "turns": [{"usr": ""}] * 100_000}), "turns"),
+        (lambda: '{"a": 1}\n' * (limits.RECORDS + 1) + "never read", "lines of JSON"),
         (alias_bomb, "aliases"),
         (lambda: endless_handoffs(100), "nesting"),
         (lambda: json.dumps([user("Hi")] * 200_000), "messages"),
@@ -109,6 +123,7 @@ def test_past_a_limit_the_refusal_names_it(make, limit):
     with pytest.raises(InputError, match="over the limit") as raised:
         read(make())
     assert limit in str(raised.value)
+    assert gc.isenabled()
 
 
 def long_chat(turns):

@@ -1,0 +1,74 @@
+"""How long the worst files take to refuse, and in how much memory."""
+
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from handoff_lens import InputError, limits, load_scenario
+
+from .result import Result, peak_megabytes
+
+_MOST_SECONDS = 2
+_MOST_MEGABYTES = 500
+
+
+def refusals() -> Iterator[Result]:
+    measured = {name: _refuse(text) for name, text in _past_a_limit()}
+    for index, (what, cap, unit) in enumerate(
+        [("slowest refusal", _MOST_SECONDS, "s"), ("most memory to refuse", _MOST_MEGABYTES, "MB")]
+    ):
+        figure, name = max((figures[index], name) for name, figures in measured.items())
+        yield Result(f"{what} ({name})", figure, cap, unit, 1)
+
+
+def _past_a_limit() -> Iterator[tuple[str, str]]:
+    """Most are just within the size limit, so that another limit has to stop them."""
+    message = json.dumps({"role": "user", "content": "Hi"})
+    aliases = (f"k{n}: &a{n} [{', '.join([f'*a{n - 1}'] * 9)}]\n" for n in range(1, 20))
+    yield "too large", " " * (limits.FILE_BYTES + 1)
+    yield "nested JSON", _filled("", '{"a":', "")
+    yield "nested YAML", _filled("a:\n", "- ", "")
+    yield "YAML aliases", "k0: &a0 [x]\n" + "".join(aliases)
+    yield "YAML values", _filled("", "- a\n", "")
+    yield "YAML turns", "agents: []\nturns:\n" + "- user: a\n" * (limits.YAML_VALUES // 3 - 9)
+    yield "JSON lists", _filled("[", "[],", "[]]")
+    yield "JSON texts", _filled("[", '"ab",', '""]')
+    yield "JSON numbers", _filled("[", "1.5,", "1]")
+    yield "JSON messages", _filled('{"messages":[', f"{message},", f"{message}]}}")
+    yield "JSON lines", _filled("", '{"a":"bcd"}\n', "")
+    yield "Python repr", _filled("[", "'a',", "]")
+    yield "scenario turns", _filled('{"agents":[],"turns":[', '{"user":"a"},', "{}]}")
+    long = json.dumps({"role": "user", "content": "word " * 190})
+    yield "long messages", _filled("[", f"{long},", f"{long}]")
+
+
+def _filled(start: str, repeated: str, end: str) -> str:
+    return start + repeated * ((limits.FILE_BYTES - len(start + end)) // len(repeated)) + end
+
+
+def _refuse(text: str) -> list[float]:
+    with tempfile.NamedTemporaryFile("w") as file:
+        file.write(text)
+        file.flush()
+        printed = subprocess.check_output([sys.executable, "-m", __name__, file.name])
+    return [float(figure) for figure in printed.split()]
+
+
+def _time_a_refusal(path: Path) -> None:
+    start = time.perf_counter()
+    try:
+        load_scenario(path)
+    except InputError as error:
+        if "over the limit" in str(error):
+            print(time.perf_counter() - start, peak_megabytes())
+            return
+        raise
+    raise SystemExit("A file past a limit was loaded.")
+
+
+if __name__ == "__main__":
+    _time_a_refusal(Path(sys.argv[1]))
