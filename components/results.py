@@ -34,8 +34,9 @@ def comparison_of(
     columns: list[Column] = []
 
     def so_far() -> Comparison:
-        expectations = selection.conversation.expectations
-        return Comparison(expectations, selection.settings, tuple(columns), selection.price)
+        expectations, settings = selection.conversation.expectations, selection.settings
+        unfinished = len(columns) < len(modes)
+        return Comparison(expectations, settings, tuple(columns), selection.price, unfinished)
 
     def watch(played: float) -> None:
         # Streamlit stops a stale run at its next call, so this is also what cancels a replay.

@@ -25,12 +25,16 @@ MONTHLY_RUNS = 100_000
 
 @dataclass(frozen=True)
 class Comparison:
-    """`price` is None for a model that the price list does not have."""
+    """`price` is None for a model that the price list does not have.
+
+    It is `unfinished` while more columns are still being replayed.
+    """
 
     expectations: Expectations
     settings: Settings
     columns: tuple[Column, ...]
     price: Price | None
+    unfinished: bool = False
 
     @property
     def timeline(self) -> Timeline:

@@ -23,7 +23,8 @@ def change(value: float, baseline: float) -> str:
         return "same" if value == baseline else ""
     percent = abs(value / baseline - 1) * 100
     # A whole number would round a small change to 0%, and a large saving to 100%.
-    size = f"{max(percent, 0.1):.1f}" if percent < 1 or 99 < percent < 100 else f"{percent:,.0f}"
+    close = percent < 1 or 99 < percent < 100
+    size = f"{min(max(percent, 0.1), 99.9):.1f}" if close else f"{percent:,.0f}"
     return f"{'+' if value > baseline else '−'}{size}%"
 
 

@@ -87,7 +87,7 @@ def test_a_column_without_the_request_says_why():
 
 @pytest.mark.parametrize(
     ("value", "expected"),
-    [(1000, "same"), (1220, "+22%"), (170, "−83%"), (997, "−0.3%"), (4, "−99.6%")],
+    [(1000, "same"), (1220, "+22%"), (170, "−83%"), (997, "−0.3%"), (4, "−99.6%"), (0.1, "−99.9%")],
 )
 def test_a_change_is_never_rounded_to_nothing_or_everything(value, expected):
     assert change(value, 1000) == expected

@@ -3,6 +3,7 @@ import streamlit as st
 
 from components import results
 from handoff_lens.run_store import FOLDER_VARIABLE
+from handoff_lens.views.board import board
 from tests.app.reading import html_of, upload
 from tests.scenarios import BLENDER
 
@@ -56,3 +57,14 @@ def test_uploads_and_edits_never_reach_the_disk(visit, replayed, tmp_path):
     upload(app, BLENDER)
     assert len(replayed) == 3
     assert list(tmp_path.iterdir()) == fixture_files
+
+
+def test_columns_fill_as_they_finish_and_none_is_best_before_the_last(visit, replayed, monkeypatch):
+    drawn = []
+    spy = lambda *a, **k: drawn.append(board(*a, **k)) or drawn[-1]  # noqa: E731
+    monkeypatch.setattr("handoff_lens.views.board.board", spy)
+    visit(modes="sdk-handoff-no-tools,sdk-tool")
+    assert [(html.count("hl-title"), "hl-best" in html) for html in drawn] == [
+        (1, False),
+        (2, True),
+    ]
