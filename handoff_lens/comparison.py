@@ -58,6 +58,10 @@ class Comparison:
         """Where the token estimates are less sure than usual."""
         return list(dict.fromkeys(caveat for column in self.columns for caveat in column.caveats))
 
+    def is_winner(self, column: Column) -> bool:
+        """Whether to show it as the best, which takes every column and some need to check."""
+        return column is self.verdict.best and self.verdict.checked and not self.unfinished
+
     def to_dict(self) -> Json:
         """What `handoff-lens compare --json` prints."""
         return {

@@ -5,12 +5,16 @@ import streamlit as st
 from components import pickers, results, selection, share, shell, text, url, whole_run
 from handoff_lens.views.findings import caching_note, verdict
 from handoff_lens.views.markup import div, tag
+from handoff_lens.views.ranking import ranking
 
 SCOPES = {"all": "Rank all modes", "picked": "Only those picked"}
+# With more requests than this, replaying every mode takes too long to start unasked.
+QUICK_REQUESTS = 100
 
 shell.begin("Whole run")
 selected = selection.current()
-scope = url.read("rank", "all", SCOPES)
+is_quick = len(selected.conversation.timeline.moments) <= QUICK_REQUESTS
+scope = url.read("rank", "all" if is_quick else "picked", SCOPES)
 toolbar = pickers.toolbar(selected)
 with toolbar:
     st.segmented_control(
@@ -24,7 +28,7 @@ with toolbar:
 
 text.show(tag("h2", "", "The whole run, cheapest safe mode first"))
 modes = list(selected.available.values()) if scope == "all" else selected.modes
-comparison = results.comparison_of(selected, modes)
+comparison = results.comparison_of(selected, modes, lambda so_far: div("hl", ranking(so_far)))
 with toolbar:
     st.space("stretch")
     share.menu(selected.conversation, comparison)

@@ -15,8 +15,7 @@ def header(comparison: Comparison, column: Column, moment: Moment, pieces: list[
     mode, tokens = column.mode, column.tokens.get(moment.key)
     figure = (tag("b", "", f"{tokens:,}"), " tokens") if tokens else ("no request",)
     built = f"{mode.framework_name} · {mode.built_with}"
-    verdict = comparison.verdict
-    is_best = column is verdict.best and verdict.checked and not comparison.unfinished
+    is_best = comparison.is_winner(column)
     gets = f"the newest {mode.budget:,} tokens or so" if mode.budget else mode.gets
     return div(
         "hl-header hl-best" if is_best else "hl-header",

@@ -57,8 +57,7 @@ def cache_table(column: Column) -> Html:
 def _row(comparison: Comparison, column: Column, rank: int, runs: int | None) -> list[str]:
     costs = _costs(comparison, column)
     monthly = [cost * runs for cost in costs] if runs else []
-    judged = comparison.verdict
-    status = [chip("good", "best")] if column is judged.best and judged.checked else []
+    status = [chip("good", "best")] if comparison.is_winner(column) else []
     return [
         str(rank),
         div("", mode_name(column.mode), span("hl-sub", f" {column.mode.framework_name}")),

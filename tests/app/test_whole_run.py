@@ -2,6 +2,7 @@ import csv
 import io
 import json
 
+from benchmarks.conversation import conversation
 from handoff_lens import compare
 from handoff_lens.importers import read_scenario
 from handoff_lens.replay.modes import MODES
@@ -9,7 +10,7 @@ from handoff_lens.views import run_charts, who_saw
 from handoff_lens.views.colors import mode_color
 from handoff_lens.views.ranking import ranking_csv
 from handoff_lens.words import dollars
-from tests.app.reading import text_of, titles_of
+from tests.app.reading import text_of, titles_of, upload
 from tests.scenarios import BLENDER
 
 
@@ -17,6 +18,13 @@ def test_all_modes_are_ranked_with_the_best_first(visit):
     app = visit("whole_run")
     assert (titles_of(app)[0], len(titles_of(app))) == ("Handoff without tools", len(MODES))
     assert len(app.get("plotly_chart")) == 4
+
+
+def test_a_long_conversation_ranks_only_the_picked_modes_until_asked(visit):
+    app = visit("whole_run", rank="picked", modes="sdk-tool")
+    del app.query_params["rank"]
+    upload(app, json.dumps(conversation(200)))
+    assert titles_of(app) == ["Agent as tool"]
 
 
 def test_the_monthly_cost_follows_the_typed_volume(visit):
