@@ -5,7 +5,7 @@ from typing import Any
 
 from . import commands
 from .comparison import APIS, MONTHLY_RUNS
-from .replay.modes import DEFAULT_MODES, DEFAULT_WINDOW
+from .replay.modes import DEFAULT_WINDOW
 from .run import DEFAULT_MODEL
 
 
@@ -15,7 +15,8 @@ def add_commands(sub: Any) -> None:
     compare.add_argument("--json", action="store_true", help="print every request as JSON")
 
     check = _replaying(sub, "check", commands.check, "exit 1 on a blocking finding, for CI")
-    check.add_argument("--mode", dest="modes", metavar="ID", help="the mode that your app uses")
+    about = "the mode that your app uses; may be repeated"
+    check.add_argument("--mode", dest="modes", action="append", metavar="ID", help=about)
     check.add_argument("--max-tokens", type=int, metavar="N", help="the most for any one request")
 
     report = _replaying(sub, "report", commands.report, "write one self-contained HTML page")
@@ -61,4 +62,4 @@ def _replaying(sub: Any, name: str, run: object, summary: str) -> argparse.Argum
 
 
 def _add_modes(command: argparse.ArgumentParser) -> None:
-    command.add_argument("--modes", default=",".join(DEFAULT_MODES), help="ids with commas, or all")
+    command.add_argument("--modes", action="append", help="ids with commas, or all")

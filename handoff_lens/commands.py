@@ -3,6 +3,7 @@
 import json
 import sys
 from argparse import Namespace
+from collections.abc import Sequence
 from pathlib import Path
 
 from . import comparison, limits
@@ -12,6 +13,7 @@ from .importers import Imported, dump_scenario, load, read, read_file
 from .importers.requests import read_requests
 from .importers.text import decode
 from .replay.custom import custom_modes
+from .replay.modes import DEFAULT_MODES
 from .views import terminal
 from .words import printable
 
@@ -27,7 +29,7 @@ def check(options: Namespace) -> int:
         raise InputError("check needs --mode ID or --custom MODULE:FUNCTION.")
     if options.max_tokens is not None and options.max_tokens < 1:
         raise InputError(f"--max-tokens must be at least 1, not {options.max_tokens}.")
-    report, passed = terminal.check_report(_comparison(options), options.max_tokens)
+    report, passed = terminal.check_report(_comparison(options, ()), options.max_tokens)
     print(report)
     return 0 if passed else 1
 
@@ -71,9 +73,11 @@ def count(options: Namespace) -> int:
     return 0
 
 
-def _comparison(options: Namespace) -> comparison.Comparison:
+def _comparison(
+    options: Namespace, default: Sequence[str] = DEFAULT_MODES
+) -> comparison.Comparison:
     custom = {mode.id: mode for mode in custom_modes([*options.app_custom, *options.custom])}
-    names = [name.strip() for name in (options.modes or "").split(",") if name.strip()]
+    names = [name.strip() for name in ",".join(options.modes or default).split(",") if name.strip()]
     return comparison.compare(
         _load(options),
         [*(custom.get(name, name) for name in names), *custom.values()],
