@@ -1,4 +1,4 @@
-"""The shelf of conversations: the fixtures, then the visitor's own."""
+"""The shelf of conversations: the visitor's own, and the fixtures."""
 
 import streamlit as st
 
@@ -17,17 +17,18 @@ def gallery() -> None:
         intake.uploader()
     with paste:
         intake.paste_box()
+    _own()
     text.section("Examples", "Each teaches one thing, and no mode wins them all.")
     with st.grid(4, min_column_width=250, gap="xsmall"):
         for conversation in library.examples():
             _card(conversation, conversation.scenario.description)
-    _own()
 
 
 def _own() -> None:
     problems = library.served()[1]
-    if library.own() or problems:
-        text.section("Yours")
+    if not library.own() and not problems:
+        return
+    text.section("Yours")
     with st.grid(4, min_column_width=250, gap="xsmall"):
         for source in library.own():
             conversation = library.latest(source.first())

@@ -91,6 +91,12 @@ def undo_edits(name: str) -> None:
     _edits().pop(name, None)
 
 
+def restore(earlier: Conversation) -> None:
+    undo_edits(earlier.id)
+    if earlier.edited:
+        _edits()[earlier.id] = earlier
+
+
 def served() -> tuple[list[Source], list[str]]:
     """The files named on the command line, and why any of them could not be read."""
     named = filter(None, os.environ.get(FILES_VARIABLE, "").split(os.pathsep))

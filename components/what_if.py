@@ -23,12 +23,9 @@ def panel(conversation: Conversation, visit: Visit) -> None:
         else:
             st.caption("Pick a delegation to edit its query and the facts that it needs.")
         _forbidden(conversation, visit.agent)
-        st.button(
-            "Undo edits",
-            disabled=not conversation.edited,
-            on_click=library.undo_edits,
-            args=[conversation.id],
-        )
+        start = _starting_point(conversation)
+        unchanged = start.digest == conversation.digest
+        st.button("Undo edits", disabled=unchanged, on_click=library.restore, args=[start])
     if problem := st.session_state.pop("what-if-problem", None):
         text.error(problem)
 
@@ -76,13 +73,27 @@ def _field(
 
     def save() -> None:
         # Read again, since two fields can change in one run.
-        scenario = library.latest(conversation).scenario
+        latest = library.latest(conversation)
         values = {name: st.session_state[key], **also}
         try:
-            edited = editing.update(scenario, {(*place, k): value for k, value in values.items()})
+            edited = editing.update(latest.scenario, {(*place, k): v for k, v in values.items()})
         except InputError as error:
             st.session_state["what-if-problem"] = str(error)
         else:
+            start = _starting_point(latest)
             library.edit(conversation, edited)
+            _trials()[conversation.id] = start, library.latest(conversation).digest
 
     return {"key": key, "on_change": save}
+
+
+def _starting_point(conversation: Conversation) -> Conversation:
+    """What this panel began from, so that undoing keeps a handoff or an edit made elsewhere."""
+    start, digest = _trials().get(conversation.id, (conversation, ""))
+    return start if digest == conversation.digest else conversation
+
+
+def _trials() -> dict[str, tuple[Conversation, str]]:
+    """For each conversation, where this panel's edits began and the digest that they led to."""
+    kept: dict[str, tuple[Conversation, str]] = st.session_state.setdefault("what-if-trials", {})
+    return kept

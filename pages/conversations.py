@@ -28,7 +28,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
     pickers.pick_conversation(conversation)
     st.space("stretch")
     if conversation.edited:
-        st.button("Undo edits", on_click=library.undo_edits, args=[conversation.id])
+        st.button("Reset to the original", on_click=library.undo_edits, args=[conversation.id])
     st.download_button(
         "Download",
         lambda: conversation.yaml,

@@ -71,7 +71,7 @@ def test_an_upload_is_still_there_after_a_change_of_page(visit):
     app = visit()
     upload(app, BLENDER)
     app.switch_page("pages/conversations.py").run()
-    assert titles_of(app)[-1] == "Blender"
+    assert titles_of(app)[0] == "Blender"
     click(app, "Remove")
     assert "Blender" not in titles_of(app)
 
@@ -109,17 +109,32 @@ def test_a_refused_form_keeps_its_text_and_the_last_good_result(opened):
     assert "triage delegates to billing" in text_of(opened)
 
 
-def test_invalid_yaml_keeps_its_text_and_the_last_good_result(opened):
-    def type_yaml(typed):
-        opened.session_state["editor-tab"] = "YAML"
-        opened.run()
-        opened.session_state["editor-tab"] = "YAML"
-        opened.text_area(key="yaml").set_value(typed).run()
+def show_yaml(app):
+    app.session_state["editor-tab"] = "YAML"
+    app.run()
 
-    type_yaml(BLENDER + "# my comment")
+
+def type_yaml(app, typed):
+    show_yaml(app)
+    app.session_state["editor-tab"] = "YAML"
+    app.text_area(key="yaml").set_value(typed).run()
+
+
+def test_a_yaml_draft_warns_once_a_form_has_changed_the_conversation(opened):
+    type_yaml(opened, BLENDER.replace("query:", "querry:"))
+    assert not opened.warning
+    next(box for box in opened.text_input if box.label == "Name").set_value("Front desk")
+    click(opened, "Save agent")
+    show_yaml(opened)
+    assert "has changed since you typed" in opened.warning[0].value
+
+
+def test_invalid_yaml_keeps_its_text_and_the_last_good_result(opened):
+    type_yaml(opened, BLENDER + "# my comment")
     assert opened.text_area(key="yaml").value.endswith("# my comment")
-    type_yaml(BLENDER.replace("query:", "querry:"))
+    type_yaml(opened, BLENDER.replace("query:", "querry:"))
     assert "Did you mean 'query'?" in opened.error[0].value
+    assert "Line 15 is “querry: Ship a replacement" in opened.error[0].value
     assert "querry" in opened.text_area(key="yaml").value
     assert "Booked for Friday." in text_of(opened)
 
@@ -130,3 +145,16 @@ def test_the_app_opens_on_the_files_it_was_started_with(visit, tmp_path, monkeyp
     monkeypatch.setenv("HANDOFF_LENS_FILES", str(tmp_path))
     assert "Ship a replacement for order 7731." in text_of(visit())
     assert "b.txt" in visit("conversations").warning[0].value
+
+
+def test_undoing_a_what_if_keeps_the_handoff(visit):
+    app = visit("conversations")
+    upload(app, json.dumps(CHAT))
+    app.button(key="hand-off-1-0").click().run()
+    app.switch_page("app.py").run()
+    app.toggle(key="what-if").set_value(True).run()
+    assert next(button for button in app.button if button.label == "Undo edits").disabled
+    for query in ("Book for ada_17", "Book it for ada_17"):
+        app.text_input(key="edit-query").set_value(query).run()
+    click(app, "Undo edits")
+    assert app.text_input(key="edit-query").value == "Book it"
