@@ -18,6 +18,8 @@ def show_verdict(selection: Selection, comparison: Comparison) -> None:
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         text.show(verdict(comparison))
         search = comparison.best is None and untried > 0
+        if comparison.best and comparison.verdict.checked and untried > 0:
+            _rank_all(selection)
         if not comparison.timeline.delegations and st.button("Choose a handoff", size="small"):
             shell.go("Conversations", open="1")
         clicked = search and st.button("Find a mode that works", type="primary", size="small")
@@ -37,6 +39,12 @@ def show_list(comparison: Comparison, at: str) -> None:
         if expander.open:
             with expander:
                 _lines(comparison, advisory, at, "advisory")
+
+
+def _rank_all(selection: Selection) -> None:
+    """A mode that was not picked may be cheaper still."""
+    if st.button(f"Rank all {len(selection.available)} modes", size="small"):
+        shell.go("Whole run", rank="all")
 
 
 def _add_best(selection: Selection) -> None:

@@ -24,7 +24,7 @@ def menu(conversation: Conversation, comparison: Comparison) -> None:
         st.caption("These hold the conversation's text, including any that is marked forbidden.")
         runs = monthly_runs()
         files: dict[str, tuple[str, Callable[[], str | bytes]]] = {
-            "Report": ("html", lambda: _report(comparison, runs)),
+            "Report": ("html", lambda: _report(comparison, runs, conversation.edited)),
             "JSON": ("json", lambda: json.dumps(comparison.to_dict())),
             "CSV": ("csv", lambda: ranking_csv(comparison)),
             "Scenario": ("yaml", lambda: conversation.yaml),
@@ -41,7 +41,7 @@ def _left_behind(conversation: Conversation) -> str:
     return "your edits" if conversation.edited else ""
 
 
-def _report(comparison: Comparison, runs: int) -> bytes:
+def _report(comparison: Comparison, runs: int, edited: bool) -> bytes:
     from handoff_lens.views.report import report
 
-    return report(comparison, runs).encode("utf-8", "replace")
+    return report(comparison, runs, edited=edited).encode("utf-8", "replace")

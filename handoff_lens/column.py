@@ -61,6 +61,12 @@ class Column:
     def blocking(self) -> list[Finding]:
         return [finding for finding in self.findings if finding.blocking]
 
+    @property
+    def bill(self) -> tuple[int, int]:
+        """The input tokens that a log says were billed, and our estimate for the same requests."""
+        bills = {e.moment: e.billed_tokens for e in self.run.exchanges if e.billed_tokens}
+        return sum(bills.values()), sum(self.tokens[key] for key in bills)
+
     def cost(self, price: Price, *, caching: bool = False) -> float:
         """Dollars for the whole run."""
         usage = self.usage

@@ -71,6 +71,7 @@ class Comparison:
             "versions": versions(),
             "best": self.best,
             "reason": self.verdict.sentence,
+            "cautions": list(self.verdict.cautions),
             "needs": _needs(self.expectations),
             "runs": [_run(column, self.price) for column in self.columns],
         }

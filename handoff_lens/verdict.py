@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from .analysis.expectations import Expectations
 from .analysis.findings import Finding
 from .analysis.prices import Price
+from .cautions import cautions
 from .column import Column
 from .replay.modes import RECORDED
 from .words import listed, quote
@@ -21,12 +22,14 @@ class Verdict:
     """`ranked` is cheapest first, with blocked modes after the rest and a log last.
 
     `checked` says whether any need was tested. Without one, `best` is merely the cheapest.
+    `cautions` are reasons to doubt the sentence that block no mode.
     """
 
     best: Column | None
     sentence: str
     ranked: tuple[Column, ...]
     checked: bool
+    cautions: tuple[str, ...]
 
 
 def judge(columns: Sequence[Column], expectations: Expectations, price: Price | None) -> Verdict:
@@ -41,7 +44,8 @@ def judge(columns: Sequence[Column], expectations: Expectations, price: Price | 
     else:
         cheaper = by_cost[: by_cost.index(best)]
         sentence = _recommend(best, expectations, cheaper)
-    return Verdict(best, sentence, tuple(ranked), expectations.has_needs)
+    doubts = cautions(columns, best, expectations)
+    return Verdict(best, sentence, tuple(ranked), expectations.has_needs, tuple(doubts))
 
 
 def _expense(column: Column, price: Price | None) -> tuple[float, int]:
@@ -59,13 +63,16 @@ def _recommend(best: Column, expectations: Expectations, cheaper: list[Column]) 
         return (
             f"Nothing was checked for missing facts, because none is marked as needed: {cheapest}."
         )
-    visits = expectations.timeline.visits
-    inferred = all(need.inferred for visit in visits for need in expectations.needs(visit))
-    facts = "every inferred need" if inferred else "every needed fact"
-    sentence = f"{title} is the cheapest mode here that passes {facts}{leaks}"
+    sentence = f"{title} is the cheapest mode here that passes {every_need(expectations)}{leaks}"
     if not cheaper:
         return f"{sentence}."
     return f"{sentence}; {cheaper[0].mode.title} costs less but {fault(cheaper[0].blocking[0])}."
+
+
+def every_need(expectations: Expectations) -> str:
+    visits = expectations.timeline.visits
+    inferred = all(need.inferred for visit in visits for need in expectations.needs(visit))
+    return "every inferred need" if inferred else "every needed fact"
 
 
 def _reasons(columns: Sequence[Column]) -> str:

@@ -4,11 +4,11 @@ import streamlit as st
 
 from components import pickers, results, selection, shell, text, url
 from handoff_lens.views.labels import delegation_moment
-from handoff_lens.views.tour import STEPS, Tour
+from handoff_lens.views.tour import STEPS, Tour, steps_of
 
 shell.begin("Tour")
 selected = selection.current()
-steps = list(STEPS)
+steps = steps_of(selected.conversation.timeline)
 step = url.read("step", steps[0], steps)
 index = steps.index(step)
 

@@ -6,6 +6,7 @@ from components import pickers, results, selection, share, shell, text, url, who
 from handoff_lens.views.findings import caching_note, verdict
 from handoff_lens.views.markup import div, tag
 from handoff_lens.views.ranking import ranking
+from handoff_lens.words import counted
 
 SCOPES = {"all": "Rank all modes", "picked": "Only those picked"}
 # With more requests than this, replaying every mode takes too long to start unasked.
@@ -16,7 +17,9 @@ selected = selection.current()
 is_quick = len(selected.conversation.timeline.moments) <= QUICK_REQUESTS
 scope = url.read("rank", "all" if is_quick else "picked", SCOPES)
 toolbar = pickers.toolbar(selected)
-with toolbar:
+modes = list(selected.available.values()) if scope == "all" else selected.modes
+with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+    text.show(tag("h2", "", f"{counted(len(modes), 'mode')} ranked over the whole run"))
     st.segmented_control(
         "Modes to rank",
         SCOPES,
@@ -26,8 +29,6 @@ with toolbar:
         **url.bound("rank", scope),
     )
 
-text.show(tag("h2", "", "The whole run, cheapest safe mode first"))
-modes = list(selected.available.values()) if scope == "all" else selected.modes
 comparison = results.comparison_of(selected, modes, lambda so_far: div("hl", ranking(so_far)))
 with toolbar:
     st.space("stretch")

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from handoff_lens import compare
@@ -91,3 +93,16 @@ def test_a_column_without_the_request_says_why():
 )
 def test_a_change_is_never_rounded_to_nothing_or_everything(value, expected):
     assert change(value, 1000) == expected
+
+
+def test_a_long_stretch_that_no_mode_passed_folds_but_never_a_lost_fact():
+    alone = board(compare("long-house-move", "sdk-tool"), "d4.1")
+    shown = re.sub(r'<details class="hl-unpassed">.*?</details>', "", alone)
+    assert shown.count("hl-gap") < alone.count("hl-gap") / 2
+    assert shown.count("hl-loses") == alone.count("hl-loses") > 0
+    assert "hl-unpassed" not in board(compare("long-house-move", "sdk-tool,sdk-handoff"), "d4.1")
+
+
+def test_as_sent_names_the_tools_whose_schemas_it_counts():
+    result = compare(read_scenario(BLENDER), "sdk-tool")
+    assert "schemas · lookup_order, shipping" in board(result, "t1.1", "sent")

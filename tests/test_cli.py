@@ -66,6 +66,15 @@ def test_compare_json_holds_every_request_in_order(run, blender):
         assert request["body"]["model"] == "gpt-4o"
 
 
+def test_check_fails_if_any_of_several_modes_does(run, blender):
+    code, out, _ = run("check", blender, "--mode", "sdk-handoff", "--mode", "sdk-handoff-no-tools")
+    assert (code, out.count("FAILED"), out.count("passed.")) == (1, 1, 1)
+
+
+def test_a_failure_is_printed_once_however_many_delegations_it_drops(run):
+    assert run("compare", "parallel-offsite", "--modes", "sdk-handoff")[1].count("failed:") == 1
+
+
 def test_count_prints_one_figure_for_each_request(run, tmp_path):
     chat = {"model": "gpt-4o", "messages": [{"role": "user", "content": "Hello"}]}
     lines = [chat, {"request": {"model": "gpt-4o", "input": "Hello there"}}]

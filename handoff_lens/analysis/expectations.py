@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 
 from pydantic import JsonValue
 
@@ -53,7 +53,20 @@ class Expectations:
 
     @property
     def has_forbidden(self) -> bool:
-        return any(agent.must_not_see for agent in self.timeline.scenario.agents)
+        """Whether there is any secret that a mode could leak."""
+        agents = self.timeline.scenario.agents
+        return any(text not in self.absent for agent in agents for text in agent.must_not_see)
+
+    @cached_property
+    def absent(self) -> list[str]:
+        """Forbidden texts that the conversation does not hold, which a typo usually explains."""
+        scenario, events = self.timeline.scenario, self.timeline.events
+        texts = dict.fromkeys(text for agent in scenario.agents for text in agent.must_not_see)
+        setup = [f"{a.name}\n{a.description}\n{a.instructions}" for a in scenario.agents]
+        setup += [tool.model_dump_json() for tool in scenario.tools]
+        rest = Haystack("\n".join([*setup, *(visit.query for visit in self.timeline.visits)]))
+        needles = map(self._needle, texts)
+        return [n.text for n in needles if not (n.is_in(rest) or self._origin(n, events))]
 
     def _find_needs(self, visit: Visit) -> Iterator[Need]:
         # A follow-up turn has no step of its own, and goes by the delegation that it continues.

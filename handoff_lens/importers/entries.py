@@ -23,7 +23,8 @@ SCENARIO = "Handoff Lens scenario"
 FORMATS = (SCENARIO, *formats.NAMES)
 
 _HALF_EMOJI = re.compile(r"\\u[dD](?:[89abAB]..(?!\\u[dD][c-fC-F])|(?<!\\u[dD]...\\u[dD])[c-fC-F])")
-_SUPPORTED = f"Supported formats: {', '.join(FORMATS)}."
+_SIMPLEST = '[{"role": "user", "content": "Hi"}, {"role": "assistant", "content": "Hello"}]'
+_SUPPORTED = f"Supported formats: {', '.join(FORMATS)}. The simplest is a list such as {_SIMPLEST}."
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,8 @@ from .markup import Html, div, join, span, tag
 
 # Every mode could have passed these. Routing and queries exist only in the modes that make them.
 _CONTENT = ("user", "text", "call", "answer")
+# A longer stretch of nothing but gaps would push what was passed off the screen.
+_FOLDED_FROM = 6
 
 
 def aligned_rows(
@@ -26,12 +28,25 @@ def aligned_rows(
         if event.kind in _CONTENT and (event.text or event.kind in ("user", "call"))
     }
     lanes = [_Lane(column, pieces, moment, marks) for column, pieces in requests.items()]
-    for row in sorted(expected.union(*(lane.cells for lane in lanes))):
-        title, detail = row_label(timeline, row, moment)
-        label = div(
-            "hl-label", tag("b", "", _breakable(title)) if title else "", div("hl-sub", detail)
-        )
-        yield div("hl-row", label, (lane.cell(row, row in expected) for lane in lanes))
+    rows = sorted(expected.union(*(lane.cells for lane in lanes)))
+    for blank, run in groupby(rows, key=lambda row: all(lane.is_blank(row) for lane in lanes)):
+        drawn = [
+            div(
+                "hl-row",
+                _label(timeline, row, moment),
+                (n.cell(row, row in expected) for n in lanes),
+            )
+            for row in run
+        ]
+        if blank and len(drawn) >= _FOLDED_FROM:
+            summary = tag("summary", "", f"{len(drawn):,} more events that no mode here passed")
+            drawn = [tag("details", "hl-unpassed", summary, drawn)]
+        yield from drawn
+
+
+def _label(timeline: Timeline, row: Row, moment: Moment) -> Html:
+    title, detail = row_label(timeline, row, moment)
+    return div("hl-label", tag("b", "", _breakable(title)) if title else "", div("hl-sub", detail))
 
 
 class _Lane:
@@ -48,6 +63,9 @@ class _Lane:
         ends = ([p.row for p in pieces if p.kind == kind] for kind in ("head", "tail"))
         self.transcripts = list(zip(*ends, strict=True))
 
+    def is_blank(self, row: Row) -> bool:
+        return not self.cells.get(row) and not self._lost_in(row)
+
     def cell(self, row: Row, expected: bool) -> Html:
         pieces = self.cells.get(row, [])
         inside = any(first <= row <= last for first, last in self.transcripts)
@@ -56,9 +74,12 @@ class _Lane:
             return div("hl-cell hl-band" if inside else "hl-cell", gap)
         return div("hl-cell", _groups(pieces, inside, self.marks))
 
+    def _lost_in(self, row: Row) -> list[str]:
+        return [quote(n.text, 30) for n in self.lost if n.origin and n.origin.index == row.event]
+
     def _gap(self, row: Row) -> Html:
         ran = happened(self.column.timeline.events[row.event], self.column.run)
-        lost = [quote(n.text, 30) for n in self.lost if n.origin and n.origin.index == row.event]
+        lost = self._lost_in(row)
         if ran and lost:
             return div(
                 "hl-gap hl-loses",

@@ -31,7 +31,7 @@ def board(
         rows = list(aligned_rows(comparison.timeline, moment, requests, marks))
     else:
         lanes = (
-            _as_sent(p, marks) if view == "sent" else _json(c, key, marks)
+            _as_sent(c, key, p, marks) if view == "sent" else _json(c, key, marks)
             for c, p in requests.items()
         )
         rows = [div("hl-row", div("hl-label"), (div("hl-lane", lane) for lane in lanes))]
@@ -66,7 +66,7 @@ def _notice(column: Column, moment: Moment) -> Html:
     return div("hl-notice", f"This handoff is one-way, so {agent} is not called here.")
 
 
-def _as_sent(pieces: list[Piece], marks: Marks) -> Iterator[Html]:
+def _as_sent(column: Column, key: str, pieces: list[Piece], marks: Marks) -> Iterator[Html]:
     for number, group in groupby(pieces, key=lambda piece: piece.message):
         run = list(group)
         if run[0].in_transcript:
@@ -76,9 +76,10 @@ def _as_sent(pieces: list[Piece], marks: Marks) -> Iterator[Html]:
             speaker = f" ({run[0].speaker})" if run[0].speaker else ""
             yield card(run, marks, f"{number} · {run[0].role}{speaker}")
         else:
-            yield from (
-                card([p], marks, "start of the reply" * (p.kind == "overhead")) for p in run
-            )
+            tools = column.run.by_moment[key].request.tools
+            names = ", ".join(str(tool.get("name") or tool.get("type")) for tool in tools)
+            captions = {"overhead": "start of the reply", "schemas": f"schemas · {names}"[:200]}
+            yield from (card([p], marks, captions.get(p.kind, "").rstrip(" ·")) for p in run)
 
 
 def _json(column: Column, key: str, marks: Marks) -> Iterator[Html]:

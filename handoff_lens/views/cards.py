@@ -30,6 +30,7 @@ def card(pieces: Sequence[Piece], marks: Marks, caption: str = "") -> Html:
         span("hl-count", f"{tokens:,}", title=f"{SOURCES[first.source]}, {where}"),
         div("hl-caption", caption) if caption else "",
         (content for content, _ in contents),
+        div("hl-caution", "and an image as base64 text") if any(map(_pastes_image, pieces)) else "",
         _toggle(more, size) if any(hides for _, hides in contents) else "",
     )
 
@@ -82,6 +83,11 @@ def _content(piece: Piece, beside: Sequence[Piece], marks: Marks) -> tuple[Html,
         return div(f"{classes} hl-secondary", text), True
     folded, hides = fold(text, _preview(piece, text), marks)
     return div(classes, folded, dir="auto"), hides
+
+
+def _pastes_image(piece: Piece) -> bool:
+    """It would be folded out of sight, and is most of what the card costs."""
+    return piece.kind == "line" and bool(_DRAWABLE.search(piece.text))
 
 
 def _is_code(piece: Piece) -> bool:

@@ -36,7 +36,9 @@ def request_chips(column: Column, moment: Moment) -> Html:
     if elsewhere := [finding for finding in others if finding not in here]:
         words = f"{counted(len(elsewhere), 'problem')} elsewhere"
         chips.append(chip("bad", words, _details(elsewhere)))
-    return div("hl-chips", chips, kind_chips(here))
+    # Alone among advisory findings, this can be the very thing that the agent needed.
+    images = [f for f in column.findings if f.kind == "image" and f.request == moment.key]
+    return div("hl-chips", chips, kind_chips([*here, *images]))
 
 
 def kind_chips(findings: Iterable[Finding]) -> Iterator[Html]:
@@ -71,8 +73,10 @@ def _leaks(column: Column, moment: Moment) -> Iterator[Html]:
     if seen:
         more = f" +{len(seen) - 1}" if len(seen) > 1 else ""
         yield chip("bad", f"sees {seen[0][:60]}{more}", f"Must not see: {', '.join(seen)}")
-    elif forbidden:
+    elif any(needle.text not in column.expectations.absent for needle in forbidden):
         yield chip("good", "no leak", "No forbidden text is in this request.")
+    elif forbidden:
+        yield chip("plain", "nothing to leak", "The conversation holds no forbidden text.")
 
 
 def _has_own_chip(finding: Finding, column: Column, moment: Moment) -> bool:

@@ -10,7 +10,7 @@ from ..replay.modes import RECORDED
 from ..verdict import NO_MODE
 from .chips import kind_chips
 from .labels import moment_label
-from .markup import Html, div, span, tag
+from .markup import Html, div, join, span, tag
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,12 @@ def verdict(comparison: Comparison) -> Html:
     title = judged.best.mode.title if judged.best else NO_MODE
     before, lead, after = judged.sentence.partition(title)
     sign = span(f"hl-sign hl-{tone}", {"good": "✓", "bad": "✕", "plain": "?"}[tone])
-    return tag("p", "hl-verdict", sign, before, tag("b", "", lead), after)
+    sentence = tag("p", "hl-verdict", sign, before, tag("b", "", lead), after)
+    return join(sentence, map(caution, judged.cautions))
+
+
+def caution(words: str) -> Html:
+    return div("hl-caution", span("hl-sign hl-warn", "!"), words)
 
 
 def caching_note(comparison: Comparison) -> str:
@@ -40,7 +45,7 @@ def caching_note(comparison: Comparison) -> str:
         [c for c in comparison.columns if not c.blocking and c.mode is not RECORDED],
     )
     price = comparison.price
-    if best is None or price is None:
+    if best is None or price is None or not comparison.verdict.checked:
         return ""
     cheapest = min([best, *safe], key=lambda column: column.cost(price, caching=True))
     if cheapest is best:

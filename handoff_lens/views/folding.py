@@ -52,7 +52,7 @@ def _cut(
     text: str, shown: list[Span], marks: Marks, hide: Callable[[Html], Html]
 ) -> tuple[Html, bool]:
     found = list(marks.found(text))
-    firsts = [_with_context(spans[0], shown) for _, spans in found]
+    firsts = [_with_context(text, spans[0], shown) for _, spans in found]
     hidden = list(_gaps(text, [*shown, *firsts]))
     marked = [(style, each) for style, spans in found for each in spans]
     edges = sorted({0, len(text), *(edge for gap in hidden for edge in gap)})
@@ -69,10 +69,12 @@ def opening(text: str, start: int, characters: int, lines: int) -> Span:
     return start, start + len(excerpt)
 
 
-def _with_context(match: Span, shown: list[Span]) -> Span:
+def _with_context(text: str, match: Span, shown: list[Span]) -> Span:
     if any(start <= match[0] < end for start, end in shown):
         return match
-    return max(match[0] - _CONTEXT, 0), match[1]
+    start = max(match[0] - _CONTEXT, 0)
+    space = text.find(" ", start - 1, match[0]) if start else -1
+    return space + 1 if space >= 0 else start, match[1]
 
 
 def _gaps(text: str, shown: list[Span]) -> Iterator[Span]:

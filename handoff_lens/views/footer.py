@@ -10,7 +10,7 @@ def footer(comparison: Comparison) -> Html:
     lines = [
         "Every request here was built by the real framework. The model's replies are "
         "scripted, so this shows what agents receive, and not how a model would answer.",
-        f"Tokens are estimates of what OpenAI bills for {settings.model} on {APIS[settings.api]}. "
+        f"Tokens are estimated by OpenAI's rules, for {settings.model} on {APIS[settings.api]}. "
         + " ".join(comparison.caveats),
         " · ".join(f"{name} {version}" for name, version in versions().items()),
     ]

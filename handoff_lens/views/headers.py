@@ -24,7 +24,7 @@ def header(comparison: Comparison, column: Column, moment: Moment, pieces: list[
         div("hl-sub hl-roomy", f"Gets {gets}"),
         div("hl-figure", span("", *figure), _against(comparison.columns[0], column, moment.key)),
         source_bar(pieces, max(each.tokens.get(moment.key, 1) for each in comparison.columns)),
-        div("hl-sub", _billed(column, moment.key) or _whole_run(comparison, column)),
+        div("hl-sub", _whole_run(comparison, column), _billed(column, moment.key)),
         request_chips(column, moment),
     )
 
@@ -61,10 +61,10 @@ def _whole_run(comparison: Comparison, column: Column) -> str:
     return f"{'incomplete' if column.run.error else 'whole'} run {column.input_tokens:,}{cost}"
 
 
-def _billed(column: Column, key: str) -> str:
+def _billed(column: Column, key: str) -> Html:
     """What the provider charged for a real request and its run, beside our estimates."""
     bills = {each.moment: each.billed_tokens for each in column.run.exchanges}
     if not bills.get(key):
-        return ""
-    total = f", billed {sum(filter(None, bills.values())):,}" if all(bills.values()) else ""
-    return f"billed {bills[key]:,} · whole run {column.input_tokens:,}{total}"
+        return Html()
+    total = f", {column.bill[0]:,} in all" if all(bills.values()) else ""
+    return div("", f"billed {bills[key]:,} here{total}", title="From the provider's own count")

@@ -24,14 +24,15 @@ _HEAD = """<!doctype html><html lang="en"><meta charset="utf-8">
 """
 
 
-def report(comparison: Comparison, runs: int) -> str:
+def report(comparison: Comparison, runs: int, *, edited: bool = False) -> str:
     """The page holds the conversation's text. `runs` is how many there are in a month."""
     scenario, settings = comparison.scenario, comparison.settings
+    name = scenario.title + " (edited)" * edited
     body = tag(
         "body",
         "hl hl-report",
         div("hl-sub", f"Handoff Lens report · {settings.model} · {APIS[settings.api]}"),
-        tag("h1", "", scenario.title),
+        tag("h1", "", name),
         tag("p", "hl-faint", scenario.description),
         verdict(comparison),
         div("hl-sub", caching_note(comparison)),
@@ -41,7 +42,7 @@ def report(comparison: Comparison, runs: int) -> str:
         _boards(comparison),
         tag("footer", "", footer(comparison)),
     )
-    title = tag("title", "", f"{scenario.title} · Handoff Lens")
+    title = tag("title", "", f"{name} · Handoff Lens")
     return f"{_HEAD}{title}{stylesheet()}<script>{get_plotlyjs()}</script>{body}</html>"
 
 

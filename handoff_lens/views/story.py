@@ -35,9 +35,8 @@ def _line(event: Event, marks: Marks) -> Html:
         # A record is described and not shown, since this audience does not read JSON.
         text = event.call.output
         found = [excerpt(text[start:end], marks, 60) for _, ((start, end), *_) in marks.found(text)]
-        holds = [
-            join(", and " if index else ", which holds ", m) for index, m in enumerate(found[:3])
-        ]
+        joints = [", which holds ", ", " if len(found) > 2 else " and ", " and "]
+        holds = list(map(join, joints, found))
         size = counted(len(text), "character")
         words = span("hl-faint", f"uses {event.call.call} and gets back {size} of data", holds)
     else:

@@ -19,9 +19,13 @@ def summary(comparison: Comparison) -> str:
         [f"{comparison.scenario.title} ({settings.model}, {APIS[settings.api]})"],
         table([_HEAD, *rows], left=(0, 6)),
         [f'Estimated input tokens. "received": {heading(moment)}.', *comparison.caveats],
-        [_bill(c) for c in comparison.columns if any(e.billed_tokens for e in c.run.exchanges)],
-        [finding_line(c, finding) for c in comparison.columns for finding in c.blocking],
-        [comparison.verdict.sentence, f"best: {comparison.best or 'none'}"],
+        [_bill(c) for c in comparison.columns if any(c.bill)],
+        [line for c in comparison.columns for line in _finding_lines(c, c.blocking)],
+        [
+            comparison.verdict.sentence,
+            *comparison.verdict.cautions,
+            f"best: {comparison.best or 'none'}",
+        ],
     ]
     return printable("\n\n".join("\n".join(lines) for lines in sections if lines))
 
@@ -31,7 +35,7 @@ def check_report(comparison: Comparison, budget: int | None) -> tuple[str, bool]
     lines, passed = [], True
     for column in comparison.columns:
         over = {key: tokens for key, tokens in column.tokens.items() if budget and tokens > budget}
-        lines += [finding_line(column, finding) for finding in column.findings]
+        lines += _finding_lines(column, column.findings)
         lines += [
             f"{column.mode.id}: over budget: {column.run.by_moment[key].agent} receives "
             f"{tokens:,} tokens, and the most allowed is {budget:,}. [request {key}]"
@@ -44,10 +48,15 @@ def check_report(comparison: Comparison, budget: int | None) -> tuple[str, bool]
         passed &= not failed
     if not comparison.verdict.checked:
         lines.append("Nothing was checked for missing facts, because none is marked as needed.")
-    return printable("\n".join(lines)), passed
+    return printable("\n".join([*lines, *comparison.verdict.cautions])), passed
 
 
-def finding_line(column: Column, finding: Finding) -> str:
+def _finding_lines(column: Column, findings: list[Finding]) -> list[str]:
+    """Delegations dropped from one reply are a finding each, but read the same."""
+    return list(dict.fromkeys(_finding_line(column, finding) for finding in findings))
+
+
+def _finding_line(column: Column, finding: Finding) -> str:
     where = f"request {finding.request}" + (
         f", message {finding.message}" if finding.message else ""
     )
@@ -83,7 +92,5 @@ def _row(comparison: Comparison, column: Column, key: str) -> list[str]:
 
 
 def _bill(column: Column) -> str:
-    billed = [each for each in column.run.exchanges if each.billed_tokens]
-    estimate = sum(column.tokens[each.moment] for each in billed)
-    total = sum(each.billed_tokens or 0 for each in billed)
+    total, estimate = column.bill
     return f"{column.mode.id}: billed {total:,} input tokens, where we estimate {estimate:,}."

@@ -4,12 +4,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from ..analysis.alignment import by_source
+from ..cautions import bill_gap
 from ..column import Column
 from ..comparison import Comparison
-from ..timeline import Moment
-from ..verdict import fault
+from ..timeline import Moment, Timeline
+from ..verdict import every_need, fault
 from ..words import change, counted, dollars, listed, quote
 from .colors import mode_color
+from .findings import caution
 from .headers import legend, mode_name, source_bar
 from .markup import Html, div, join, span, tag
 from .story import storyboard
@@ -33,6 +35,11 @@ class Tour:
     @property
     def agent(self) -> str:
         return self.moment.visit.agent
+
+    @property
+    def complete(self) -> list[Column]:
+        """A run that stopped early is cheap only because it did less."""
+        return [column for column in self.comparison.columns if not column.run.error]
 
     def monthly(self, column: Column) -> float:
         """Dollars or, without a price, tokens."""
@@ -61,6 +68,7 @@ def _delegation(tour: Tour) -> Html:
         return _slide(f"{tour.agent} never passes work on", lead, div("hl-actor", tour.agent))
     needs = [n.text + " (inferred)" * n.inferred for n in expectations.needs(visit)]
     secrets = [needle.text for needle in expectations.forbidden(visit.agent)]
+    job = "The user's words, as the query" if visit.query_derived else "The job in short: the query"
     arrow = div("hl-arrow", div("", "What goes along?"), div("hl-arrow-line"))
     return _slide(
         f"Now {visit.parent.agent} passes the job to {visit.agent}",
@@ -68,7 +76,7 @@ def _delegation(tour: Tour) -> Html:
         div("hl-pair", div("hl-actor", visit.parent.agent), arrow, div("hl-actor", visit.agent)),
         div(
             "hl-tiles",
-            _tile("plain", "The job in short: the query", [quote(visit.query, 160)]),
+            _tile("plain", job, [quote(visit.query, 160)]),
             _tile("good", "It needs to know", needs) if needs else "",
             _tile("bad", "It must not see", secrets) if secrets else "",
         ),
@@ -96,7 +104,8 @@ def _handed_over(tour: Tour) -> Html:
 def _lost_or_leaked(tour: Tour) -> Html:
     columns, checked = tour.comparison.columns, tour.comparison.verdict.checked
     broken = sum(bool(column.blocking) for column in columns)
-    fine = "No mode loses or leaks anything" if checked else "No needed fact was checked"
+    leaks = " or leaks a secret" if tour.comparison.expectations.has_forbidden else ""
+    fine = f"No mode loses a checked fact{leaks}" if checked else "No needed fact was checked"
     title = f"{broken} of {counted(len(columns), 'mode')} {'goes' if broken == 1 else 'go'} wrong"
     lead = "Hand over too little and facts are lost. Hand over too much and secrets leak."
     for added in columns[tour.picked :]:
@@ -111,32 +120,36 @@ def _lost_or_leaked(tour: Tour) -> Html:
 
 
 def _cost(tour: Tour) -> Html:
-    amounts = {column: tour.monthly(column) for column in tour.comparison.columns}
-    low, high = min(amounts.values()), max(amounts.values())
-    rows = []
-    for column, amount in amounts.items():
-        style = f"width:{amount / (high or 1):.1%};background:{mode_color(column.mode)}"
-        note = f"✕ {fault(column.blocking[0])}" if column.blocking else ""
-        rows.append(
-            _bar_row(column, note, div("hl-bar", span("", style=style)), tour.amount(amount))
-        )
-    spread = tour.amount(high) if low == high else f"{tour.amount(low)} to {tour.amount(high)}"
+    amounts = [tour.monthly(column) for column in tour.complete]
+    low, high = min(amounts, default=0), max(amounts, default=0)
+    start = "" if low == high else f"{tour.amount(low).removesuffix(' tokens')} to "
+    columns = tour.comparison.columns
     model = tour.comparison.settings.model
     basis = "at list price, before caching" if tour.comparison.price else "which has no known price"
     return _slide(
-        f"A month comes to {spread}",
+        f"A month comes to {start}{tour.amount(high)}" if amounts else "No mode finishes the job",
         f"For {counted(tour.runs, 'conversation')} like this one on {model}, {basis}.",
-        rows,
+        [_cost_row(tour, column, high) for column in columns],
+        [caution(gap) for gap in map(bill_gap, columns) if gap],
     )
 
 
+def _cost_row(tour: Tour, column: Column, most: float) -> Html:
+    note = f"✕ {fault(column.blocking[0])}" if column.blocking else ""
+    if column not in tour.complete:
+        return _bar_row(column, note, div("hl-bar"), "unfinished")
+    amount = tour.monthly(column)
+    style = f"width:{amount / (most or 1):.1%};background:{mode_color(column.mode)}"
+    return _bar_row(column, note, div("hl-bar", span("", style=style)), tour.amount(amount))
+
+
 def _recommendation(tour: Tour) -> Html:
-    verdict, baseline = tour.comparison.verdict, tour.comparison.columns[0]
+    verdict = tour.comparison.verdict
     best = verdict.best
     if best is None:
         advice = ["Write a fuller query, or a filter of your own, and compare again."]
         return _slide("No mode works as it is", verdict.sentence, _tile("plain", "Next", advice))
-    amount = tour.monthly(best)
+    amount, baseline = tour.monthly(best), tour.complete[0]
     figures = [(tour.amount(amount), "a month")]
     if best is not baseline:
         figures.append((change(amount, tour.monthly(baseline)), f"against {baseline.mode.title}"))
@@ -148,7 +161,9 @@ def _recommendation(tour: Tour) -> Html:
             div("", mode_name(best.mode), div("", f"Hands over {best.mode.gets}")),
             (div("", tag("b", "hl-big", figure), div("", label)) for figure, label in figures),
         ),
+        list(map(caution, verdict.cautions)),
         div("hl-faint", f"For engineers: {best.mode.framework_name}, {best.mode.built_with}."),
+        div("hl-faint", "Chosen from the modes on these slides. Whole run ranks every mode."),
     )
 
 
@@ -157,8 +172,10 @@ def _outcome(column: Column, checked: bool) -> Html:
     if faults:
         return _tile("bad", mode_name(column.mode), faults)
     safe = ["✓ leaks nothing"] * column.expectations.has_forbidden
-    facts = "✓ passes every needed fact" if checked else "no fact was checked"
-    return _tile("good" if checked else "plain", mode_name(column.mode), [facts, *safe])
+    facts = f"✓ passes {every_need(column.expectations)}" if checked else "no fact was checked"
+    images = ["! loses an image"] * any(finding.kind == "image" for finding in column.findings)
+    tone = "warn" if images else "good" if checked else "plain"
+    return _tile(tone, mode_name(column.mode), [facts, *safe, *images])
 
 
 def _slide(title: str, lead: str, *picture: str | list[Html]) -> Html:
@@ -184,3 +201,8 @@ STEPS: dict[str, tuple[str, Callable[[Tour], Html]]] = {
     "cost": ("The cost", _cost),
     "recommendation": ("The choice", _recommendation),
 }
+
+
+def steps_of(timeline: Timeline) -> list[str]:
+    """Without a delegation there is nothing to hand over, price or choose."""
+    return list(STEPS) if timeline.delegations else ["conversation", "delegation"]

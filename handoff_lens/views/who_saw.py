@@ -11,8 +11,9 @@ from ..words import quote
 from .charts import figure, literal, mode_label
 
 MOST_ROWS = 40
-# Translucent, so that the theme's own text colour is readable on each.
-_COLORS = [[0, "rgba(225,60,60,.38)"], [0.5, "rgba(128,128,128,.12)"], [1, "rgba(23,156,119,.26)"]]
+# The same in both themes, because a cell's text does not follow the theme.
+_COLORS, _INK = [[0, "#f0a9a9"], [0.5, "#d9dde4"], [1, "#b5e0d2"]], "#172033"
+_MOST_UPRIGHT = 8
 
 
 @dataclass(frozen=True)
@@ -65,12 +66,14 @@ def stakes(comparison: Comparison) -> list[Stake]:
 def who_saw_what(comparison: Comparison, rows: list[Stake]) -> go.Figure:
     columns = comparison.verdict.ranked
     outcomes = [[stake.outcome(column) for column in columns] for stake in rows]
+    slanted = len(columns) > _MOST_UPRIGHT
     cells = go.Heatmap(
-        x=[mode_label(column).replace(" ", "<br>", 2) for column in columns],
+        x=[mode_label(column).replace(" ", "<br>", 0 if slanted else 1) for column in columns],
         z=[[score for score, _ in row] for row in outcomes],
         text=[[word for _, word in row] for row in outcomes],
         customdata=[[_seen_by(column, stake.needle) for column in columns] for stake in rows],
         texttemplate="%{text}",
+        textfont={"color": _INK},
         hovertemplate="Seen by: %{customdata}<extra></extra>",
         colorscale=_COLORS,
         zmin=-1,
@@ -82,9 +85,9 @@ def who_saw_what(comparison: Comparison, rows: list[Stake]) -> go.Figure:
     labels = {"tickvals": list(range(len(rows))), "ticktext": [literal(s.label) for s in rows]}
     return figure(
         [cells],
-        height=100 + 34 * len(rows),
+        height=(130 if slanted else 80) + 34 * len(rows),
         showlegend=False,
-        xaxis={"side": "top", "tickangle": 0, "tickfont": {"size": 11}},
+        xaxis={"side": "top", "tickangle": -30 if slanted else 0, "tickfont": {"size": 11}},
         yaxis={"autorange": "reversed", "showgrid": False, "zeroline": False, **labels},
     )
 

@@ -6,8 +6,8 @@ from handoff_lens.locations import fixture_paths
 from handoff_lens.views.labels import delegation_moment
 from handoff_lens.views.tour import STEPS, Tour
 from handoff_lens.words import dollars
-from tests.app.reading import click, text_of
-from tests.scenarios import COFFEE, TANGLE
+from tests.app.reading import click, text_of, upload
+from tests.scenarios import BLENDER, COFFEE, TANGLE
 
 ALONE = "agents: [{name: solo}]\nturns: [{user: Hi, steps: [{say: Hello}]}]"
 
@@ -47,7 +47,7 @@ def test_every_fixture_has_a_short_story_with_its_needed_facts(name):
     assert "It needs to know" in drawn["delegation"]
 
 
-@pytest.mark.parametrize("text", [ALONE, COFFEE, TANGLE])
+@pytest.mark.parametrize("text", [COFFEE, TANGLE])
 def test_with_nothing_checked_the_tour_recommends_nothing(text):
     drawn = slides(read_scenario(text))
     assert "Mark what is needed" in drawn["recommendation"]
@@ -58,3 +58,31 @@ def test_an_unknown_model_is_costed_in_tokens():
     drawn = slides("cracked-blender", model="my-own-llm")
     assert "no known price" in drawn["cost"]
     assert "$" not in drawn["cost"]
+    assert drawn["cost"].count(" tokens to ") == 0
+
+
+def test_without_a_delegation_the_tour_stops_at_the_second_step(visit):
+    app = visit()
+    upload(app, ALONE)
+    app.query_params["step"] = "delegation"
+    app.switch_page("pages/tour.py").run()
+    assert "Step 2 of 2" in text_of(app)
+    assert "solo never passes work on" in text_of(app)
+
+
+def test_a_run_that_stopped_early_is_neither_priced_nor_the_baseline():
+    drawn = slides("parallel-offsite", "sdk-handoff,sdk-tool")
+    assert drawn["cost"].count("$") == 2
+    assert "unfinished" in drawn["cost"]
+    assert "against" not in drawn["recommendation"]
+
+
+def test_guesses_are_told_as_guesses():
+    text = BLENDER.replace('needs: ["7731", "18 Alder Row"]', "query_derived: true")
+    text = text.replace(
+        "- say: Booked", "- {call: book, args: {id: 7731}}\n          - say: Booked"
+    )
+    drawn = slides(read_scenario(text.replace("must_not_see", "#")))
+    assert "The user&#x27;s words, as the query" in drawn["delegation"]
+    assert "every inferred need" in drawn["problems"]
+    assert "leaks" not in drawn["problems"]
