@@ -57,20 +57,22 @@ def clicks(browser: Browser) -> Iterator[Result]:
         page = _open(browser, address, ".hl-board")
         pill, link = page.locator(".st-key-stop button").nth, page.get_by_role("link").filter
         view = page.locator(".st-key-view button").nth
-        home = link(has_text="Compare"), ".hl-board", "shipping"
-        trips = {
-            "delegation": [
-                (pill(0), ".hl-board", "of billing"),
-                (pill(2), ".hl-board", "of shipping"),
-            ],
-            "view": [(view(1), ".hl-lane", "system"), (view(0), ".hl-gap", "not passed")],
-            "page, to Tour and back": [(link(has_text="Tour"), ".hl-slide", ""), home],
-            "page, to Whole run and back": [(link(has_text="Whole run"), ".hl-table", ""), home],
-        }
-        for name, trip in trips.items():
-            # The first round trip is left out: it is the one that loads what the others reuse.
-            taken = [_click(page, *step) for step in trip * (_CLICKS // 2 + 1)][2:]
-            yield Result(f"switching {name}", median(taken), bare, "ms", 2)
+        home = "page, to Compare", link(has_text="Compare"), ".hl-board", "shipping"
+        trip = [
+            ("delegation", pill(0), ".hl-board", "of billing"),
+            ("delegation", pill(2), ".hl-board", "of shipping"),
+            ("view", view(1), ".hl-lane", "system"),
+            ("view", view(0), ".hl-gap", "not passed"),
+            ("page, to Tour", link(has_text="Tour"), ".hl-slide", ""),
+            home,
+            ("page, to Whole run", link(has_text="Whole run"), ".hl-table", ""),
+            home,
+        ]
+        # The first round is left out: it loads and replays what the others reuse.
+        timed = [(step[0], _click(page, *step[1:])) for step in trip * (_CLICKS + 1)][len(trip) :]
+        for name in dict(timed):
+            taken = median(ms for each, ms in timed if each == name)
+            yield Result(f"switching {name}", taken, bare, "ms", 2)
         page.close()
 
 
