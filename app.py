@@ -42,6 +42,7 @@ with toolbar:
     share.menu(selected.conversation, comparison)
 findings.show_verdict(selected, comparison)
 st.html(board(comparison, moment.key, view))
+shell.send_so_far()
 findings.show_list(comparison, moment.key)
 live.panel(comparison, moment)
 text.section("Input tokens over the whole run, by agent")

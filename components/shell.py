@@ -1,5 +1,6 @@
 """What every page starts and ends with."""
 
+import time
 from pathlib import Path
 
 import streamlit as st
@@ -11,6 +12,7 @@ from handoff_lens.views.markup import div, stylesheet
 from . import text
 
 _ONE_PAGE_ONLY = ("open", "step", "mode")
+_SENDING_SECONDS = 0.03
 _TAGLINE = "When one AI agent delegates to another, what history goes along?"
 # Links and not `st.navigation`, with which a deep link into a fresh server skips `app.py`.
 PAGES = {
@@ -37,6 +39,14 @@ def begin(title: str) -> None:
 def go(page: str, **selections: str) -> None:
     """Open another page, keeping what is selected. An empty value drops a selection."""
     st.switch_page(PAGES[page], query_params=_carried(**selections))
+
+
+def send_so_far() -> None:
+    """Building charts holds the interpreter, so what is above them would wait and arrive with them.
+
+    The browser would then draw the charts, which are slow, before it showed anything.
+    """
+    time.sleep(_SENDING_SECONDS)
 
 
 def chart(figure: object) -> None:

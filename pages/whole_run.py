@@ -35,6 +35,7 @@ with toolbar:
     share.menu(selected.conversation, comparison)
 text.show(verdict(comparison), div("hl-sub", caching_note(comparison)))
 whole_run.ranked_table(comparison)
+shell.send_so_far()
 whole_run.who_saw_what(comparison)
 whole_run.requests(selected, comparison)
 whole_run.growth(selected, comparison)
