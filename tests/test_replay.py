@@ -117,8 +117,11 @@ def test_a_dropped_delegation_is_the_modes_result(mode):
 @pytest.mark.parametrize("mode", ["graph-supervisor", "graph-swarm"])
 def test_langgraph_by_itself_also_keeps_one_handoff_of_a_reply(mode, monkeypatch):
     monkeypatch.setattr(graph, "_stock", lambda wire, create: create)
-    run = compare(read_scenario(PARALLEL), mode).columns[0].run
-    assert len({exchange.delegation for exchange in run.exchanges} - {None}) == 1
+    # Which one it keeps is chance, and the script may have no reply for that one.
+    asked, answer = [], Script.answer
+    monkeypatch.setattr(Script, "answer", lambda *a: asked.append(a[1]) or answer(*a))
+    compare(read_scenario(PARALLEL), mode)
+    assert len(set(asked) - {asked[0]}) == 1
 
 
 def test_a_framework_error_keeps_the_requests_so_far_and_the_other_columns(monkeypatch):

@@ -43,8 +43,8 @@ class Script:
         if self.abandoned:
             raise OffScript("was stopped")
         ahead = self._ahead
-        while ahead and ahead[0].number == 1 and ahead[0].visit.agent != agent:
-            # Someone else is asking, so the framework has dropped this delegation.
+        while ahead and ahead[0].visit.agent != agent:
+            # Someone else is asking, so the framework has dropped this visit or cut it short.
             dropped = ahead[0].visit
             while ahead and dropped in ahead[0].visit.chain:
                 ahead.popleft()
