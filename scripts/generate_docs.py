@@ -3,6 +3,7 @@
 import argparse
 import json
 import os
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from unittest.mock import patch
@@ -75,7 +76,9 @@ def _table(head: list[str], rows: Iterable[Iterable[str]]) -> str:
 def _help() -> list[str]:
     # argparse fits its text to the terminal, and the page must not depend on whose that is.
     with patch.dict(os.environ, COLUMNS="100", PYTHON_COLORS="0"):
-        return [f"### `{each.prog}`\n\n```text\n{each.format_help()}```" for each in _parsers()]
+        pages = [f"### `{each.prog}`\n\n```text\n{each.format_help()}```" for each in _parsers()]
+    # Before Python 3.13, a short option repeats its value's name.
+    return [re.sub(r"(-\w) \S+, --", r"\1, --", page) for page in pages]
 
 
 def _parsers() -> Iterator[argparse.ArgumentParser]:
