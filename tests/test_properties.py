@@ -20,7 +20,8 @@ seeded = settings(
     deadline=None,
     suppress_health_check=list(HealthCheck),
 )
-EXPLAINED = r"(Delegation \d+ to [^:]+ never ran: [^.]+\. ?)+"
+UNSAVED = "LangGraph raised TypeError: Type is not msgpack serializable: AIMessage."
+EXPLAINED = rf"(Delegation \d+ to [^:]+ never ran: [^.]+\. ?)+|{UNSAVED}"
 QUERY_ONLY = [mode.id for mode in MODES.values() if mode.gets == "only the query"]
 
 
@@ -71,3 +72,10 @@ def test_lookalike_names_and_hostile_texts_keep_their_places(mode):
     for exchange in column.run.exchanges:
         assert exchange.request.messages[0].parts[0].text == f"You are {exchange.agent}."
         assert not [piece for piece in column.pieces(exchange.moment) if piece.row.extra]
+
+
+def test_langgraph_cannot_checkpoint_an_argument_of_over_64_bits():
+    turn = {"user": "Hi", "steps": [{"call": "lookup", "args": {"id": 2**64}}]}
+    scenario = Scenario.model_validate({"agents": [{"name": "desk"}], "turns": [turn]})
+    columns = compare(scenario, "graph-swarm,sdk-handoff").columns
+    assert [column.run.error for column in columns] == [UNSAVED, None]
