@@ -30,8 +30,9 @@ def editor(conversation: Conversation) -> None:
 def _agents(conversation: Conversation) -> None:
     scenario = conversation.scenario
     names = [agent.name for agent in scenario.agents]
-    agent = scenario.agent(st.selectbox("Agent", names, key="editor-agent"))
-    with _form(conversation, f"agent-{names.index(agent.name)}") as key:
+    index = _pick(conversation, "Agent", names)
+    agent = scenario.agents[index]
+    with _form(conversation, f"agent-{index}") as key:
         values = {
             "name": st.text_input("Name", agent.name, key=f"{key}-name"),
             "description": _area("What other agents are told", agent.description, f"{key}-about"),
@@ -45,9 +46,7 @@ def _agents(conversation: Conversation) -> None:
 def _messages(conversation: Conversation) -> None:
     scenario = conversation.scenario
     labels = [f"{n}. {quote(turn.words, 50)}" for n, turn in enumerate(scenario.turns, 1)]
-    index = st.selectbox(
-        "Turn", range(len(labels)), format_func=labels.__getitem__, key="editor-turn"
-    )
+    index = _pick(conversation, "Turn", labels)
     with _form(conversation, f"turn-{index}") as key:
         changes: dict[Place, object] = {}
         for number, (place, label, before) in enumerate(_texts(scenario, index)):
@@ -103,6 +102,20 @@ def _tools(conversation: Conversation) -> None:
     with _form(conversation, "tool") as key:
         tool = st.selectbox("Tool", tools, key=f"{key}-tool")
         _submit(conversation, "Mark as a sub-agent", lambda: editing.tool_to_agent(scenario, tool))
+
+
+def _pick(conversation: Conversation, label: str, choices: list[str]) -> int:
+    """Streamlit knows a choice by its words, which a save may change, so we keep its place."""
+    key = f"editor-{label.lower()}"
+    kept = f"{key}-of-{conversation.id}"
+    st.session_state[key] = min(st.session_state.get(kept, 0), len(choices) - 1)
+    return st.selectbox(
+        label,
+        range(len(choices)),
+        format_func=choices.__getitem__,
+        key=key,
+        on_change=lambda: st.session_state.update({kept: st.session_state[key]}),
+    )
 
 
 @contextmanager

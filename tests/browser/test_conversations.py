@@ -1,3 +1,5 @@
+import re
+
 from playwright.sync_api import expect
 
 from handoff_lens import load_scenario
@@ -28,3 +30,19 @@ def test_an_edited_scenario_downloads_and_loads_again(open_page, tmp_path):
     saved = load_scenario(download.value.path())
     assert saved.agents[0].name == "Front Desk"
     assert saved.turns == load_scenario("cracked-blender").turns
+
+
+def test_a_form_stays_on_its_turn_when_a_save_renames_that_turn(open_page):
+    page = open_page("/conversations?open=1", wait_for=".hl-turn")
+    page.get_by_role("tab", name="Messages").click()
+    settle(page)
+    page.get_by_role("combobox", name="Turn").click()
+    page.get_by_role("option").nth(1).click()
+    form = page.get_by_role("tabpanel", name="Messages")
+    expect(form.get_by_role("textbox").first).to_have_value(re.compile("^Thanks"))
+    for box, words in ((0, "First edit"), (1, "Second edit")):
+        settle(page)
+        form.get_by_role("textbox").nth(box).fill(words)
+        page.get_by_role("button", name="Save messages").click()
+        expect(page.locator(".hl-card").filter(has_text=words)).to_be_visible()
+    expect(form.get_by_role("textbox").first).to_have_value("First edit")
