@@ -17,6 +17,10 @@ _ESCAPE_BEFORE = re.compile(r"\\(?:[nrtbf]|u([0-9a-fA-F]{4}))$")
 _ESCAPE_AFTER = re.compile(rf"{_SLASHES}u([0-9a-fA-F]{{4}})")
 _DECIMALS_BEFORE = re.compile(r"\d\.$")
 _DECIMALS_AFTER = re.compile(r"\.0*[1-9]")
+_GROUPED = re.compile(r"(?<![\d,\[])\d{1,3}(?:,\d{3})+(?!\d|,\d|\])")
+_AMOUNT = re.compile(r"([$€£¥]?)([1-9]\d{0,2}(?:,?\d{3}){0,5})(\.\d+)?", re.ASCII)
+_LONG_CODE = re.compile(rf"\d(?:[\s-]?\d){{{_SPACED_OUT_FROM - 1},}}", re.ASCII)
+_LONGER_ADDRESS = re.compile(r"[.-]\w")
 # Thai and the scripts from CJK on put no spaces between words, so they have no word edges.
 _UNSPACED = re.compile("[\u0e00-\u0eff\u2e80-\ud7ff\uf900-\uffef\U00020000-\U0003ffff]")
 
@@ -44,7 +48,8 @@ class Needle:
     @cached_property
     def _pattern(self) -> re.Pattern[str]:
         forms = {self._trimmed, unicodedata.normalize("NFD", self._trimmed)}
-        return re.compile("|".join(map(_pattern, sorted(forms))), re.IGNORECASE)
+        patterns = [*_number_patterns(self._trimmed), *map(_pattern, sorted(forms))]
+        return re.compile("|".join(patterns), re.IGNORECASE)
 
     def _stands_alone(self, text: str, start: int, end: int) -> bool:
         first, last = self._trimmed[0], self._trimmed[-1]
@@ -52,6 +57,10 @@ class Needle:
         if first.isdigit() and _DECIMALS_BEFORE.search(lead):
             return False
         if last.isdigit() and _DECIMALS_AFTER.match(text, end):
+            return False
+        if "@" in self._trimmed[1:] and _is_in_a_longer_address(text, start, end):
+            return False
+        if (first.isdigit() or last.isdigit()) and _splits_a_number(text, start, end):
             return False
         return not (self._joins(first, _before(lead)) or self._joins(last, _after(text, end)))
 
@@ -68,7 +77,28 @@ class Haystack:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self.squeezed = "".join(text.lower().split())
+        self.squeezed = "".join(text.lower().split()).replace(",", "").replace("-", "")
+
+
+def _number_patterns(needle: str) -> Iterator[str]:
+    """Other ways to write a number: 1200 as 1,200, 19.9 as 19.90, a card with hyphens."""
+    if amount := _AMOUNT.fullmatch(needle):
+        sign, whole, decimals = amount.groups("")
+        grouped = f"{int(whole.replace(',', '')):,}".replace(",", ",?")
+        yield (_character(sign) if sign else "") + grouped + (rf"\{decimals}0*" if decimals else "")
+    if _LONG_CODE.fullmatch(needle):
+        yield r"[\s-]?".join(filter(str.isdigit, needle))
+
+
+def _splits_a_number(text: str, start: int, end: int) -> bool:
+    """500 is not in 1,500. It is in [1,500], which is a list."""
+    nearby = _GROUPED.finditer(text, max(start - 24, 0), end + 24)
+    return any(found.start() < edge < found.end() for found in nearby for edge in (start, end))
+
+
+def _is_in_a_longer_address(text: str, start: int, end: int) -> bool:
+    before = text[max(start - 2, 0) : start][::-1]
+    return bool(_LONGER_ADDRESS.match(text, end) or _LONGER_ADDRESS.match(before))
 
 
 def _pattern(needle: str) -> str:
@@ -88,9 +118,11 @@ def _character(character: str) -> str:
         return character
     if character == "\\":
         return _SLASHES
+    if character in "'’":
+        return rf"(?:\\{{0,16}}'|’|{_coded('’')}|{_coded(chr(39))})"
     cases = sorted({character, character.lower(), character.upper()})
     coded = (_coded(each) for each in cases)
-    quoted = r"\\{0,16}" if character in "\"'/" else ""
+    quoted = r"\\{0,16}" if character in '"/' else ""
     return f"(?:{quoted}{re.escape(character)}|{'|'.join(coded)})"
 
 
