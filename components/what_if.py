@@ -43,8 +43,7 @@ def _needs(conversation: Conversation, visit: Visit, place: Place) -> None:
     needs = conversation.expectations.needs(visit)
     texts = [need.text for need in needs]
     label = f"{visit.agent} needs" + " (inferred)" * any(need.inferred for need in needs)
-    # Removing the last need must not bring the inferred ones back.
-    _texts(label, texts, _field(conversation, place, "needs", texts, infer_needs=False))
+    _texts(label, texts, _field(conversation, place, "needs", texts))
 
 
 def _forbidden(conversation: Conversation, agent: str) -> None:
@@ -75,6 +74,9 @@ def _field(
         # Read again, since two fields can change in one run.
         latest = library.latest(conversation)
         values = {name: st.session_state[key], **also}
+        if name == "needs" and not values[name]:
+            # Removing the last need must not bring the inferred ones back.
+            values["infer_needs"] = False
         try:
             edited = editing.update(latest.scenario, {(*place, k): v for k, v in values.items()})
         except InputError as error:

@@ -86,9 +86,11 @@ class Column:
             return []
         return align(self.timeline, self.run, self.run.by_moment[moment], self.count(moment))
 
-    def holds(self, moment: str, needle: Needle) -> bool:
+    def holds(self, moment: str, needle: Needle, *, schemas: bool = True) -> bool:
+        """A secret leaks from a tool schema too, but a need is met only by a message."""
         exchange = self.run.by_moment.get(moment)
-        return bool(exchange and self._contents.position(needle, exchange.request) is not None)
+        position = self._contents.position(needle, exchange.request) if exchange else None
+        return position is not None if schemas else bool(position)
 
     def tokens_by_agent(self) -> Counter[str]:
         totals: Counter[str] = Counter()

@@ -4,6 +4,7 @@ import json
 import sys
 from argparse import Namespace
 from collections.abc import Sequence
+from contextlib import redirect_stdout
 from pathlib import Path
 
 from . import comparison, limits
@@ -76,15 +77,19 @@ def count(options: Namespace) -> int:
 def _comparison(
     options: Namespace, default: Sequence[str] = DEFAULT_MODES
 ) -> comparison.Comparison:
-    custom = {mode.id: mode for mode in custom_modes([*options.app_custom, *options.custom])}
-    names = [name.strip() for name in ",".join(options.modes or default).split(",") if name.strip()]
-    return comparison.compare(
-        _load(options),
-        [*(custom.get(name, name) for name in names), *custom.values()],
-        model=options.model,
-        api=options.api,
-        window=options.window,
-    )
+    # What a user's filter prints must not end up in the JSON.
+    with redirect_stdout(sys.stderr):
+        custom = {mode.id: mode for mode in custom_modes([*options.app_custom, *options.custom])}
+        names = [
+            name.strip() for name in ",".join(options.modes or default).split(",") if name.strip()
+        ]
+        return comparison.compare(
+            _load(options),
+            [*(custom.get(name, name) for name in names), *custom.values()],
+            model=options.model,
+            api=options.api,
+            window=options.window,
+        )
 
 
 def _load(options: Namespace) -> Imported:

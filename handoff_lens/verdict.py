@@ -19,7 +19,7 @@ _MOST_REASONS = 3
 
 @dataclass(frozen=True)
 class Verdict:
-    """`ranked` is cheapest first, with blocked modes after the rest and a log last.
+    """`ranked` is cheapest first, then blocked modes, then unfinished ones, and a log last.
 
     `checked` says whether any need was tested. Without one, `best` is merely the cheapest.
     `cautions` are reasons to doubt the sentence that block no mode.
@@ -35,7 +35,8 @@ class Verdict:
 def judge(columns: Sequence[Column], expectations: Expectations, price: Price | None) -> Verdict:
     # A log shows what happened, but is no mode that anyone could switch to.
     modes = [column for column in columns if column.mode is not RECORDED]
-    by_cost = sorted(modes, key=lambda column: _expense(column, price))
+    # A run that stopped early is cheap only because it did less.
+    by_cost = sorted(modes, key=lambda column: (bool(column.run.error), _expense(column, price)))
     ranked = sorted(by_cost, key=lambda column: bool(column.blocking))
     best = ranked[0] if ranked and not ranked[0].blocking else None
     ranked += [column for column in columns if column not in modes]

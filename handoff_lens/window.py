@@ -40,4 +40,6 @@ def _size(message: Message) -> int:
         if part.kind == "image"
         else _FRAMING[part.kind] + count_text(part.name + part.text, DEFAULT_MODEL)
         for part in message.parts
+        # On Responses, LangChain keeps each call among the content too, but sends it once.
+        if (part.kind, part.name) != ("other", "function_call")
     )

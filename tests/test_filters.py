@@ -1,6 +1,9 @@
+import json
+
 import pytest
 
 from handoff_lens import InputError, compare
+from handoff_lens.cli import main
 from handoff_lens.importers import read_scenario
 from handoff_lens.replay.custom import custom_modes
 from tests.scenarios import BLENDER
@@ -54,6 +57,7 @@ def test_a_langgraph_filter_shapes_the_worker_and_leaves_the_supervisor_whole():
     [
         ("def keep(x): return x.clone(new_items=())", "sdk-custom-keep"),
         ("async def keep(x): return x", "sdk-custom-keep"),
+        ("def keep(handoff_message_data): return handoff_message_data", "sdk-custom-keep"),
         ("def keep(x): return x[:1]", "graph-custom-keep"),
         ("def keep(messages): return messages", "graph-custom-keep"),
         ("async def keep(messages): return messages", "graph-custom-keep"),
@@ -67,6 +71,42 @@ def test_the_framework_is_told_from_the_function(written, source, mode):
 def test_a_filter_that_orphans_a_result_is_invalid(written):
     each = with_filter(written("def keep(messages): return messages[-1:]"))
     assert "invalid" in [finding.kind for finding in each.blocking]
+
+
+def test_a_filter_that_parts_a_call_from_its_result_is_invalid(written):
+    each = with_filter(written("def keep(messages): return [*messages[:2], 'Hm', *messages[2:]]"))
+    (finding,) = (each for each in each.blocking if each.kind == "invalid")
+    assert (finding.text, finding.message) == ("lookup_order", 5)
+
+
+def test_a_filter_that_edits_arguments_leaves_the_supervisors_alone(written):
+    source = "def keep(messages): messages[1].tool_calls[0]['args'].clear(); return messages"
+    sent = with_filter(written(source)).run.by_moment
+    arguments = [sent[key].request.messages[2].parts[0].text for key in ("d1.1", "t1.3")]
+    assert arguments == ["{}", '{"id": "7731"}']
+
+
+@pytest.mark.parametrize("argument", ["messages", "data"])
+def test_a_filter_that_exits_fails_its_column(written, argument):
+    each = with_filter(written(f"def keep({argument}): raise SystemExit(0)"))
+    assert "SystemExit" in each.run.error
+
+
+def test_what_a_filter_prints_stays_out_of_the_json(written, capsys):
+    spec = written("print('loaded')\ndef keep(messages): print('debug'); return messages")
+    main(["compare", "cracked-blender", "--modes", "sdk-tool", "--custom", spec, "--json"])
+    out, err = capsys.readouterr()
+    assert len(json.loads(out)["runs"]) == 2
+    assert err.startswith("loaded\ndebug")
+
+
+def test_a_window_keeps_as_much_on_either_api():
+    kept = [
+        len(column.run.by_moment["d1.1"].request.messages)
+        for api in ("chat", "responses")
+        for column in compare(read_scenario(BLENDER), WINDOWS, api=api, window=200).columns
+    ]
+    assert kept == [6] * 4
 
 
 def test_a_filter_that_raises_fails_its_column(written):

@@ -174,3 +174,22 @@ def test_each_fixture_is_won_by_the_mode_that_it_teaches():
         "sesame-allergy": "sdk-handoff-no-tools",
         "three-hop-repair": "graph-swarm",
     }
+
+
+def test_a_later_turn_is_checked_even_when_the_delegation_states_its_needs():
+    later = "  - {user: Yes, to: shipping, steps: [{call: book, args: {at: 18 Alder Row}}]}\n"
+    text = BLENDER.replace(', "18 Alder Row"]', "]") + later
+    (finding,) = found(text, "sdk-tool", "missing")
+    assert (finding.text, finding.request, finding.inferred) == ("18 Alder Row", "t2d1.1", True)
+
+
+def test_a_need_is_not_met_by_a_choice_in_the_agents_own_schema():
+    text = INFERRED.replace("        steps:", "        needs: [fast]\n        steps:")
+    assert [finding.text for finding in found(text, "sdk-tool", "missing")] == ["fast"]
+    assert "lacks fast" in board(compare(read_scenario(text), "sdk-tool"), "d1.1")
+
+
+def test_a_run_that_stopped_early_is_ranked_last_and_never_costs_less():
+    verdict = compare("parallel-offsite", "sdk-handoff,sdk-tool,sdk-tool-history").verdict
+    assert [each.mode.id for each in verdict.ranked][-1] == "sdk-handoff"
+    assert "Agent as tool costs less" in verdict.sentence

@@ -69,13 +69,12 @@ class Expectations:
         return [n.text for n in needles if not (n.is_in(rest) or self._origin(n, events))]
 
     def _find_needs(self, visit: Visit) -> Iterator[Need]:
-        # A follow-up turn has no step of its own, and goes by the delegation that it continues.
+        # A follow-up turn cannot state needs, so they are inferred if its delegation allows.
         step = self.timeline.delegations[(visit.delegation or 1) - 1].step
         assert step is not None
-        if step.needs:
-            stated = dict.fromkeys(step.needs if visit.step else [])
-            needles = list(map(self._needle, stated))
-            earlier = self.timeline.before(visit.moments[0]) if needles else []
+        if step.needs and visit.step:
+            needles = map(self._needle, dict.fromkeys(step.needs))
+            earlier = self.timeline.before(visit.moments[0])
             yield from (Need(needle, False, self._origin(needle, earlier)) for needle in needles)
         elif step.infer_needs:
             yield from {need.text.lower(): need for need in self._infer(visit)}.values()

@@ -70,12 +70,12 @@ def _play(script: Script, settings: Settings) -> str | None:
     wire = Wire(script, settings)
     try:
         asyncio.run(play(wire))
-    except Exception as raised:
+    except (Exception, SystemExit) as raised:  # A user's filter may call `exit`.
         return f"{mode.framework_name} {wire.fault or _describe(raised)}."
     return " ".join(_never_ran(moment, mode) for moment in script.unplayed()) or None
 
 
-def _describe(error: Exception) -> str:
+def _describe(error: BaseException) -> str:
     first_paragraph = str(error).strip().split("\n\n")[0]
     return f"raised {type(error).__name__}: {first_paragraph[:300].rstrip('.')}"
 

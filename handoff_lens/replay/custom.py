@@ -50,16 +50,17 @@ def _namespace(spec: str, source: str) -> dict[str, Any]:
         sys.path.append(str(Path.cwd()))
     try:
         return runpy.run_path(source) if source.endswith(".py") else vars(import_module(source))
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise InputError(f"--custom {spec}: {type(error).__name__}: {error}") from None
 
 
 def _framework(spec: str, function: Callable[[Any], Any]) -> Framework:
     """By how the function names its argument or, failing that, by what it accepts."""
-    argument = _argument(spec, function)
-    if "HandoffInputData" in argument:
+    argument = _argument(spec, function).lower()
+    # As in `HandoffInputData`, and in the `handoff_message_data` of the SDK's own examples.
+    if "handoff" in argument and "data" in argument:
         return "sdk"
-    if any(hint in argument.lower() for hint in ("message", "msg", "list")):
+    if any(hint in argument for hint in ("message", "msg", "list")):
         return "graph"
     from agents import HandoffInputData
 
@@ -67,7 +68,7 @@ def _framework(spec: str, function: Callable[[Any], Any]) -> Framework:
         result = function(HandoffInputData(({"role": "user", "content": "Hello"},), (), ()))
     except TypeError:
         return "graph"
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         return "graph" if "HandoffInputData" in str(error) else "sdk"
     if inspect.iscoroutine(result):
         result.close()

@@ -4,6 +4,7 @@ import inspect
 import os
 import warnings
 from collections.abc import Callable
+from copy import deepcopy
 from functools import partial, wraps
 from typing import Annotated, Any
 
@@ -54,7 +55,9 @@ async def window(wire: Wire) -> None:
 
 
 async def custom_filter(wire: Wire) -> None:
-    await _play_filtered(wire, wire.script.mode.function or list)
+    keep = wire.script.mode.function or list
+    # Copies, so that a function that edits messages cannot rewrite the supervisor's history.
+    await _play_filtered(wire, lambda messages: keep(deepcopy(messages)))
 
 
 async def swarm(wire: Wire) -> None:
@@ -77,8 +80,7 @@ async def _play_filtered(wire: Wire, keep: Callable[[list[BaseMessage]], Any]) -
     """A filter in front of each worker, since `pre_model_hook` reaches only the supervisor."""
 
     async def trim(state: dict[str, Any]) -> dict[str, Any]:
-        # Copies, so that a function that edits messages cannot rewrite the supervisor's history.
-        kept = keep([message.model_copy() for message in state["messages"]])
+        kept = keep(state["messages"])
         kept = await kept if inspect.isawaitable(kept) else kept
         if not isinstance(kept, list | tuple):
             raise TypeError(f"the filter returned {type(kept).__name__}, not a list of messages")

@@ -56,7 +56,7 @@ class _Lane:
         self.column = column
         self.marks = marks
         needs = column.expectations.needs(moment.visit)
-        self.lost = [need for need in needs if not column.holds(moment.key, need.needle)]
+        self.lost = [n for n in needs if not column.holds(moment.key, n.needle, schemas=False)]
         self.cells: dict[Row, list[Piece]] = defaultdict(list)
         for piece in pieces:
             self.cells[piece.row].append(piece)

@@ -54,7 +54,7 @@ def kind_chips(findings: Iterable[Finding]) -> Iterator[Html]:
 def _facts(column: Column, moment: Moment) -> Iterator[Html]:
     needs = column.expectations.needs(moment.visit)
     start = moment.visit.moments[0].key
-    lacking = [need.text for need in needs if not column.holds(start, need.needle)]
+    lacking = [n.text for n in needs if not column.holds(start, n.needle, schemas=False)]
     inferred = any(need.inferred for need in needs)
     if lacking:
         more = f" +{len(lacking) - 1}" if len(lacking) > 1 else ""

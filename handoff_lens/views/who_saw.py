@@ -29,7 +29,7 @@ class Stake:
         """1 if it went well, -1 if not and 0 if the agent never ran, and the same in a word."""
         if not any(key in column.tokens for key in self.moments):
             return 0, "not run"
-        seen = any(column.holds(key, self.needle) for key in self.moments)
+        seen = any(column.holds(key, self.needle, schemas=not self.needed) for key in self.moments)
         if self.needed:
             return (1, "✓ got") if seen else (-1, "✕ lost")
         return (-1, "✕ saw") if seen else (1, "✓ safe")

@@ -13,7 +13,14 @@ __all__ = ["Finding", "findings_of"]
 # A leak or a broken pair can come with any request.
 _ALWAYS = (facts.leaks, form.unpaired)
 # The rest is decided by the mode, which acts only when control changes hands.
-_ON_ARRIVAL = (facts.missing, facts.forgotten, form.duplicates, form.foreign_tools, form.images)
+_ON_ARRIVAL = (
+    facts.missing,
+    facts.forgotten,
+    form.interrupted,
+    form.duplicates,
+    form.foreign_tools,
+    form.images,
+)
 
 
 def findings_of(run: Run, expectations: Expectations, contents: Contents) -> list[Finding]:

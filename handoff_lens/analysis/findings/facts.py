@@ -15,9 +15,10 @@ _DISTINCTIVE_LENGTH = 20
 
 
 def missing(seen: Seen) -> Iterator[Finding]:
+    """Only messages count: a schema that lists "express" does not say that the user chose it."""
     visit = seen.moment.visit
     for need in seen.expectations.needs(visit) if seen.moment.number == 1 else ():
-        if seen.contents.position(need.needle, seen.request) is None:
+        if not seen.contents.position(need.needle, seen.request):
             why = "uses in a tool call" if need.inferred else "needs"
             lacks = f"{seen.agent} never receives {quote(need.text)}, which it {why}."
             detail = f"{lacks} {_where(need, visit)}"

@@ -25,6 +25,23 @@ def unpaired(seen: Seen) -> Iterator[Finding]:
         yield seen.finding("invalid", name, detail, number)
 
 
+def interrupted(seen: Seen) -> Iterator[Finding]:
+    """On Chat Completions, nothing may stand between a call and its result."""
+    if seen.request.api != "chat":
+        return
+    latest: set[str] = set()
+    earlier: dict[str, str] = {}
+    for number, message in enumerate(seen.request.messages, 1):
+        results = [part.call_id for part in message.parts if part.kind == "result"]
+        for name in (earlier[each] for each in results if each in earlier and each not in latest):
+            detail = f"{seen.agent} gets a message between a call to {name} and its result. {_RULE}"
+            yield seen.finding("invalid", name, detail, number)
+        if not results:
+            calls = {part.call_id: part.name for part in message.parts if part.kind == "call"}
+            earlier |= calls
+            latest = set(calls)
+
+
 def duplicates(seen: Seen) -> Iterator[Finding]:
     """Content that is sent more often than the conversation itself has it."""
     left = Counter(map(_content, seen.timeline.events[: seen.moment.start]))
