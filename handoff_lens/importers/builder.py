@@ -10,6 +10,7 @@ from ..scenario import Scenario
 from . import transfers
 from .log import Log, Notes, Reply, Setup, ToolCall, User, opening
 from .native import validate
+from .openers import restarts_each_turn, silent_supervisor
 from .pairing import pair
 from .roster import write_roster
 from .speakers import Speaker, Speakers, offers_handoff_to, same_name
@@ -22,7 +23,10 @@ def build(log: Log) -> tuple[Scenario, list[Stint]]:
     greeting, turns, last_setup = split_turns(pair(log.items, log.notes), log.notes)
     if not turns:
         raise InputError("the log holds no user message, so there is no conversation to replay.")
-    builder = _Builder(log.notes)
+    builder = _Builder(log.notes, restarts_each_turn(turns))
+    if leader := silent_supervisor(turns[0].cues):
+        log.notes.add("A worker speaks first, but the first agent was taken to be", leader)
+        builder.speakers.identify(builder.speakers.first, leader, None)
     stints = [builder.add_turn(turn) for turn in turns]
     builder.finish(last_setup)
     roster = write_roster(builder.speakers, builder.called)
@@ -54,8 +58,9 @@ class _Handoff:
 
 
 class _Builder:
-    def __init__(self, notes: Notes) -> None:
+    def __init__(self, notes: Notes, restarts: bool) -> None:
         self.notes = notes
+        self.restarts = restarts
         self.speakers = Speakers(notes)
         self.called: set[str] = set()
         self._reached = {self.speakers.first}
@@ -86,8 +91,17 @@ class _Builder:
 
     def _opener(self, cue: Cue) -> Speaker:
         first, holder = self.speakers.first, self._holder
-        if holder is not first and holder.differs_from(cue.reply.agent, cue.setup) is None:
+        untold = holder is not first and holder.differs_from(cue.reply.agent, cue.setup) is None
+        if untold and self.restarts:
+            self.notes.add(
+                "A handoff is repeated, so each turn was taken to begin at the first agent"
+            )
+            return first
+        if untold:
             self.notes.add("Taken to keep the conversation into the next turn", holder.name)
+        elif not cue.setup and not first.aliases and self.speakers.is_new(cue.reply.agent):
+            # Only an agent that was reached can begin a turn, and the others have their names.
+            holder = first
         speaker = self.speakers.identify(holder, cue.reply.agent, cue.setup)
         return speaker if speaker in self._reached else first
 

@@ -1,5 +1,6 @@
 """A message's content: text, or blocks as OpenAI, Anthropic, LangChain and GenAI spans write."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -18,6 +19,7 @@ _RESULTS = {"tool_result", "tool_call_response"}
 _REASONING = {"thinking", "redacted_thinking", "reasoning", "reasoning_content"}
 # Other SDKs' tool traffic. To drop it as an attachment would be to half-read their formats.
 _FOREIGN = ("tool-", "dynamic-tool", "toolCall", "toolUse", "toolResult", "function_result")
+_PRINTED = re.compile(r"(ChatCompletionMessage|Response[A-Z]\w+|[A-Z]\w+Block)\(\w+=")
 
 
 class UnknownShape(InputError):
@@ -39,12 +41,20 @@ def read_content(value: Any, notes: Notes) -> Content:
     content = Content()
     blocks = value if isinstance(value, list) else [value]
     check_count(len(blocks), "parts in a message")
-    for block in blocks:
+    for block in map(restored, blocks) if isinstance(value, list) else blocks:
         if isinstance(block, dict):
             _read_block(block, content, notes)
         elif block is not None:
             content.parts.append({"text": as_text(block)})
+    if any(pick(block, "citations") for block in blocks):
+        # Anthropic cuts a sentence into blocks wherever a citation starts or ends.
+        content.parts = [{"text": "".join(part.get("text", "") for part in content.parts)}]
     return content
+
+
+def restored(value: Any) -> Any:
+    """A client's object, which `json.dump(..., default=str)` saves as its repr."""
+    return read_python(value) if isinstance(value, str) and _PRINTED.match(value) else value
 
 
 def read_call(call: Json, notes: Notes) -> ToolCall:
@@ -96,6 +106,8 @@ def _is_block(value: object) -> bool:
     kind = as_name(block.get("type"))
     if kind in _TEXTS:
         return "text" in block
+    if kind == "document":
+        return bool(pick(block.get("source"), "type"))
     return kind in _IMAGES and bool(_image_url(block) or block.get("file_id"))
 
 

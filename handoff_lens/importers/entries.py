@@ -107,6 +107,12 @@ def _import(found: Found) -> Imported:
 def _unsupported(data: Any) -> InputError:
     if data in ([], {}, None) or as_dict(data).get("messages") == []:
         return InputError("the file holds no messages.")
+    listed = as_list(data) or as_list(as_dict(data).get("messages"))
+    if listed and as_name(listed[0]).startswith("content="):
+        return InputError(
+            "these LangChain messages were saved with str(), which drops their roles. "
+            "Save them with messages_to_dict() or dumpd()."
+        )
     keys = shorten(", ".join(as_dict(data[0] if isinstance(data, list) else data)), 80)
     seen = f" (it has the keys {keys})" if keys else ""
     return InputError(f"this is not a supported format{seen}. {_SUPPORTED}")

@@ -1,5 +1,6 @@
 """A list of messages to log items. Each message tells its own dialect, since traces mix them."""
 
+import re
 from collections.abc import Iterator
 from itertools import chain, groupby
 from typing import Any
@@ -7,7 +8,15 @@ from typing import Any
 from ..errors import InputError
 from ..request import Json
 from . import langchain_messages, nested_history
-from .content import NOT_REPLAYED, UnknownShape, read_call, read_content, read_output, read_tools
+from .content import (
+    NOT_REPLAYED,
+    UnknownShape,
+    read_call,
+    read_content,
+    read_output,
+    read_tools,
+    restored,
+)
 from .log import Item, Notes, Reply, Result, Setup, ToolCall, User, shorten
 from .values import as_dict, as_list, as_name, as_records, as_text, check_count, dig, pick
 
@@ -17,6 +26,8 @@ _CALL_ITEMS = {"function_call", "custom_tool_call"}
 _RESULT_ITEMS = {"function_call_output", "custom_tool_call_output", "function_call_result"}
 _OTHER_ITEMS = ("reasoning", "item_reference", "compaction", "mcp_", "tool_search_")
 _ROLES = {"human": "user", "ai": "assistant", "developer": "system", "function": "tool"}
+# How LangGraph's supervisor names a speaker with `include_agent_name="inline"`.
+_INLINE_NAME = re.compile(r"<name>([^<]+)</name><content>(.*)</content>", re.DOTALL)
 # Where other SDKs keep what these formats keep in `content` and `tool_calls`.
 _FOREIGN_KEYS = {"items", "contents", "blocks", "toolCalls", "toolInvocations", "toolCallId"}
 
@@ -27,7 +38,7 @@ def read_messages(messages: list[Any], notes: Notes, start: int = 0) -> list[Ite
     items: list[Item] = []
     for index, message in enumerate(nested_history.expand(messages, notes), start):
         try:
-            for item in _read_message(message, notes):
+            for item in _read_message(restored(message), notes):
                 _append(items, item)
         except InputError as error:
             raise type(error)(f"messages[{index}]: {error}") from None
@@ -143,7 +154,10 @@ def _read_assistant(message: Json, notes: Notes) -> list[Item]:
     # LangChain lists a call twice: among the provider's blocks, and on the message.
     calls = _listed_calls(message, notes) or content.calls
     speaker = as_name(pick(message, "name", "sender"))
-    return [Reply(content.text, tuple(calls), speaker), *content.results]
+    text = content.text
+    if inline := _INLINE_NAME.fullmatch(text):
+        speaker, text = inline[1], inline[2]
+    return [Reply(text, tuple(calls), speaker), *content.results]
 
 
 def _listed_calls(message: Json, notes: Notes) -> list[ToolCall]:

@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from .log import Notes
-from .values import as_dict, as_name, as_records, as_text, check_count, unpack
+from .values import as_dict, as_name, as_records, as_text, check_count, pick, unpack
 
 _PREAMBLE = "For context, here is the conversation so far"
 _START, _END = "<CONVERSATION HISTORY>\n", "\n</CONVERSATION HISTORY>"
@@ -30,8 +30,8 @@ def _unfold(value: Any) -> list[Any]:
     message = as_dict(value)
     if message.get("role") != "assistant":
         return []
-    content = message.get("content")
-    text = as_text(next((block.get("text") for block in as_records(content)), content))
+    content = pick(message, "content", "parts")
+    text = as_text(next((pick(block, "text", "content") for block in as_records(content)), content))
     if not (text.startswith(_PREAMBLE) and _START in text and _END in text):
         return []
     entries = _entries(text.partition(_START)[2].rpartition(_END)[0])

@@ -92,6 +92,9 @@ class Speakers:
         sender.routes[tool] = speaker
         return speaker
 
+    def is_new(self, name: str) -> bool:
+        return bool(name) and self._named(name) is None
+
     def name_the_rest(self) -> None:
         taken: set[str] = set()
         for speaker in sorted(self.all, key=lambda each: not each.name):

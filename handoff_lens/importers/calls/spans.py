@@ -43,6 +43,8 @@ class Span:
     agent: str = ""
     session: str = ""
     call_id: str = ""
+    aside: bool = False
+    """Whether the model calls in it are about the conversation, and no part of it."""
     real: bool = False
     """Whether a model's input is the very body that was sent."""
 
@@ -88,6 +90,12 @@ def graph_agent(metadata: Any) -> str:
     nodes = [step.partition(":")[0] for step in path.split("|")]
     named = [node for node in nodes if node not in _INNER_NODES and not node.isdigit()]
     return as_name(fields.get("lc_agent_name")) or (named or nodes)[-1 if named else 0]
+
+
+def is_aside(kind: Any, metadata: Any = None) -> bool:
+    """A guardrail, or a hook of LangChain's middleware, such as the one that summarises."""
+    node = as_name(dig(unpack(metadata), "langgraph_node"))
+    return as_name(kind).lower() == "guardrail" or "Middleware." in node
 
 
 def seconds(value: Any) -> float:
@@ -145,6 +153,9 @@ def _model_calls(spans: list[Span], notes: Notes) -> Iterator[ModelCall]:
         notes.add("Model spans without messages were left out")
     results = _Results([span for span in spans if span.kind == "tool"])
     for span in (span for span in models if span not in wrappers):
+        if any(each.aside for each in (span, *above[span])):
+            notes.add("Model calls that a guardrail or a middleware made were left out")
+            continue
         try:
             call = reader.read(*payloads[span], real=span.real)
         except InputError as error:
@@ -225,6 +236,6 @@ def _joined(link: Link, line: list[Link], seen: set[tuple[str, str]]) -> Link:
         return replace(link, news=[prompt])
     link.call.notes.add(
         "An agent's own prompt is its query where it is delegated to, and is left out elsewhere",
-        link.call.agent or "an unnamed agent",
+        f"{link.call.agent or 'an unnamed agent'} (“{shorten(prompt.text, 40)}”)",
     )
     return replace(link, news=[], brief=prompt.text)

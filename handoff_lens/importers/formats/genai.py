@@ -5,6 +5,7 @@ from typing import Any
 from ...errors import InputError
 from ...request import Json
 from ..calls.spans import Kind
+from ..content import loose_object
 from ..python_text import read_python
 from ..values import as_dict, as_list, as_name, as_records, dig, indexed, pick, unpack
 
@@ -20,6 +21,7 @@ _KINDS: dict[str, Kind] = {
 _KIND_KEYS = ("gen_ai.operation.name", "traceloop.span.kind", "llm.request.type")
 _PROMPT_KEYS = {"gen_ai.prompt.0.content", "gen_ai.prompt.0.role", "gen_ai.input.messages"}
 _EVENT_ROLES = {f"gen_ai.{role}.message": role for role in ("system", "user", "assistant", "tool")}
+_PRINTED_PARTS = ("input_text", "output_text", "input_image", "image_url", "input_file", "refusal")
 _ITEM_REPRS = ("ResponseFunctionToolCall(", "ResponseReasoningItem(", "ResponseOutputMessage(")
 
 
@@ -40,7 +42,9 @@ def payload(kind: Kind, attributes: Json, events: Events) -> tuple[Any, Any]:
         "system": _instructions(fields.get("gen_ai.system_instructions")),
         "tools": unpack(fields.get("gen_ai.tool.definitions"))
         or indexed(fields, "llm.request.functions"),
-        "messages": _messages(fields, "gen_ai.input.messages", "gen_ai.prompt")
+        "messages": list(
+            map(_restore_parts, _messages(fields, "gen_ai.input.messages", "gen_ai.prompt"))
+        )
         or [_event(_EVENT_ROLES[name], event) for name, event in events if name in _EVENT_ROLES],
     }
     said = _messages(fields, "gen_ai.output.messages", "gen_ai.completion") or [
@@ -89,10 +93,27 @@ def _event(role: str, event: Json) -> Json:
 
 
 def _restore_items(message: Any) -> list[Any]:
-    """The Agents SDK's instrumentation writes each call as text: the `repr` of its item."""
+    """The Agents SDK's instrumentation writes a call as the `repr` of its item or its message."""
     parts = as_records(dig(message, "parts"))
+    whole = _printed(parts[0]) if len(parts) == 1 else {}
+    if whole.keys() >= {"role", "tool_calls"}:
+        return [whole]
     reprs = [part for part in parts if as_name(part.get("content")).startswith(_ITEM_REPRS)]
     if not reprs:
         return [message]
     words = {**message, "parts": [part for part in parts if part not in reprs]}
     return [words, *(read_python(part["content"]) for part in reprs)]
+
+
+def _restore_parts(message: Any) -> Any:
+    """It prints the parts of a message too."""
+    if not (parts := as_records(dig(message, "parts"))):
+        return message
+    printed = zip(map(_printed, parts), parts, strict=True)
+    kept = [inner if inner.get("type") in _PRINTED_PARTS else part for inner, part in printed]
+    return {**message, "parts": kept}
+
+
+def _printed(part: Json) -> Json:
+    text = as_name(part.get("content"))
+    return as_dict(loose_object(text)) if text.startswith("{'") else {}

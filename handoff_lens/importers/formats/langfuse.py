@@ -4,7 +4,16 @@ from functools import partial
 from typing import Any
 
 from ...request import Json
-from ..calls.spans import Kind, Span, as_body, as_output, find_traces, graph_agent, seconds
+from ..calls.spans import (
+    Kind,
+    Span,
+    as_body,
+    as_output,
+    find_traces,
+    graph_agent,
+    is_aside,
+    seconds,
+)
 from ..log import Found
 from ..values import as_dict, as_list, as_name, as_records, dig, pick
 
@@ -12,7 +21,7 @@ NAME = "Langfuse traces"
 NAMES = (NAME,)
 
 _KINDS: dict[str, Kind] = {"AGENT": "agent", "TOOL": "tool", "GENERATION": "model"}
-_TYPES = {*_KINDS, "SPAN", "CHAIN", "EVENT"}
+_TYPES = {*_KINDS, "SPAN", "CHAIN", "EVENT", "GUARDRAIL"}
 _SILENT = (
     "this Langfuse export holds no generation with its messages. Download the trace with its "
     "observations, and with their inputs and outputs."
@@ -54,6 +63,7 @@ def _span(observation: Json, trace: Json) -> Span:
         name=as_name(observation.get("name")),
         read=partial(_model_payload if kind == "model" else _payload, observation),
         agent=graph_agent(observation.get("metadata")),
+        aside=is_aside(observation.get("type"), observation.get("metadata")),
         session=as_name(pick(trace or observation, "sessionId", "session_id")),
     )
 

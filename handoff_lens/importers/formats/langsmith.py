@@ -6,7 +6,7 @@ from typing import Any
 
 from ...request import Json
 from ..calls.model_call import is_provider_response
-from ..calls.spans import Kind, Span, as_body, find_traces, graph_agent, seconds
+from ..calls.spans import Kind, Span, as_body, find_traces, graph_agent, is_aside, seconds
 from ..log import Found
 from ..values import as_dict, as_name, as_records, dig, pick
 
@@ -53,6 +53,7 @@ def _span(run: Json) -> Span:
         name=as_name(run.get("name")),
         read=partial(_model_payload if kind == "model" else _tool_payload, run),
         agent=graph_agent(metadata),
+        aside=is_aside(run.get("run_type"), metadata),
         session=as_name(pick(metadata, "thread_id", "session_id", "conversation_id")),
         real=is_provider_response(run.get("outputs")) and bool(dig(run, "inputs", "model")),
     )

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from ...request import Json
-from ..calls.spans import Span, find_traces, graph_agent, seconds
+from ..calls.spans import Span, find_traces, graph_agent, is_aside, seconds
 from ..log import Found
 from ..values import as_dict, as_list, as_name, as_records, dig, pick, unpack
 from . import genai, openinference
@@ -48,6 +48,7 @@ def _span(record: Json, attributes: Json) -> Span:
     kind, name = convention.describe(attributes, as_name(pick(record, "name", "operationName")))
     fields = {**as_dict(record.get("context")), **record}
     parent = pick(record, "parent_span_id", "parentSpanId", "parent_id", "parentId")
+    metadata = attributes.get("metadata") or _traceloop_metadata(attributes)
     return Span(
         id=as_name(pick(fields, *_ID_KEYS)),
         parent=as_name(parent or dig(record, "parentSpanContext", "spanId") or _jaeger(record)),
@@ -58,7 +59,8 @@ def _span(record: Json, attributes: Json) -> Span:
         kind=kind,
         name=name,
         read=partial(convention.payload, kind, attributes, events),
-        agent=graph_agent(attributes.get("metadata") or _traceloop_metadata(attributes)),
+        agent=graph_agent(metadata),
+        aside=is_aside(attributes.get(openinference.KIND), metadata),
         session=as_name(pick(attributes, "session.id", "gen_ai.conversation.id")),
         call_id=as_name(pick(attributes, "gen_ai.tool.call.id", "tool.id")),
     )

@@ -3,7 +3,7 @@
 from typing import Any
 
 from ...request import Json
-from ..calls.spans import Kind, Span, as_body, find_traces, seconds
+from ..calls.spans import Kind, Span, as_body, find_traces, is_aside, seconds
 from ..log import Found
 from ..values import as_dict, as_name, as_records
 
@@ -34,5 +34,6 @@ def _span(record: Json) -> Span:
         start=seconds(record.get("started_at")),
         kind=kind,
         name=as_name(data.get("name")),
+        aside=is_aside(data.get("type")),
         read=lambda: (as_body(given) if kind == "model" else given, data.get("output")),
     )
