@@ -127,3 +127,9 @@ def test_a_guardrails_or_a_middlewares_model_call_is_left_out(aside):
     got = imported([span("aside", None, 0, aside), check, chat_span(2, [("user", "Hi")], "Hello")])
     assert [(turn.user, turn.steps[0].say) for turn in got.scenario.turns] == [("Hi", "Hello")]
     assert "a guardrail or a middleware" in notes(got)
+
+
+def test_a_tool_that_no_reply_calls_is_noted():
+    ran = span("tool", None, 2, {"gen_ai.operation.name": "execute_tool"}, "lookup")
+    got = imported([chat_span(1, [("user", "Hi")], "One moment"), ran])
+    assert "no reply in the trace calls, were left out: lookup" in notes(got)

@@ -135,8 +135,17 @@ def _read(spans: list[Span], silent: str) -> Log:
     calls = list(_model_calls(spans, notes))
     if not calls:
         raise InputError(silent)
+    if unasked := _unasked_tools(spans, calls):
+        notes.add("Tools that ran, but that no reply in the trace calls, were left out", *unasked)
     nesting = Nesting(thread_calls(drop_retries(calls)))
     return Log(nesting.items(_in_one_line(nesting.outer, notes), notes), notes)
+
+
+def _unasked_tools(spans: list[Span], calls: list[ModelCall]) -> list[str]:
+    """Some tracers keep only the words of a reply that also makes calls."""
+    asked = {each.name for call in calls if call.reply for each in call.reply.calls}
+    ran = (span.name for span in spans if span.kind == "tool")
+    return [name for name in ran if name and name not in asked and not name.startswith("handoff")]
 
 
 def _model_calls(spans: list[Span], notes: Notes) -> Iterator[ModelCall]:
