@@ -36,7 +36,6 @@ def to_chat(value: Any) -> Json:
         "role": _ROLES[_kind(value)] or fields.get("role"),
         "tool_calls": calls,
         "target": dig(fields, "response_metadata", "__handoff_destination"),
-        "refusal": dig(fields, "additional_kwargs", "refusal"),
         "id": None,
     }
 

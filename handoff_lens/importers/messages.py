@@ -117,7 +117,8 @@ def _read_message(value: Any, notes: Notes) -> list[Item]:
 
 
 def _body(message: Json) -> Any:
-    return pick(message, "content", "parts", "refusal", "text")
+    own = pick(message, "content", "parts", "refusal", "text")
+    return dig(message, "additional_kwargs", "refusal") if own is None else own
 
 
 def _read_item(item: Json, notes: Notes) -> list[Item]:

@@ -119,6 +119,7 @@ def test_a_transcript_in_genai_parts_is_opened():
     "aside",
     [
         {"openinference.span.kind": "GUARDRAIL"},
+        {"gen_ai.operation.name": "guardrail_check"},
         {"metadata": json.dumps({"langgraph_node": "SummarizationMiddleware.before_model"})},
     ],
 )
@@ -133,3 +134,17 @@ def test_a_tool_that_no_reply_calls_is_noted():
     ran = span("tool", None, 2, {"gen_ai.operation.name": "execute_tool"}, "lookup")
     got = imported([chat_span(1, [("user", "Hi")], "One moment"), ran])
     assert "no reply in the trace calls, were left out: lookup" in notes(got)
+
+
+def test_openinference_keeps_an_image_and_a_refusal_that_only_its_raw_values_hold():
+    picture = {"type": "image_url", "image_url": {"url": "https://example.com/a.png"}}
+    attributes = {
+        "openinference.span.kind": "LLM",
+        "input.value": json.dumps([user([{"type": "text", "text": "Who?"}, picture])]),
+        "llm.input_messages.0.message.role": "user",
+        "llm.input_messages.0.message.content": "Who?",
+        "output.value": json.dumps([says(None, refusal="I cannot")]),
+        "llm.output_messages.0.message.role": "assistant",
+    }
+    (turn,) = imported([span("m", None, 1, attributes)]).scenario.turns
+    assert (turn.parts[1].image, turn.steps[0].say) == ("https://example.com/a.png", "I cannot")

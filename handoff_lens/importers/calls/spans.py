@@ -95,7 +95,7 @@ def graph_agent(metadata: Any) -> str:
 def is_aside(kind: Any, metadata: Any = None) -> bool:
     """A guardrail, or a hook of LangChain's middleware, such as the one that summarises."""
     node = as_name(dig(unpack(metadata), "langgraph_node"))
-    return as_name(kind).lower() == "guardrail" or "Middleware." in node
+    return as_name(kind).lower().startswith("guardrail") or "Middleware." in node
 
 
 def seconds(value: Any) -> float:

@@ -4,7 +4,7 @@ from typing import Any
 
 from ...request import Json
 from ..calls.spans import Kind, as_body, as_output
-from ..values import as_dict, as_name, indexed, pick, unpack
+from ..values import as_dict, as_name, as_records, indexed, pick, unpack
 
 NAME = "OpenInference spans"
 KIND = "openinference.span.kind"
@@ -23,7 +23,7 @@ def payload(kind: Kind, attributes: Json, events: object) -> tuple[Any, Any]:
     if kind != "model":
         return given, output
     messages = [_message(each) for each in indexed(attributes, "llm.input_messages")]
-    body = {"messages": messages} if messages else as_body(given)
+    body = {"messages": _with_images(messages, given)} if messages else as_body(given)
     tools = [each.get("tool.json_schema") for each in indexed(attributes, "llm.tools")]
     options = as_dict(unpack(attributes.get("llm.invocation_parameters")))
     body = {
@@ -32,7 +32,23 @@ def payload(kind: Kind, attributes: Json, events: object) -> tuple[Any, Any]:
         **body,
     }
     said = [_message(each) for each in indexed(attributes, "llm.output_messages")]
-    return body, {"id": options.get("id"), "messages": said} if said else as_output(output)
+    # A refusal is not among the flattened fields.
+    refused = "refusal" in as_name(output) and not any(
+        pick(m, "content", "tool_calls") for m in said
+    )
+    flattened = said and not refused
+    return body, {"id": options.get("id"), "messages": said} if flattened else as_output(output)
+
+
+def _with_images(messages: list[Json], given: Any) -> list[Json]:
+    """Some instrumentations flatten a user's words and leave the images in the raw input."""
+    raw = as_records(unpack(given)) if '"image_url"' in as_name(given) else []
+    if len(raw) != len(messages):
+        return messages
+    return [
+        whole if flat["role"] == whole.get("role") == "user" else flat
+        for flat, whole in zip(messages, raw, strict=True)
+    ]
 
 
 def _message(fields: Json) -> Json:

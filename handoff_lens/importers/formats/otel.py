@@ -60,7 +60,7 @@ def _span(record: Json, attributes: Json) -> Span:
         name=name,
         read=partial(convention.payload, kind, attributes, events),
         agent=graph_agent(metadata),
-        aside=is_aside(attributes.get(openinference.KIND), metadata),
+        aside=is_aside(pick(attributes, openinference.KIND, "gen_ai.operation.name"), metadata),
         session=as_name(pick(attributes, "session.id", "gen_ai.conversation.id")),
         call_id=as_name(pick(attributes, "gen_ai.tool.call.id", "tool.id")),
     )
