@@ -46,9 +46,10 @@ def read_content(value: Any, notes: Notes) -> Content:
             _read_block(block, content, notes)
         elif block is not None:
             content.parts.append({"text": as_text(block)})
-    if any(pick(block, "citations") for block in blocks):
+    cited = any(pick(block, "citations") and pick(block, "text") for block in blocks)
+    if cited and all("text" in part for part in content.parts):
         # Anthropic cuts a sentence into blocks wherever a citation starts or ends.
-        content.parts = [{"text": "".join(part.get("text", "") for part in content.parts)}]
+        content.parts = [{"text": "".join(part["text"] for part in content.parts)}]
     return content
 
 

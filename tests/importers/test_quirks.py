@@ -148,3 +148,15 @@ def test_openinference_keeps_an_image_and_a_refusal_that_only_its_raw_values_hol
     }
     (turn,) = imported([span("m", None, 1, attributes)]).scenario.turns
     assert (turn.parts[1].image, turn.steps[0].say) == ("https://example.com/a.png", "I cannot")
+
+
+def test_a_document_with_citations_enabled_leaves_the_users_parts_alone():
+    document = {"type": "document", "source": {"type": "text"}, "citations": {"enabled": True}}
+    picture = {"type": "image", "source": {"url": "https://example.com/a.png"}}
+    parts = [document, {"type": "text", "text": "One"}, picture, {"type": "text", "text": "Two"}]
+    turn = imported([user(parts), says("Yes")]).scenario.turns[0]
+    assert [part.text or part.image for part in turn.parts] == [
+        "One",
+        "https://example.com/a.png",
+        "Two",
+    ]
