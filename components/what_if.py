@@ -1,5 +1,6 @@
 """Edits the selected delegation in place, above the columns that it changes."""
 
+from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
@@ -32,7 +33,7 @@ def panel(conversation: Conversation, visit: Visit) -> None:
 
 def _query(conversation: Conversation, visit: Visit, place: Place) -> None:
     label = "Query, derived from the user's message" if visit.query_derived else "Query"
-    field = _field(conversation, place, "query", visit.query, query_derived=False)
+    field = _field(conversation, place, "query", visit.query, lambda _: {"query_derived": False})
     if "\n" in visit.query or len(visit.query) > _ONE_LINE:
         st.text_area(label, height="content", **field)
     else:
@@ -43,7 +44,12 @@ def _needs(conversation: Conversation, visit: Visit, place: Place) -> None:
     needs = conversation.expectations.needs(visit)
     texts = [need.text for need in needs]
     label = f"{visit.agent} needs" + " (inferred)" * any(need.inferred for need in needs)
-    _texts(label, texts, _field(conversation, place, "needs", texts))
+    _texts(label, texts, _field(conversation, place, "needs", texts, _stop_inferring))
+
+
+def _stop_inferring(needs: object) -> dict[str, object]:
+    """Removing the last need must not bring the inferred ones back."""
+    return {} if needs else {"infer_needs": False}
 
 
 def _forbidden(conversation: Conversation, agent: str) -> None:
@@ -64,19 +70,23 @@ def _texts(label: str, texts: list[str], field: dict[str, Any]) -> None:
 
 
 def _field(
-    conversation: Conversation, place: Place, name: str, value: object, **also: object
+    conversation: Conversation,
+    place: Place,
+    name: str,
+    value: object,
+    also: Callable[[object], dict[str, object]] = lambda _: {},
 ) -> dict[str, Any]:
-    """Arguments that make a widget show a key of the scenario, and save its changes."""
+    """Arguments that make a widget show a key of the scenario, and save its changes.
+
+    `also` gives the keys that change along with a new value.
+    """
     key = f"edit-{name}"
     st.session_state[key] = value
 
     def save() -> None:
         # Read again, since two fields can change in one run.
         latest = library.latest(conversation)
-        values = {name: st.session_state[key], **also}
-        if name == "needs" and not values[name]:
-            # Removing the last need must not bring the inferred ones back.
-            values["infer_needs"] = False
+        values = {name: st.session_state[key], **also(st.session_state[key])}
         try:
             edited = editing.update(latest.scenario, {(*place, k): v for k, v in values.items()})
         except InputError as error:

@@ -15,7 +15,7 @@ def cautions(
     columns: Sequence[Column], best: Column | None, expectations: Expectations
 ) -> Iterator[str]:
     yield from _absent_secrets(columns, expectations)
-    if best and any(finding.kind == "image" for finding in best.findings):
+    if best and best.loses_an_image:
         yield (
             f"{best.mode.title} loses an image, and no check can see inside one. "
             "If the agent needs it, choose a mode that keeps it."

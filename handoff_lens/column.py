@@ -62,6 +62,10 @@ class Column:
         return [finding for finding in self.findings if finding.blocking]
 
     @property
+    def loses_an_image(self) -> bool:
+        return any(finding.kind == "image" for finding in self.findings)
+
+    @property
     def bill(self) -> tuple[int, int]:
         """The input tokens that a log says were billed, and our estimate for the same requests."""
         bills = {e.moment: e.billed_tokens for e in self.run.exchanges if e.billed_tokens}

@@ -98,6 +98,7 @@ def _read_json(text: str) -> Any:
         check_count(len(values), "lines of JSON")
         position = after_gap(text, position)
     data = values[0] if len(values) == 1 else values
+    # The caller counts too, but only after the walk for nesting, which is slow on a huge list.
     check_count(len(as_list(data)), "messages, calls or conversations")
     check_nesting(data)
     return data

@@ -48,7 +48,7 @@ class Script:
             dropped = ahead[0].visit
             while ahead and dropped in ahead[0].visit.chain:
                 ahead.popleft()
-        if not ahead or ahead[0].visit.agent != agent:
+        if not ahead:
             raise OffScript(f"called {agent} at a point where the conversation has no reply for it")
         moment = ahead.popleft()
         exchange = Exchange(

@@ -63,8 +63,11 @@ def _whole_run(comparison: Comparison, column: Column) -> str:
 
 def _billed(column: Column, key: str) -> Html:
     """What the provider charged for a real request and its run, beside our estimates."""
-    bills = {each.moment: each.billed_tokens for each in column.run.exchanges}
-    if not bills.get(key):
+    exchange = column.run.by_moment.get(key)
+    if not (exchange and exchange.billed_tokens):
         return Html()
-    total = f", {column.bill[0]:,} in all" if all(bills.values()) else ""
-    return div("", f"billed {bills[key]:,} here{total}", title="From the provider's own count")
+    all_billed = all(each.billed_tokens for each in column.run.exchanges)
+    total = f", {column.bill[0]:,} in all" if all_billed else ""
+    return div(
+        "", f"billed {exchange.billed_tokens:,} here{total}", title="From the provider's own count"
+    )

@@ -173,7 +173,7 @@ def _outcome(column: Column, checked: bool) -> Html:
         return _tile("bad", mode_name(column.mode), faults)
     safe = ["✓ leaks nothing"] * column.expectations.has_forbidden
     facts = f"✓ passes {every_need(column.expectations)}" if checked else "no fact was checked"
-    images = ["! loses an image"] * any(finding.kind == "image" for finding in column.findings)
+    images = ["! loses an image"] * column.loses_an_image
     tone = "warn" if images else "good" if checked else "plain"
     return _tile(tone, mode_name(column.mode), [facts, *safe, *images])
 

@@ -123,7 +123,7 @@ def type_yaml(app, typed):
 def test_a_yaml_draft_warns_once_a_form_has_changed_the_conversation(opened):
     type_yaml(opened, BLENDER.replace("query:", "querry:"))
     assert not opened.warning
-    next(box for box in opened.text_input if box.label == "Name").set_value("Front desk")
+    field(opened, "Name").set_value("Front desk")
     click(opened, "Save agent")
     show_yaml(opened)
     assert "has changed since you typed" in opened.warning[0].value
