@@ -87,7 +87,7 @@ def visitors(browser: Browser) -> Iterator[Result]:
 
 
 def _visit(browser: Browser, count: int) -> float:
-    """Each uploads 100 messages of their own at the same time. Raises if any sees another's."""
+    """Each uploads 100 messages, then all compare at once. Raises if any sees another's."""
     owners = [f"visitor-{number}-x" for number in range(count)]
     with serve() as address:
         pages = {owner: _open(browser, f"{address}/conversations", ".hl-about") for owner in owners}
