@@ -7,12 +7,12 @@ import sys
 import time
 from collections import defaultdict, deque
 from collections.abc import Iterator
-from importlib import import_module
 
 import httpx2
 
 from handoff_lens import Comparison, Scenario, compare
-from handoff_lens.replay.modes import DEFAULT_MODES
+from handoff_lens.modes import DEFAULT_MODES
+from handoff_lens.replay import build
 from handoff_lens.replay.script import Script
 from handoff_lens.replay.wire import Wire, response_to
 from handoff_lens.run import Settings
@@ -67,9 +67,8 @@ def _bare(comparison: Comparison) -> float:
         wire.replies = defaultdict(deque)
         for exchange in column.run.exchanges:
             wire.replies[exchange.agent].append(json.dumps(response_to(exchange)).encode())
-        module = import_module(f"handoff_lens.replay.{column.mode.framework}")
         start = time.perf_counter()
-        asyncio.run(getattr(module, column.mode.builder)(wire))
+        asyncio.run(build(wire)())
         seconds += time.perf_counter() - start
     return seconds
 

@@ -2,7 +2,8 @@
 
 import hashlib
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+
+from propcache import cached_property
 
 from handoff_lens.analysis.expectations import Expectations
 from handoff_lens.errors import InputError

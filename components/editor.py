@@ -8,7 +8,7 @@ import streamlit as st
 from handoff_lens import editing
 from handoff_lens.errors import InputError, Place
 from handoff_lens.scenario import Call, Delegate, Say, Scenario
-from handoff_lens.words import quote
+from handoff_lens.text.words import quote
 
 from . import library, text
 from .conversation import Conversation

@@ -3,8 +3,8 @@
 import streamlit as st
 
 from handoff_lens.comparison import Comparison
+from handoff_lens.text.words import counted
 from handoff_lens.views.findings import Shared, finding_line, shared_findings, verdict
-from handoff_lens.words import counted
 
 from . import pickers, results, shell, text, url
 from .selection import Selection

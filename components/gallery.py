@@ -3,8 +3,8 @@
 import streamlit as st
 
 from handoff_lens.importers import FORMATS
+from handoff_lens.text.words import counted
 from handoff_lens.views.chat import summary_card
-from handoff_lens.words import counted
 
 from . import intake, library, shell, text, url
 from .conversation import Conversation, Source

@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from handoff_lens.guide import RUNNING, Entry, entries_of
-from handoff_lens.replay.modes import DEFAULT_MODES, FRAMEWORKS, Framework
+from handoff_lens.modes import DEFAULT_MODES, FRAMEWORKS, Framework, Mode, modes_of
+from handoff_lens.modes.advice import RUNNING
 from handoff_lens.views import guide
 from handoff_lens.views.markup import div, tag
 
@@ -13,19 +13,18 @@ from . import shell, text, url
 def group(framework: Framework) -> None:
     text.show(guide.group_heading(FRAMEWORKS[framework]))
     with st.container(key=f"guide-group-{framework}", gap=None):
-        for entry in entries_of(framework):
-            _row(entry)
+        for mode in modes_of(framework):
+            _row(mode)
 
 
-def drawer(entry: Entry) -> None:
-    opened = st.dialog(entry.mode.title, width="medium", position="right", on_dismiss=_close)
-    opened(_details)(entry)
+def drawer(mode: Mode) -> None:
+    opened = st.dialog(mode.title, width="medium", position="right", on_dismiss=_close)
+    opened(_details)(mode)
 
 
-def _row(entry: Entry) -> None:
-    mode = entry.mode
+def _row(mode: Mode) -> None:
     with st.container(key=f"guide-row-{mode.id}", gap=None):
-        text.show(guide.row(entry))
+        text.show(guide.row(mode))
         st.button(
             f"Open {mode.title}",
             key=f"guide-open-{mode.id}",
@@ -35,13 +34,13 @@ def _row(entry: Entry) -> None:
         )
 
 
-def _details(entry: Entry) -> None:
-    text.show(guide.details(entry))
+def _details(mode: Mode) -> None:
+    text.show(guide.details(mode))
     if st.button("See it on Compare", key="guide-compare", type="primary"):
-        shell.go("Compare", modes=_with_company(entry.mode.id))
-    running = div("hl-sub", guide.with_code(RUNNING[entry.mode.framework]))
+        shell.go("Compare", modes=_with_company(mode.id))
+    running = div("hl-sub", guide.with_code(RUNNING[mode.framework or "sdk"]))
     text.show(div("hl-guide", tag("h3", "", "Set it up"), running))
-    st.container(key="guide-snippet").code(entry.snippet, language="python")
+    st.container(key="guide-snippet").code(mode.snippet, language="python")
 
 
 def _with_company(mode_id: str) -> str:

@@ -3,9 +3,9 @@
 import streamlit as st
 
 from handoff_lens.errors import InputError
-from handoff_lens.replay.modes import RECORDED
+from handoff_lens.modes import RECORDED
+from handoff_lens.text.words import counted
 from handoff_lens.views.markup import tag
-from handoff_lens.words import counted
 
 from . import library, shell, text, url
 from .conversation import Conversation

@@ -9,9 +9,9 @@ from pathlib import Path
 import streamlit as st
 
 from handoff_lens import limits
+from handoff_lens.cli.launch import FILES_VARIABLE, files_in
 from handoff_lens.errors import InputError
 from handoff_lens.importers import read_conversations, read_file
-from handoff_lens.launch import FILES_VARIABLE, files_in
 from handoff_lens.locations import fixture_paths
 from handoff_lens.scenario import Scenario
 
@@ -43,7 +43,7 @@ def titles(current: Conversation) -> dict[str, str]:
     for conversation in shelf:
         source = conversation.source
         name = source.name if len(source.entries) > 1 else conversation.scenario.title
-        title = name + " (edited)" * conversation.edited
+        title = f"{name} (edited)" if conversation.edited else name
         labels[conversation.id] = (
             f"{title} ({conversation.id})" if title in labels.values() else title
         )

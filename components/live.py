@@ -7,15 +7,17 @@ from urllib.parse import urlsplit
 import streamlit as st
 from cachetools import LRUCache
 
-from handoff_lens import live
 from handoff_lens.analysis.prices import Price, price_of
 from handoff_lens.comparison import Comparison
 from handoff_lens.errors import InputError
+from handoff_lens.live.batch import MOST_REPEATS, TIMEOUT, Batch, ask
+from handoff_lens.live.endpoint import Endpoint, endpoint_from, is_loopback
+from handoff_lens.live.question import Question, question
+from handoff_lens.text.words import counted
 from handoff_lens.timeline import Moment
-from handoff_lens.views.folding import Marks
-from handoff_lens.views.live import Answers, answer_board, marks_at, plan
+from handoff_lens.views.folding import Marks, marks_for
+from handoff_lens.views.live import Answers, answer_board, plan
 from handoff_lens.views.markup import div
-from handoff_lens.words import counted
 
 from . import text
 
@@ -71,7 +73,7 @@ def others_can_reach(address: str | None, headers: Mapping[str, str]) -> bool:
         names = [address, *(urlsplit(url).hostname for url in urls)]
     except ValueError:
         return True
-    return not all(live.is_loopback(name or "") for name in names)
+    return not all(is_loopback(name or "") for name in names)
 
 
 def _settings() -> dict[str, str]:
@@ -79,14 +81,14 @@ def _settings() -> dict[str, str]:
     return {name: str(secrets.get(name, os.environ.get(name, ""))).strip() for name in _NAMES}
 
 
-def _endpoint(settings: Mapping[str, str]) -> live.Endpoint | None:
+def _endpoint(settings: Mapping[str, str]) -> Endpoint | None:
     """The endpoint that this visitor may use. If there is none, the page says why."""
     allowed = settings[SWITCH].lower() in ("1", "true", "yes", "on")
     if not allowed and others_can_reach(st.get_option("server.address"), st.context.headers):
         st.info(_TURNED_OFF)
         return None
     try:
-        endpoint = live.endpoint_from(settings)
+        endpoint = endpoint_from(settings)
     except InputError as error:
         text.error(str(error))
         return None
@@ -95,18 +97,18 @@ def _endpoint(settings: Mapping[str, str]) -> live.Endpoint | None:
     return endpoint
 
 
-def _ask(comparison: Comparison, moment: Moment, endpoint: live.Endpoint, usual: str) -> None:
+def _ask(comparison: Comparison, moment: Moment, endpoint: Endpoint, usual: str) -> None:
     # Read once: calls that ended halfway down would leave the button disabled for good.
     running = _running()
     with st.container(horizontal=True, vertical_alignment="bottom"):
         model, repeats = _pick_model(usual), _pick_repeats()
-        questions = [live.question(c, moment.key, model, endpoint) for c in comparison.columns]
+        questions = [question(c, moment.key, model, endpoint) for c in comparison.columns]
         clicked = _send_button(questions, repeats, running)
         text.show(plan(questions, repeats, endpoint, _price(comparison, model)))
     if clicked and not running:
         _start(endpoint, questions, repeats)
         st.rerun()
-    marks = marks_at(comparison, moment)
+    marks = marks_for(comparison.expectations, moment.visit)
     if running:
         _follow(questions, marks)
     else:
@@ -122,11 +124,11 @@ def _pick_model(usual: str) -> str:
 
 def _pick_repeats() -> int:
     return st.number_input(
-        "Times each", 1, live.MOST_REPEATS, key="live-repeats", width=130, persist_state="session"
+        "Times each", 1, MOST_REPEATS, key="live-repeats", width=130, persist_state="session"
     )
 
 
-def _send_button(questions: Sequence[live.Question], repeats: int, running: bool) -> bool:
+def _send_button(questions: Sequence[Question], repeats: int, running: bool) -> bool:
     asked = [each.key for each in questions if not each.skipped]
     # A click counts only for the plan that was on the page, and a double click only once.
     shown = hash((*asked, repeats, st.session_state.get("live-batches", 0)))
@@ -143,17 +145,17 @@ def _price(comparison: Comparison, model: str) -> Price | None:
     return comparison.price if model == comparison.settings.model else price_of(model)
 
 
-def _start(endpoint: live.Endpoint, questions: Sequence[live.Question], repeats: int) -> None:
+def _start(endpoint: Endpoint, questions: Sequence[Question], repeats: int) -> None:
     # Reading the session may let a rerun cut in, so it is read before anything is sent.
     answers, progress = _answers(), _sent()
     st.session_state["live-batches"] = st.session_state.get("live-batches", 0) + 1
-    batch = live.ask(endpoint, questions, repeats, live.TIMEOUT)
+    batch = ask(endpoint, questions, repeats, TIMEOUT)
     progress[:] = [batch]
     answers.update(batch.answers)
 
 
 @st.fragment(run_every=_REDRAW_SECONDS)
-def _follow(questions: Sequence[live.Question], marks: Marks) -> None:
+def _follow(questions: Sequence[Question], marks: Marks) -> None:
     if not _running():
         st.rerun()
     batch = _sent()[0]
@@ -173,9 +175,9 @@ def _running() -> bool:
     return any(not batch.finished.is_set() for batch in _sent())
 
 
-def _sent() -> list[live.Batch]:
+def _sent() -> list[Batch]:
     """This visitor's latest batch, if there is one."""
-    sent: list[live.Batch] = st.session_state.setdefault("live-sent", [])
+    sent: list[Batch] = st.session_state.setdefault("live-sent", [])
     return sent
 
 

@@ -5,7 +5,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from handoff_lens.analysis.prices import price_of
 from handoff_lens.comparison import APIS
-from handoff_lens.replay.modes import FRAMEWORKS, RECORDED, Mode
+from handoff_lens.modes import FRAMEWORKS, RECORDED, Mode
 from handoff_lens.run import DEFAULT_MODEL, Settings
 
 from . import intake, library, text, url
@@ -103,7 +103,7 @@ def _pick_modes(selection: Selection) -> None:
 
 
 def _mode_checkbox(mode: Mode, picked: list[str]) -> None:
-    toggled = [name for name in picked if name != mode.id] + [mode.id] * (mode.id not in picked)
+    toggled = [n for n in picked if n != mode.id] if mode.id in picked else [*picked, mode.id]
     st.session_state[f"mode-{mode.id}"] = mode.id in picked
     st.checkbox(
         f"{text.literal(mode.title)}  \n:small[:gray[{mode.gets}]]",

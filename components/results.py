@@ -6,12 +6,13 @@ from threading import Lock
 import streamlit as st
 from cachetools import LRUCache
 
-from handoff_lens.column import Column
+from handoff_lens.analysis.column import Column
 from handoff_lens.comparison import Comparison
+from handoff_lens.modes import Mode
+from handoff_lens.modes.wiring import UserFilter
 from handoff_lens.replay import replay
-from handoff_lens.replay.modes import RECORDED, Mode
+from handoff_lens.replay.store import load_run, save_run
 from handoff_lens.run import Run
-from handoff_lens.run_store import load_run, save_run
 from handoff_lens.views.markup import Html
 
 from . import text
@@ -72,7 +73,7 @@ def _column(selection: Selection, mode: Mode) -> Column | None:
     known = _recall(_key(selection, mode))
     if same := [column for column in known if column.expectations is conversation.expectations]:
         return same[0]
-    if mode is RECORDED:
+    if mode.is_recorded:
         run = conversation.recorded
     else:
         run = known[0].run if known else _from_disk(selection, mode)
@@ -91,7 +92,7 @@ def _from_disk(selection: Selection, mode: Mode) -> Run | None:
 
 
 def _may_go_on_disk(selection: Selection, mode: Mode) -> bool:
-    return selection.conversation.is_public and mode.function is None
+    return selection.conversation.is_public and not isinstance(mode.wiring.keep, UserFilter)
 
 
 def _key(selection: Selection, mode: Mode) -> Hashable:

@@ -1,29 +1,24 @@
 """What the URL selects. A value that makes no sense falls back to the default."""
 
 import os
+from contextlib import suppress
 from dataclasses import dataclass
 
 import streamlit as st
 
 from handoff_lens.analysis.prices import Price, flat_price, price_of
+from handoff_lens.cli.launch import CUSTOM_VARIABLE
 from handoff_lens.comparison import APIS, MONTHLY_RUNS
 from handoff_lens.errors import InputError
-from handoff_lens.launch import CUSTOM_VARIABLE
-from handoff_lens.replay.custom import custom_modes
-from handoff_lens.replay.modes import (
-    DEFAULT_MODES,
-    DEFAULT_WINDOW,
-    MODES,
-    RECORDED,
-    Mode,
-    pick_modes,
-)
+from handoff_lens.modes import DEFAULT_MODES, DEFAULT_WINDOW, MODES, RECORDED, Mode, pick_modes
+from handoff_lens.modes.custom import custom_modes
 from handoff_lens.run import Settings, settings_for
 
 from . import library, text, url
 from .conversation import Conversation
 
 WINDOW_RANGE = (50, 8000)
+_MOST_NAMED = 40
 
 
 @dataclass(frozen=True)
@@ -42,7 +37,9 @@ def current() -> Selection:
     picked = conversation()
     window = int(url.number("window", *WINDOW_RANGE) or DEFAULT_WINDOW)
     recorded = [RECORDED] if picked.recorded else []
-    available = {mode.id: mode for mode in pick_modes([*recorded, *MODES, *_custom()], window)}
+    available = {
+        mode.id: mode for mode in pick_modes([*recorded, *MODES, *_sized(), *_custom()], window)
+    }
     usual = settings_for(picked.recorded)
     model = url.read("model", usual.model).strip()[:100] or usual.model
     settings = Settings(
@@ -88,6 +85,15 @@ def _modes(available: dict[str, Mode]) -> list[Mode]:
         text.warning(f"The link names modes that are not here: {', '.join(strangers)[:200]}.")
     known = [name for name in ids if name in available]
     return [available[name] for name in known or default_modes(available)]
+
+
+def _sized() -> list[Mode]:
+    """Windows to which the link gives a budget of their own."""
+    found: list[Mode] = []
+    for name in url.read("modes", "").split(",")[:_MOST_NAMED]:
+        with suppress(InputError):
+            found += pick_modes([name]) if ":" in name else []
+    return found
 
 
 def _typed_price() -> Price | None:

@@ -43,7 +43,7 @@ def _query(conversation: Conversation, visit: Visit, place: Place) -> None:
 def _needs(conversation: Conversation, visit: Visit, place: Place) -> None:
     needs = conversation.expectations.needs(visit)
     texts = [need.text for need in needs]
-    label = f"{visit.agent} needs" + " (inferred)" * any(need.inferred for need in needs)
+    label = f"{visit.agent} needs" + (" (inferred)" if any(n.inferred for n in needs) else "")
     _texts(label, texts, _field(conversation, place, "needs", texts, _stop_inferring))
 
 

@@ -50,9 +50,9 @@ def who_saw_what(comparison: Comparison) -> None:
             "Who saw what", "No text is needed or forbidden. Add some on Compare, under What if."
         )
         return
-    cut = f" These are the first {who_saw.MOST_ROWS} of {len(stakes)}." * (
-        len(stakes) > who_saw.MOST_ROWS
-    )
+    cut = ""
+    if len(stakes) > who_saw.MOST_ROWS:
+        cut = f" These are the first {who_saw.MOST_ROWS} of {len(stakes)}."
     text.section("Who saw what", f"Point at a cell for every agent that saw the text.{cut}")
     shell.chart(who_saw.who_saw_what(comparison, stakes[: who_saw.MOST_ROWS]))
 

@@ -7,7 +7,7 @@ import streamlit as st
 
 from handoff_lens.errors import InputError
 from handoff_lens.importers import read_scenario
-from handoff_lens.words import quote
+from handoff_lens.text.words import quote
 
 from . import library, text
 from .conversation import Conversation

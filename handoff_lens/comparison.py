@@ -2,22 +2,23 @@
 
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
-from functools import cached_property
 from os import PathLike
 
+from propcache import cached_property
+
 from .analysis.alignment import by_source
+from .analysis.column import Column
 from .analysis.expectations import Expectations
 from .analysis.prices import Price, price_of
-from .column import Column
+from .analysis.verdict import Verdict, judge
 from .errors import InputError, unknown
 from .importers import Imported, load
+from .modes import DEFAULT_MODES, DEFAULT_WINDOW, Mode, pick_modes
 from .replay import replay, versions
-from .replay.modes import DEFAULT_MODES, DEFAULT_WINDOW, RECORDED, Mode, pick_modes
 from .request import Api, Json
 from .run import Exchange, Run, Settings, settings_for
 from .scenario import Scenario
 from .timeline import Timeline
-from .verdict import Verdict, judge
 
 APIS: dict[Api, str] = {"chat": "Chat Completions", "responses": "Responses"}
 MONTHLY_RUNS = 100_000
@@ -25,9 +26,10 @@ MONTHLY_RUNS = 100_000
 
 @dataclass(frozen=True)
 class Comparison:
-    """`price` is None for a model that the price list does not have.
+    """One conversation's columns, and the verdict on them.
 
-    It is `unfinished` while more columns are still being replayed.
+    `price` is None for a model that the price list does not have. It is `unfinished` while more
+    columns are still being replayed.
     """
 
     expectations: Expectations
@@ -103,7 +105,7 @@ def compare(
 
 
 def _run_of(timeline: Timeline, mode: Mode, settings: Settings, recorded: Run | None) -> Run:
-    if mode is not RECORDED:
+    if not mode.is_recorded:
         return replay(timeline, mode, settings)
     if recorded is None:
         raise InputError(
@@ -127,13 +129,10 @@ def _needs(expectations: Expectations) -> list[Json]:
 
 
 def _run(column: Column, price: Price | None) -> Json:
+    outcome = column.outcome(price)
+    keys = ("mode", "error", "input_tokens", "output_tokens", "cost", "cost_with_caching")
     return {
-        "mode": column.mode.id,
-        "error": column.run.error,
-        "input_tokens": column.input_tokens,
-        "output_tokens": column.output_tokens,
-        "cost": round(column.cost(price), 9) if price else None,
-        "cost_with_caching": round(column.cost(price, caching=True), 9) if price else None,
+        **{key: getattr(outcome, key) for key in keys},
         "findings": [{**asdict(each), "blocking": each.blocking} for each in column.findings],
         "caveats": list(column.caveats),
         "requests": [_request(column, exchange) for exchange in column.run.exchanges],

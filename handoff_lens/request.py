@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from . import dialects
+
 Api = Literal["chat", "responses"]
 Json = dict[str, Any]
-
-_IMAGE_TYPES = {"image_url", "input_image"}
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -56,7 +56,7 @@ class Request:
     @property
     def tools(self) -> list[Json]:
         """Tool definitions in the flat shape of Responses."""
-        return [_flat_tool(tool) for tool in self.body.get("tools") or []]
+        return [dialects.flat_tool(tool) for tool in self.body.get("tools") or []]
 
     def parts(self) -> Iterator[Part]:
         for message in self.messages:
@@ -109,7 +109,7 @@ def read_message(item: Json) -> Message:
         raise ValueError(f"a message must be an object, not {_as_text(item)[:40]}")
     kind = item.get("type")
     if kind == "function_call":
-        return Message("assistant", (_call(item, item.get("call_id")),), item)
+        return Message("assistant", (_call(item),), item)
     if kind == "function_call_output":
         return Message("tool", _result(item.get("output"), item.get("call_id")), item)
     if "role" not in item:
@@ -117,8 +117,12 @@ def read_message(item: Json) -> Message:
     role, name = str(item["role"]), str(item.get("name") or "")
     if role == "tool":
         return Message(role, _result(item.get("content"), item.get("tool_call_id")), item, name)
-    calls = _chat_calls(item)
-    parts = [p for p in _content(item.get("content")) if p.text or not calls]
+    listed = dialects.calls_in(item) or []
+    calls = [_call(call) for call in (listed if isinstance(listed, list) else [listed])]
+    parts = _content(item.get("content"))
+    if calls:
+        # LangChain lists a call twice: among the provider's blocks, and on the message.
+        parts = [part for part in parts if part.text and part.kind != "call"]
     if parts and all(part.kind == "result" for part in parts):
         role = "tool"
     return Message(role, (*parts, *calls) or (Part("text", ""),), item, name)
@@ -130,12 +134,6 @@ def _check_tools(tools: object) -> None:
         raise ValueError('"tools" must be a list of tool definitions')
 
 
-def _flat_tool(tool: Json) -> Json:
-    if "input_schema" in tool:
-        return {"type": "function", **tool, "parameters": tool["input_schema"]}
-    return {**tool, **tool.get("function", {})}
-
-
 def _api_of(body: Json) -> tuple[Api, str]:
     if isinstance(body, dict) and isinstance(body.get("messages"), list):
         return "chat", "messages"
@@ -144,18 +142,9 @@ def _api_of(body: Json) -> tuple[Api, str]:
     raise ValueError('a request needs "messages" (Chat Completions) or "input" (Responses)')
 
 
-def _chat_calls(message: Json) -> list[Part]:
-    # `function_call` is the form from before `tool_calls`.
-    calls = message.get("tool_calls") or [message] * bool(message.get("function_call"))
-    return [
-        _call(c.get("function") or c.get("custom") or c.get("function_call") or c, c.get("id"))
-        for c in calls
-    ]
-
-
-def _call(function: Json, call_id: object) -> Part:
-    arguments = _as_text(function.get("arguments", function.get("input", "")))
-    return Part("call", arguments, str(function.get("name", "")), str(call_id or ""))
+def _call(call: Json) -> Part:
+    call_id, name, arguments = dialects.call_in(call)
+    return Part("call", _as_text(arguments), str(name or ""), str(call_id or ""))
 
 
 def _result(output: object, call_id: object) -> tuple[Part, ...]:
@@ -169,31 +158,24 @@ def _content(content: object) -> list[Part]:
     if content is None:
         return []
     blocks = content if isinstance(content, list) else [content]
-    return [part for block in blocks for part in _anthropic_block(block) or (_block(block),)]
+    return [part for block in blocks for part in _block(block)]
 
 
-def _anthropic_block(block: object) -> tuple[Part, ...]:
-    match block:
-        case {"type": "tool_use"} if isinstance(block, dict):
-            return (_call(block, block.get("id")),)
-        case {"type": "tool_result"} if isinstance(block, dict):
-            return _result(block.get("content"), block.get("tool_use_id"))
-        case {"type": "image", "source": {"media_type": media, "data": data}}:
-            return (Part("image", f"data:{media};base64,{data}"),)
-        case {"type": "image", "source": {"url": str(url)}}:
-            return (Part("image", url),)
-    return ()
-
-
-def _block(block: object) -> Part:
+def _block(block: object) -> tuple[Part, ...]:
     if not isinstance(block, dict):
-        return Part("text", _as_text(block))
-    if block.get("type") in _IMAGE_TYPES:
-        nested = block.get("image_url")
-        image = nested if isinstance(nested, dict) else {**block, "url": nested}
-        return Part("image", str(image.get("url") or ""), detail=str(image.get("detail") or ""))
-    words = block.get("text", block.get("refusal"))
-    return Part("text", words) if isinstance(words, str) else _other(block)
+        return (Part("text", _as_text(block)),)
+    match dialects.block_kind(block):
+        case "text":
+            return (Part("text", _as_text(dialects.words_in(block))),)
+        case "call":
+            return (_call(block),)
+        case "result":
+            call_id, output = dialects.result_in(block)
+            return _result(output, call_id)
+        case "image":
+            detail = dialects.pick(block.get("image_url"), "detail") or block.get("detail")
+            return (Part("image", dialects.image_in(block), detail=str(detail or "")),)
+    return (_other(block),)
 
 
 def _other(block: Json) -> Part:

@@ -1,7 +1,8 @@
 """What one replay captured."""
 
 from dataclasses import dataclass
-from functools import cached_property
+
+from propcache import cached_property
 
 from .request import Api, Message, Request
 
@@ -31,12 +32,16 @@ class Exchange:
 
 @dataclass(frozen=True, eq=False)
 class Run:
-    """One conversation under one mode. With an `error`, `exchanges` holds what came before it."""
+    """One conversation under one mode. With an `error`, `exchanges` holds what came before it.
+
+    `transfers` names the tools that move control from one agent to another.
+    """
 
     mode: str
     exchanges: tuple[Exchange, ...]
     passes_query: bool
     error: str | None = None
+    transfers: frozenset[str] = frozenset()
 
     @cached_property
     def size(self) -> int:

@@ -10,8 +10,9 @@ import hashlib
 import string
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Literal
+
+from propcache import cached_property
 
 from .scenario import Call, Delegate, Say, Scenario, Together, Turn
 
@@ -117,6 +118,8 @@ class Visit:
 
 
 class Timeline:
+    """Says what happens when, and what had happened by the time of each request."""
+
     def __init__(self, scenario: Scenario) -> None:
         self.scenario = scenario
         self.events: list[Event] = []
@@ -129,6 +132,9 @@ class Timeline:
         self.delegations: list[Visit] = []
         for number, turn in enumerate(scenario.turns, 1):
             self._add_turn(number, turn)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Timeline, (self.scenario,)
 
     @cached_property
     def digest(self) -> str:

@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 from .request import Json, Message, read_message
 from .run import DEFAULT_MODEL
-from .tokenizer import count_text
+from .text.tokenizer import count_text
 
 Item = TypeVar("Item")
 
@@ -40,6 +40,4 @@ def _size(message: Message) -> int:
         if part.kind == "image"
         else _FRAMING[part.kind] + count_text(part.name + part.text, DEFAULT_MODEL)
         for part in message.parts
-        # On Responses, LangChain keeps each call among the content too, but sends it once.
-        if (part.kind, part.name) != ("other", "function_call")
     )

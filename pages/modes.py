@@ -3,8 +3,7 @@
 import streamlit as st
 
 from components import guide, shell, text, url
-from handoff_lens.guide import GUIDE
-from handoff_lens.replay.modes import FRAMEWORKS
+from handoff_lens.modes import FRAMEWORKS, MODES
 from handoff_lens.views.guide import key
 from handoff_lens.views.markup import tag
 
@@ -18,5 +17,5 @@ with st.container(key="guide", gap="xsmall"):
     text.show(tag("h2", "", "Which mode should you use?"), tag("p", "", INTRO), key())
     for framework in FRAMEWORKS:
         guide.group(framework)
-if opened := url.read("mode", "", GUIDE):
-    guide.drawer(GUIDE[opened])
+if opened := url.read("mode", "", MODES):
+    guide.drawer(MODES[opened])

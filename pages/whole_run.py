@@ -3,10 +3,10 @@
 import streamlit as st
 
 from components import pickers, results, selection, share, shell, text, url, whole_run
+from handoff_lens.text.words import counted
 from handoff_lens.views.findings import caching_note, verdict
 from handoff_lens.views.markup import div, tag
 from handoff_lens.views.ranking import ranking
-from handoff_lens.words import counted
 
 SCOPES = {"all": "Rank all modes", "picked": "Only those picked"}
 # With more requests than this, replaying every mode takes too long to start unasked.

@@ -9,8 +9,8 @@ from pathlib import Path
 from unittest.mock import patch
 
 from handoff_lens.cli import parser
-from handoff_lens.guide import FORMS, GUIDE, HANDING_BACK, KINDS, RUNNING, Entry, Kind, entries_of
-from handoff_lens.replay.modes import FRAMEWORKS
+from handoff_lens.modes import FRAMEWORKS, MODES, Mode, modes_of
+from handoff_lens.modes.advice import FORMS, HANDING_BACK, KINDS, RUNNING, Kind
 from handoff_lens.scenario import Scenario
 
 DOCS = Path(__file__).parent.parent / "docs"
@@ -37,30 +37,31 @@ def _between_marks(path: Path, text: str) -> str:
 
 def _modes() -> Iterator[str]:
     yield _table(
-        ["id", "built with", "the sub-agent gets", "choose it when"], map(_row, GUIDE.values())
+        ["id", "built with", "the sub-agent gets", "choose it when"], map(_row, MODES.values())
     )
     yield "The sections below name six kinds of message:"
     yield _table(["kind", "what it is"], KINDS.values())
     for framework, name in FRAMEWORKS.items():
         yield f"## {name}\n\nIn these snippets, {RUNNING[framework]}"
-        for entry in entries_of(framework):
-            yield from _mode(entry)
+        for mode in modes_of(framework):
+            yield from _mode(mode)
 
 
-def _row(entry: Entry) -> list[str]:
-    mode = entry.mode
+def _row(mode: Mode) -> list[str]:
     link = f"[`{mode.id}`](#{mode.title.lower().replace(' ', '-')})"
-    return [link, f"`{mode.built_with}`", mode.gets, entry.choose_when]
+    return [link, f"`{mode.built_with}`", mode.gets, mode.advice.choose_when]
 
 
-def _mode(entry: Entry) -> Iterator[str]:
-    going = _kinds(entry.goes_in, FORMS[entry.form])
-    coming = _kinds(entry.comes_back, "" if entry.always_returns else HANDING_BACK)
-    yield f"### {entry.mode.title}"
-    yield _table(["id", "goes in", "comes back"], [[f"`{entry.mode.id}`", going, coming]])
-    yield f"**Choose it when** {entry.choose_when[0].lower()}{entry.choose_when[1:]}"
-    yield "**Traps**\n\n" + "\n".join(f"- {trap}" for trap in entry.traps)
-    yield f"```python\n{entry.snippet}\n```"
+def _mode(mode: Mode) -> Iterator[str]:
+    going = _kinds(mode.advice.goes_in, FORMS[mode.advice.form])
+    coming = _kinds(
+        mode.advice.comes_back, "" if (mode.wiring.shape != "handoff") else HANDING_BACK
+    )
+    yield f"### {mode.title}"
+    yield _table(["id", "goes in", "comes back"], [[f"`{mode.id}`", going, coming]])
+    yield f"**Choose it when** {mode.advice.choose_when[0].lower()}{mode.advice.choose_when[1:]}"
+    yield "**Traps**\n\n" + "\n".join(f"- {trap}" for trap in mode.advice.traps)
+    yield f"```python\n{mode.snippet}\n```"
 
 
 def _kinds(kinds: Iterable[Kind], note: str) -> str:

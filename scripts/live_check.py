@@ -12,10 +12,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from textwrap import shorten
 
-from handoff_lens import compare, live
-from handoff_lens.views.folding import Marks
+from handoff_lens import compare
+from handoff_lens.live.batch import Answer, ask
+from handoff_lens.live.endpoint import Endpoint
+from handoff_lens.live.question import Question, question
+from handoff_lens.views.folding import Marks, marks_for
 from handoff_lens.views.labels import heading, opening_moment
-from handoff_lens.views.live import holds, marks_at, texts
+from handoff_lens.views.live import holds, texts
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 # The first start downloads the model, and on a CPU the calls wait for one another.
@@ -27,17 +30,17 @@ def main(program: str) -> int:
     comparison = compare("cracked-blender")
     moment = comparison.timeline.moments[opening_moment(comparison.timeline)]
     with _served(program) as endpoint:
-        questions = [live.question(c, moment.key, MODEL, endpoint) for c in comparison.columns]
-        batch = live.ask(endpoint, questions, timeout=_PATIENCE)
+        questions = [question(c, moment.key, MODEL, endpoint) for c in comparison.columns]
+        batch = ask(endpoint, questions, timeout=_PATIENCE)
         print(f"{heading(moment)}: {batch.total} calls to {MODEL} at {endpoint.host}", flush=True)
         batch.finished.wait()
     answers = [(q, answer) for q in questions for answer in batch.answers[q.key] if answer]
     for asked, answer in answers:
-        print(_report(asked, answer, marks_at(comparison, moment)))
+        print(_report(asked, answer, marks_for(comparison.expectations, moment.visit)))
     return int(any(answer.fault for _, answer in answers))
 
 
-def _report(asked: live.Question, answer: live.Answer, marks: Marks) -> str:
+def _report(asked: Question, answer: Answer, marks: Marks) -> str:
     title = f"\n{asked.column.mode.id}, {answer.seconds:.1f} s"
     if answer.fault:
         return f"{title}\n  {answer.fault}: {answer.detail}"
@@ -51,14 +54,14 @@ def _report(asked: live.Question, answer: live.Answer, marks: Marks) -> str:
 
 
 @contextmanager
-def _served(program: str) -> Iterator[live.Endpoint]:
+def _served(program: str) -> Iterator[Endpoint]:
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     options = ["--host", "127.0.0.1", "--port", str(port), "--device", "cpu"]
     server = subprocess.Popen([program, "serve", MODEL, *options], env=os.environ | _QUIET)
     try:
         _wait_for(server, port)
-        yield live.Endpoint(f"http://127.0.0.1:{port}/v1")
+        yield Endpoint(f"http://127.0.0.1:{port}/v1")
     finally:
         server.terminate()
         with suppress(subprocess.TimeoutExpired):

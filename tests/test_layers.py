@@ -8,14 +8,24 @@ import pytest
 
 PACKAGE = Path(__file__).parent.parent / "handoff_lens"
 FRAMEWORKS = {"agents", "langchain", "langchain_core", "langchain_openai", "langgraph"}
-ABOVE = {"column", "comparison", "verdict", "views", "components"}
-FORBIDDEN = {
-    "analysis": {"replay", "importers", *ABOVE, *FRAMEWORKS},
-    "importers": {"replay", "analysis", *ABOVE, *FRAMEWORKS},
-    "replay": {"analysis", "importers", *ABOVE},
-    "recipes": {"replay", "analysis", "importers", "scenario", "request", "run", *ABOVE},
-    "views": {"components", *FRAMEWORKS},
-}
+# From the bottom up. A part imports only from the rows above its own.
+LAYERS = [
+    {"policy", "errors", "limits", "locations", "dialects", "text", "background"},
+    {"request"},
+    {"scenario", "run"},
+    {"timeline", "window", "modes", "recipes"},
+    {"replay", "analysis", "importers"},
+    {"comparison", "editing", "live"},
+    {"sets"},
+    {"views"},
+    {"cli"},
+    {"__init__", "__main__"},
+]
+RANKS = {part: rank for rank, layer in enumerate(LAYERS) for part in layer}
+# Snippets are users' code, which is shown and never imported.
+MODULES = sorted(path for path in PACKAGE.rglob("*.py") if "snippets" not in path.parts)
+# These go into users' apps, which must not pay for the rest.
+STANDALONE = {"policy": set(), "recipes": {"policy"}}
 
 
 def imported_by(path):
@@ -30,8 +40,15 @@ def imported_by(path):
         yield from (name.removeprefix("handoff_lens.").partition(".")[0] for name in names)
 
 
-@pytest.mark.parametrize("layer", FORBIDDEN)
-def test_a_layer_imports_nothing_above_or_beside_it(layer):
-    used = {name for path in (PACKAGE / layer).rglob("*.py") for name in imported_by(path)}
-    assert layer in used
-    assert used & {"streamlit", *FORBIDDEN[layer]} == set()
+def part_of(path):
+    return path.relative_to(PACKAGE).parts[0].removesuffix(".py")
+
+
+@pytest.mark.parametrize("path", MODULES, ids=lambda path: str(path.relative_to(PACKAGE)))
+def test_a_module_imports_nothing_above_or_beside_it(path):
+    part, used = part_of(path), set(imported_by(path))
+    ours = (used & RANKS.keys()) - {part}
+    assert [name for name in ours if RANKS[name] >= RANKS[part]] == []
+    assert ours <= STANDALONE.get(part, ours)
+    assert part == "cli" or "streamlit" not in used
+    assert part in ("replay", "recipes", "policy", "modes") or not used & FRAMEWORKS

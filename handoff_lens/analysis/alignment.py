@@ -6,13 +6,14 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal, NamedTuple
 
+from ..policy.transcript import Transcript
 from ..request import Message, Request
 from ..run import Exchange, Run
+from ..text.tokenizer import count_text
 from ..timeline import Event, Timeline
-from ..tokenizer import count_text
 from .matching import Chunk, chunks_of, match
 from .tokens import TokenCount, apportion
-from .transcript import Transcript, find_transcript, gist, read_line
+from .transcript import find_transcript, gist, read_line
 
 Source = Literal["instructions", "schemas", "user", "tools", "answers", "routing", "query"]
 SOURCES: dict[Source, str] = {
@@ -81,7 +82,7 @@ def align(timeline: Timeline, run: Run, exchange: Exchange, count: TokenCount) -
     request = exchange.request
     opened = [_open(message) for message in request.messages]
     chunks = [chunk for _, groups in opened for group in groups for chunk in group]
-    match(chunks, _passable(timeline, run, exchange))
+    match(chunks, _passable(timeline, run, exchange), run.transfers)
     rows = dict(zip(chunks, _rows(chunks), strict=True))
     pieces: list[Piece] = []
     for number, ((transcript, groups), tokens) in enumerate(

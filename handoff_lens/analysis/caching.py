@@ -11,13 +11,13 @@ from itertools import chain, compress, count
 from operator import ne
 from typing import Any, NamedTuple
 
-from handoff_lens.analysis.prices import provider_of
-from handoff_lens.analysis.tokens import TokenCount, TokenCounter
-from handoff_lens.analysis.tokens.definitions import is_function, output_schema
-from handoff_lens.analysis.tokens.models import identify
-from handoff_lens.analysis.tokens.schemas import render_format, render_tools
-from handoff_lens.request import Message, Part, Request
-from handoff_lens.tokenizer import count_text
+from ..request import Message, Part, Request
+from ..text.tokenizer import count_text
+from .prices import provider_of
+from .tokens import TokenCount, TokenCounter
+from .tokens.definitions import is_function, output_schema
+from .tokens.models import identify
+from .tokens.schemas import render_format, render_tools
 
 MINIMUM = 1024
 STEP = 128

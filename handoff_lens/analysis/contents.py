@@ -3,8 +3,8 @@
 import json
 from functools import cache
 
+from ..policy.search import Haystack, Needle
 from ..request import Message, Part, Request
-from .search import Haystack, Needle
 from .transcript import find_transcript, read_line
 
 
@@ -17,12 +17,15 @@ class Contents:
         self._holds = cache(self._search)
 
     def position(self, needle: Needle, request: Request) -> int | None:
-        """The first message that holds a text, counted from 1. The tool schemas are 0."""
+        """The first message that holds a text, counted from 1."""
         for number, message in enumerate(request.messages, 1):
             if self._holds(needle, message):
                 return number
+        return None
+
+    def in_schemas(self, needle: Needle, request: Request) -> bool:
         tools = json.dumps(request.body.get("tools") or "", ensure_ascii=False)
-        return 0 if needle.is_in(self._haystack(tools)) else None
+        return needle.is_in(self._haystack(tools))
 
     def _open(self, message: Message) -> list[Message]:
         """A message itself or, for a transcript, the messages that it quotes."""

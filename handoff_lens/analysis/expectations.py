@@ -4,12 +4,13 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
 
+from propcache import cached_property
 from pydantic import JsonValue
 
+from ..policy.search import Haystack, Needle
 from ..timeline import Event, Timeline, Visit
-from .search import Haystack, Needle
 
 # One character is in any text by chance, and a long argument is prose that the agent composed.
 _VALUE_LENGTHS = range(2, 121)
@@ -28,15 +29,22 @@ class Need:
     def text(self) -> str:
         return self.needle.text
 
+    @property
+    def label(self) -> str:
+        return f"{self.text} (inferred)" if self.inferred else self.text
+
 
 class Expectations:
-    """The same for every mode, so the columns of a comparison share one."""
+    """The needs and secrets that a conversation is checked against, the same in every mode."""
 
     def __init__(self, timeline: Timeline) -> None:
         self.timeline = timeline
         self._needle = cache(Needle)
         self._content = cache(_content)
         self._needs: dict[Visit, list[Need]] = {}
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Expectations, (self.timeline,)
 
     def needs(self, visit: Visit) -> list[Need]:
         if visit not in self._needs:

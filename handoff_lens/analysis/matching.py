@@ -3,7 +3,7 @@
 import json
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 
 from ..request import Message, Part
@@ -34,10 +34,10 @@ def chunks_of(message: Message) -> list[Chunk]:
     return chunks
 
 
-def match(chunks: Sequence[Chunk], events: Sequence[Event]) -> None:
+def match(chunks: Sequence[Chunk], events: Sequence[Event], transfers: Container[str]) -> None:
     """Set each chunk's event, out of those that could have been passed, or leave it None."""
     _match_content(chunks, events)
-    _match_routing(chunks, [event for event in events if event.kind in _ROUTING])
+    _match_routing(chunks, [event for event in events if event.kind in _ROUTING], transfers)
 
 
 def _match_content(chunks: Sequence[Chunk], events: Sequence[Event]) -> None:
@@ -62,7 +62,7 @@ def _by_call(chunk: Chunk, event: Event) -> Event:
     return event
 
 
-def _match_routing(chunks: Sequence[Chunk], routing: list[Event]) -> None:
+def _match_routing(chunks: Sequence[Chunk], routing: list[Event], names: Container[str]) -> None:
     """Place transfers that a framework wrote itself, under ids that the scenario does not know."""
     calls: dict[str, Event | None] = {}
     position = -1
@@ -70,7 +70,7 @@ def _match_routing(chunks: Sequence[Chunk], routing: list[Event]) -> None:
         first = chunk.parts[0]
         if chunk.event is None and chunk.kind == "result":
             chunk.event = calls.get(first.call_id)
-        elif chunk.event is None and first.name.startswith("transfer_"):
+        elif chunk.event is None and first.name in names:
             chunk.event = next((event for event in routing if event.index > position), None)
             _adopt_words(chunks[index - 1], chunk)
         if chunk.kind == "call":

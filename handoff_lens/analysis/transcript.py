@@ -1,48 +1,19 @@
 """Opens a `<CONVERSATION HISTORY>` message into the items that it quotes."""
 
 import json
-import re
-from dataclasses import dataclass
 
+from ..policy.transcript import Transcript, read_entry, split_transcript
 from ..request import Message, Part, read_message
-
-OPEN, CLOSE = "<CONVERSATION HISTORY>", "</CONVERSATION HISTORY>"
-_NUMBERED = re.compile(r"\d+\. (.*)", re.DOTALL)
-_SPOKEN = re.compile(r"(user|assistant|system|developer)(?: \(.*?\))?: ?(.*)", re.DOTALL)
-
-
-@dataclass(frozen=True)
-class Transcript:
-    """`head`, the `lines` and `tail`, joined by line breaks, are exactly the message's text."""
-
-    head: str
-    lines: tuple[str, ...]
-    tail: str
 
 
 def find_transcript(message: Message) -> Transcript | None:
-    """Only an assistant message can be one, so a user who types the marker changes nothing."""
     if message.role != "assistant" or [part.kind for part in message.parts] != ["text"]:
         return None
-    text = message.parts[0].text
-    if not text.endswith(CLOSE):
-        return None
-    lines = text.split("\n")
-    if len(lines) < 4 or lines[1] != OPEN or lines[-1] != CLOSE:
-        return None
-    return Transcript("\n".join(lines[:2]), tuple(lines[2:-1]), CLOSE)
+    return split_transcript(message.parts[0].text)
 
 
 def read_line(line: str) -> Message:
-    """The item on one line: JSON, or `role: text`."""
-    numbered = _NUMBERED.fullmatch(line)
-    item = numbered[1] if numbered else line
-    if spoken := _SPOKEN.fullmatch(item):
-        return read_message({"role": spoken[1], "content": spoken[2]})
-    try:
-        return read_message(json.loads(item))
-    except (ValueError, RecursionError):
-        return read_message({"role": "assistant", "content": item})
+    return read_message(read_entry(line))
 
 
 def gist(line: str, part: Part) -> tuple[int, int] | None:

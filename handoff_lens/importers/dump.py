@@ -6,7 +6,7 @@ import re
 import yaml
 
 from ..scenario import Scenario
-from .yaml_text import JSON_NUMBER
+from .decode.yaml_text import JSON_NUMBER
 
 _FLOAT, _TEXT = "tag:yaml.org,2002:float", "tag:yaml.org,2002:str"
 # YAML takes these for line ends, and keeps them only when they are escaped.

@@ -10,14 +10,14 @@ from ..errors import InputError
 from ..run import Run
 from ..scenario import Scenario
 from . import formats
-from .builder import build
-from .content import UnknownShape
+from .decode.parsing import parse, unfence
+from .decode.text import decode
+from .decode.values import as_dict, as_list, as_name, check_count, sendable
 from .log import Found, shorten
+from .messages.content import UnknownShape
 from .native import is_scenario, validate
-from .parsing import parse, unfence
-from .recorded import recorded_run
-from .text import decode
-from .values import as_dict, as_list, as_name, check_count, sendable
+from .rebuild.builder import build
+from .rebuild.recorded import recorded_run
 
 SCENARIO = "Handoff Lens scenario"
 FORMATS = (SCENARIO, *formats.NAMES)
@@ -48,6 +48,19 @@ class Entry:
     def load(self) -> Imported:
         """Raises InputError if this conversation cannot be read, whatever the others can."""
         return self._load()
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """An entry is read before it is pickled, since reading it takes the whole file."""
+        try:
+            return Entry, (self.label, partial(_given, self.load()))
+        except InputError as error:
+            return Entry, (self.label, partial(_given, error))
+
+
+def _given(result: Imported | InputError) -> Imported:
+    if isinstance(result, InputError):
+        raise InputError(str(result))
+    return result
 
 
 def read_conversations(data: bytes | str) -> list[Entry]:
@@ -88,10 +101,7 @@ def _entries_or_refusal(document: Any) -> list[Entry]:
 
 
 def _refusal(error: InputError) -> Entry:
-    def refuse() -> Imported:
-        raise InputError(str(error))
-
-    return Entry("Cannot be read", refuse)
+    return Entry("Cannot be read", partial(_given, error))
 
 
 def _import(found: Found) -> Imported:

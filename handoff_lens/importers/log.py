@@ -88,7 +88,7 @@ class Result:
 
 
 @dataclass(frozen=True)
-class Wire:
+class Sent:
     """A request as it was really sent, with its bill."""
 
     body: Json
@@ -103,7 +103,7 @@ class Reply:
     calls: tuple[ToolCall, ...] = ()
     agent: str = ""
     brief: str = ""
-    wire: Wire | None = None
+    sent: Sent | None = None
 
 
 Item = Setup | User | Reply | Result

@@ -7,8 +7,8 @@ from pydantic_core import ErrorDetails
 
 from ..errors import InputError, name_place
 from ..scenario import Scenario
-from .values import as_list, check_count, dig, sendable
-from .yaml_text import line_of
+from .decode.values import as_list, check_count, dig, sendable
+from .decode.yaml_text import line_of
 
 _SHOWN_ERRORS = 5
 _LISTS = ("agents", "tools", "turns", "steps", "together")

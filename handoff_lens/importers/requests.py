@@ -5,7 +5,7 @@ from typing import Any
 
 from ..errors import InputError
 from ..request import Request, RequestReader
-from .parsing import after_gap, unfence
+from .decode.parsing import after_gap, unfence
 
 
 def read_requests(text: str) -> list[Request]:

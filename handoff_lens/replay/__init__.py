@@ -1,20 +1,29 @@
 """Runs a scenario through a real framework and captures every request."""
 
 import asyncio
+import logging
+import warnings
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import wait
 from functools import cache
-from importlib import import_module
 from importlib.metadata import version
 from threading import Lock
+from typing import TYPE_CHECKING
 
+from ..background import Job
+from ..modes import Mode
 from ..run import Run, Settings
 from ..timeline import Moment, Timeline
-from .modes import Mode
 from .script import Script
 
+if TYPE_CHECKING:
+    from .wire import Play, Wire
+
+Watch = Callable[[float], None]
+
+_logger = logging.getLogger(__name__)
 _WATCH_SECONDS = 0.25
-_importing = Lock()
+_building = Lock()
 _LIBRARIES = (
     "openai-agents",
     "langgraph",
@@ -28,28 +37,23 @@ _LIBRARIES = (
 
 
 def replay(
-    timeline: Timeline,
-    mode: Mode,
-    settings: Settings,
-    watch: Callable[[float], None] = lambda played: None,
+    timeline: Timeline, mode: Mode, settings: Settings, watch: Watch = lambda played: None
 ) -> Run:
-    """A framework's failure is a result and not an exception: it is the run's `error`.
+    """Capture one mode's requests. A framework's failure is not raised: it is the run's `error`.
 
     `watch` is told a few times a second how much is done. If it raises, the replay is abandoned.
     """
     script = Script(timeline, mode)
     # In a thread of its own, because a notebook or an async app already has a loop in this one.
-    pool = ThreadPoolExecutor(1, "replay")
+    playing = Job(lambda: _play(script, settings))
     try:
-        playing = pool.submit(_play, script, settings)
         while not wait([playing], _WATCH_SECONDS).done:
             watch(script.played)
     finally:
         script.abandoned = True
-        pool.shutdown(wait=False)
-    return Run(
-        mode.id, tuple(script.exchanges.values()), mode.query_argument is not None, playing.result()
-    )
+    passes_query = mode.wiring.query_argument is not None
+    exchanges = tuple(script.exchanges.values())
+    return Run(mode.id, exchanges, passes_query, playing.result(), script.transfers())
 
 
 @cache
@@ -61,18 +65,33 @@ def versions() -> dict[str, str]:
 def _play(script: Script, settings: Settings) -> str | None:
     """Play the script to its end, and say what went wrong, if anything did."""
     mode = script.mode
-    # The frameworks take seconds to load, so they load late. Two threads that did it at once could
-    # each see the other's half-imported modules.
-    with _importing:
+    # Two threads that load the frameworks at once can each see the other's half-imported modules.
+    # Loading installs warning filters, and building warns of deprecations that no user can mend.
+    with _building, warnings.catch_warnings(action="ignore"):
         from .wire import Wire
 
-        play = getattr(import_module(f"{__name__}.{mode.framework}"), mode.builder)
-    wire = Wire(script, settings)
+        wire = Wire(script, settings)
+        try:
+            play = build(wire)
+        except Exception as raised:
+            _logger.exception("Could not set up %s", mode.id)
+            return f"Handoff Lens could not set this mode up: it {_describe(raised)}."
     try:
-        asyncio.run(play(wire))
+        asyncio.run(play())
     except (Exception, SystemExit) as raised:  # A user's filter may call `exit`.
         return f"{mode.framework_name} {wire.fault or _describe(raised)}."
     return " ".join(_never_ran(moment, mode) for moment in script.unplayed()) or None
+
+
+def build(wire: "Wire") -> "Play":
+    """Set up a mode's agents. Its framework takes seconds to load, so it loads only now."""
+    if wire.script.mode.framework == "sdk":
+        from . import sdk
+
+        return sdk.build(wire)
+    from . import graph
+
+    return graph.build(wire)
 
 
 def _describe(error: BaseException) -> str:
@@ -85,7 +104,7 @@ def _never_ran(moment: Moment, mode: Mode) -> str:
     if moment.number > 1 or visit.called_at is None:
         return f"{mode.framework_name} ended turn {visit.turn} before {visit.agent} had finished."
     what = f"Delegation {visit.delegation} to {visit.agent} never ran"
-    if mode.query_argument and mode.shape == "supervisor" and not visit.query.strip():
+    if mode.wiring.query_argument and mode.wiring.shape == "supervisor" and not visit.query.strip():
         return f"{what}: its query is empty, which the handoff tool refuses."
     if len(visit.called_at.children) > 1:
         return f"{what}: of several handoffs in one reply, this mode runs only one."

@@ -1,14 +1,19 @@
 """LangChain models, tools and messages for a scenario."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from copy import deepcopy
 from typing import Any
 
 import httpx2
 from langchain.agents import create_agent
+from langchain_core.callbacks import BaseCallbackHandler
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolMessage
 from langchain_core.tools import BaseTool
+from langchain_core.tracers.context import tracing_v2_callback_var
 from langchain_openai import ChatOpenAI
+from langsmith import tracing_context
 from pydantic import SecretStr
 
 from ..scenario import Scenario
@@ -26,6 +31,20 @@ class _ScriptedTool(BaseTool):
 
     def _run(self, **arguments: Any) -> str:
         raise RuntimeError("a replay runs asynchronously")
+
+
+@contextmanager
+def untraced() -> Iterator[None]:
+    """Send no trace, whatever the environment says."""
+    # With a retired switch such as LANGCHAIN_TRACING set, LangChain raises unless it has a tracer.
+    retired = any(map(os.environ.get, ("LANGCHAIN_TRACING", "LANGCHAIN_HANDLER")))
+    deaf: Any = BaseCallbackHandler() if retired else None
+    token = tracing_v2_callback_var.set(deaf)
+    try:
+        with tracing_context(enabled=False):
+            yield
+    finally:
+        tracing_v2_callback_var.reset(token)
 
 
 def agent_for(wire: Wire, member: Member, routing: Sequence[BaseTool] = (), **options: Any) -> Any:

@@ -4,11 +4,11 @@ import json
 from collections import deque
 from collections.abc import Iterator
 
+from ..modes import Mode
 from ..request import Json, Message, Request, read_message
 from ..run import Exchange
 from ..timeline import Event, Moment, Timeline, Visit
 from .cast import cast_of
-from .modes import Mode
 
 
 class OffScript(Exception):
@@ -16,7 +16,7 @@ class OffScript(Exception):
 
 
 class Script:
-    """Replays run parallel calls one at a time, so requests come in the scenario's own order."""
+    """Gives each request its reply. Parallel calls run one at a time, so the order is known."""
 
     def __init__(self, timeline: Timeline, mode: Mode) -> None:
         self.timeline = timeline
@@ -25,7 +25,7 @@ class Script:
         self.results = {event.call_id: event.call.output for event in timeline.events if event.call}
         self.abandoned = False
         self.exchanges: dict[Moment, Exchange] = {}
-        self._one_way = mode.shape == "handoff"
+        self._one_way = mode.wiring.shape == "handoff"
         self._starts = timeline.holders if self._one_way else timeline.roots
         self._ahead: deque[Moment] = deque()
 
@@ -63,7 +63,14 @@ class Script:
 
     def delegate_tool(self, target: str) -> str:
         handle = self.cast[target].handle
-        return handle if self.mode.shape == "tool" else f"transfer_to_{handle}"
+        return handle if self.mode.wiring.shape == "tool" else f"transfer_to_{handle}"
+
+    def transfers(self) -> frozenset[str]:
+        """The tools that move control to another agent, and that no agent is meant to copy."""
+        if self.mode.wiring.shape == "tool":
+            return frozenset()
+        handles = [member.handle for member in self.cast.values()]
+        return frozenset(f"transfer_{way}_{to}" for way in ("to", "back_to") for to in handles)
 
     def handbacks(self, agent: str) -> dict[str, str]:
         """The agents that this one hands back to, with the tool for each."""
@@ -112,7 +119,7 @@ class Script:
         if action.call:
             return _tool_call(action, action.call.call, action.call.args)
         assert action.target is not None
-        argument = self.mode.query_argument
+        argument = self.mode.wiring.query_argument
         arguments = {argument: action.target.query} if argument else {}
         return _tool_call(action, self.delegate_tool(action.target.agent), arguments)
 

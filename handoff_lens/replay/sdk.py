@@ -1,6 +1,5 @@
-"""The modes of the OpenAI Agents SDK."""
+"""Builds a mode in the OpenAI Agents SDK."""
 
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -26,65 +25,62 @@ from agents.tool_context import ToolContext
 from openai import AsyncOpenAI
 from pydantic import BaseModel
 
+from ..modes import wiring
+from ..modes.custom import run_filter
 from ..recipes import history_tool
 from ..request import Json
 from ..scenario import Tool, Turn
 from ..window import newest_within
 from .cast import Member
-from .wire import API_KEY, BASE_URL, Wire
+from .wire import API_KEY, BASE_URL, Play, Wire
 
 # The script ends every run by itself, so the SDK's default of 10 would only cut long ones short.
 _MAX_TURNS = 1_000_000
-
-
-# Nesting has been on by default in some releases and off in others, so it is always stated.
-_handoff = partial(handoff, nest_handoff_history=False)
 
 
 class Query(BaseModel):
     query: str
 
 
-async def full_handoff(wire: Wire) -> None:
-    await _play_handoffs(wire, _handoff)
+def build(wire: Wire) -> Play:
+    script, how = wire.script, wire.script.mode.wiring
+    agents = {name: _agent(wire, member) for name, member in script.cast.items()}
+    for name, member in script.cast.items():
+        for target in member.delegates:
+            tool, about = script.delegate_tool(target), script.cast[target].as_tool_description
+            if isinstance(how, wiring.Handoff):
+                agents[name].handoffs.append(_handoff(agents[target], tool, how))
+            elif isinstance(how, wiring.AgentTool):
+                agents[name].tools.append(_as_tool(agents[target], tool, about, how))
+        for target, tool in script.handbacks(name).items():
+            agents[name].handoffs.append(_handoff(agents[target], tool, wiring.Handoff()))
+    return partial(_play, wire, agents)
 
 
-async def nested_handoff(wire: Wire) -> None:
-    await _play_handoffs(wire, partial(handoff, nest_handoff_history=True))
+def _handoff(agent: Agent, tool: str, how: wiring.Handoff) -> Handoff:
+    # Nesting has been on by default in some releases and off in others, so it is always stated.
+    stated = partial(handoff, agent, tool_name_override=tool, nest_handoff_history=how.nested)
+    if how.query_argument:
+        return stated(input_type=Query, on_handoff=lambda _, __: None, input_filter=_only_the_query)
+    match how.keep:
+        case "words":
+            return stated(input_filter=remove_all_tools)
+        case wiring.Window(budget):
+            return stated(input_filter=partial(_newest, budget=budget))
+        case wiring.UserFilter():
+            return stated(input_filter=partial(run_filter, how.keep))
+    return stated()
 
 
-async def handoff_without_tools(wire: Wire) -> None:
-    await _play_handoffs(wire, partial(_handoff, input_filter=remove_all_tools))
-
-
-async def query_handoff(wire: Wire) -> None:
-    await _play_handoffs(wire, _hand_over_query)
-
-
-async def window(wire: Wire) -> None:
-    keep = partial(_newest, budget=wire.script.mode.budget or 0)
-    await _play_handoffs(wire, partial(_handoff, input_filter=keep))
-
-
-async def custom_filter(wire: Wire) -> None:
-    await _play_handoffs(wire, partial(_handoff, input_filter=wire.script.mode.function))
-
-
-async def plain_tool(wire: Wire) -> None:
-    await _play_tools(wire, Agent.as_tool)
-
-
-async def tool_with_history(wire: Wire) -> None:
-    await _play_tools(wire, partial(history_tool, include_conversation_history=True))
-
-
-def _hand_over_query(agent: Agent, tool_name_override: str) -> Handoff:
-    return _handoff(
+def _as_tool(agent: Agent, tool: str, description: str, how: wiring.AgentTool) -> FunctionTool:
+    return history_tool(
         agent,
-        tool_name_override=tool_name_override,
-        input_type=Query,
-        on_handoff=lambda context, query: None,
-        input_filter=_only_the_query,
+        tool,
+        description,
+        include_conversation_history=how.history,
+        max_turns=_MAX_TURNS,
+        # By default a sub-agent's failure becomes a tool result, and nobody hears of it.
+        failure_error_function=None,
     )
 
 
@@ -101,34 +97,6 @@ def _newest(data: HandoffInputData, budget: int) -> HandoffInputData:
     recent = [item.to_input_item() for item in (*data.pre_handoff_items, *data.new_items)]
     kept = newest_within([*earlier, *recent], budget)
     return data.clone(input_history=tuple(kept), pre_handoff_items=(), input_items=())
-
-
-async def _play_handoffs(wire: Wire, connect: Callable[..., Handoff]) -> None:
-    script, agents = wire.script, _agents(wire)
-    for name, member in script.cast.items():
-        for target in member.delegates:
-            tool = script.delegate_tool(target)
-            agents[name].handoffs.append(connect(agents[target], tool_name_override=tool))
-        for target, tool in script.handbacks(name).items():
-            agents[name].handoffs.append(_handoff(agents[target], tool_name_override=tool))
-    await _play(wire, agents)
-
-
-async def _play_tools(wire: Wire, connect: Callable[..., FunctionTool]) -> None:
-    script, agents = wire.script, _agents(wire)
-    for name, member in script.cast.items():
-        agents[name].tools += [
-            connect(
-                agents[target],
-                script.delegate_tool(target),
-                script.cast[target].as_tool_description,
-                max_turns=_MAX_TURNS,
-                # By default a sub-agent's failure becomes a tool result, and nobody hears of it.
-                failure_error_function=None,
-            )
-            for target in member.delegates
-        ]
-    await _play(wire, agents)
 
 
 async def _play(wire: Wire, agents: dict[str, Agent]) -> None:
@@ -150,10 +118,6 @@ async def _play(wire: Wire, agents: dict[str, Agent]) -> None:
             )
     finally:
         session.close()
-
-
-def _agents(wire: Wire) -> dict[str, Agent]:
-    return {name: _agent(wire, member) for name, member in wire.script.cast.items()}
 
 
 def _agent(wire: Wire, member: Member) -> Agent:

@@ -4,6 +4,7 @@ import hashlib
 import json
 import re
 import uuid
+from collections.abc import Callable, Coroutine
 from functools import partial
 
 import httpx2
@@ -11,6 +12,8 @@ import httpx2
 from ..request import Json, Message, RequestReader
 from ..run import Exchange, Settings
 from .script import OffScript, Script
+
+Play = Callable[[], Coroutine[None, None, None]]
 
 # The Agents SDK shapes some fields by whether the host is OpenAI's, so the address must be real.
 BASE_URL = "https://api.openai.com/v1"
@@ -21,6 +24,8 @@ _RANDOM_ID = re.compile(rb'(?<=id":")[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}
 
 
 class Wire:
+    """Connects each agent's client to the script, and reads what it sends."""
+
     def __init__(self, script: Script, settings: Settings) -> None:
         self.script = script
         self.settings = settings

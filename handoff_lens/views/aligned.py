@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from ..analysis.alignment import SETUP, Piece, Row, happened
-from ..column import Column
+from ..analysis.column import Column
+from ..text.words import listed, quote
 from ..timeline import Moment, Timeline
-from ..words import listed, quote
 from .cards import card, marker
 from .folding import Marks
 from .labels import row_label

@@ -5,9 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
 from ..analysis.alignment import Piece
-from ..column import Column
+from ..analysis.column import Column
 from ..comparison import Comparison
-from ..replay.modes import RECORDED
 from ..timeline import Moment
 from .aligned import aligned_rows, transcript_cards
 from .cards import card
@@ -60,7 +59,7 @@ def _notice(column: Column, moment: Moment) -> Html:
         return div("hl-notice hl-failed", tag("b", "", "This mode failed. "), column.run.error)
     if moment.key in column.run.by_moment:
         return Html()
-    if column.mode is RECORDED:
+    if column.mode.is_recorded:
         return div("hl-notice", "The log has no such request.")
     agent = moment.visit.agent
     return div("hl-notice", f"This handoff is one-way, so {agent} is not called here.")

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 
 from ..analysis.alignment import SOURCES, Piece, Source
-from ..analysis.search import Span
-from ..words import counted
+from ..policy.search import Span
+from ..text.words import counted
 from .folding import Marks, fold, opening
 from .markup import Html, div, span, tag
 

@@ -5,9 +5,8 @@ from html import escape
 
 import plotly.graph_objects as go
 
-from ..column import Column
+from ..analysis.column import Column
 from ..comparison import Comparison
-from .colors import mode_color
 
 
 def tokens_by_agent(comparison: Comparison) -> go.Figure:
@@ -19,7 +18,7 @@ def tokens_by_agent(comparison: Comparison) -> go.Figure:
             name=mode_label(column),
             x=[literal(agent) for agent in agents],
             y=[tokens[agent] for agent in agents],
-            marker_color=mode_color(column.mode),
+            marker_color=column.mode.color,
             texttemplate="%{y:,}",
             textposition="outside",
             cliponaxis=False,

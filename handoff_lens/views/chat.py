@@ -3,8 +3,8 @@
 import json
 
 from ..scenario import Call, Delegate, Say, Scenario, Together
+from ..text.words import counted
 from ..timeline import Timeline
-from ..words import counted
 from .cards import image, text_card
 from .markup import Html, div, join, tag
 
@@ -55,7 +55,11 @@ def _action(taken: Say | Call | Delegate | Together, agent: str) -> Html:
 
 
 def _delegation(taken: Delegate, agent: str) -> Html:
-    derived = " (query derived from the user's message)" * (taken.query_derived or not taken.query)
+    derived = (
+        ""
+        if taken.query and not taken.query_derived
+        else " (query derived from the user's message)"
+    )
     caption = f"{agent} delegates to {taken.delegate}{derived}"
     needs = [div("hl-sub", f"Needs: {', '.join(taken.needs)}")] if taken.needs else []
     return div(

@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
+from ..analysis.column import Column
 from ..analysis.findings import Finding
-from ..column import Column
+from ..text.words import counted
 from ..timeline import Moment
-from ..words import counted
 from .markup import Html, div, span
 
 _SIGNS = {"good": "✓ ", "bad": "✕ ", "warn": "! ", "plain": ""}
@@ -58,7 +58,7 @@ def _facts(column: Column, moment: Moment) -> Iterator[Html]:
     inferred = any(need.inferred for need in needs)
     if lacking:
         more = f" +{len(lacking) - 1}" if len(lacking) > 1 else ""
-        title = f"Lacks{' (inferred)' * inferred}: {', '.join(lacking)}"
+        title = f"Lacks{' (inferred)' if inferred else ''}: {', '.join(lacking)}"
         yield chip("bad", f"lacks {lacking[0][:60]}{more}", title)
     elif needs:
         words = f"{len(needs)} of {counted(len(needs), 'inferred fact' if inferred else 'fact')}"

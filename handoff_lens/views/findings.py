@@ -3,11 +3,10 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
+from ..analysis.column import Column
 from ..analysis.findings import Finding
-from ..column import Column
+from ..analysis.verdict import NO_MODE
 from ..comparison import Comparison
-from ..replay.modes import RECORDED
-from ..verdict import NO_MODE
 from .chips import kind_chips
 from .labels import moment_label
 from .markup import Html, div, join, span, tag
@@ -42,7 +41,7 @@ def caching_note(comparison: Comparison) -> str:
     """Says so if the cache changes the winner, since fewer tokens can then cost more."""
     best, safe = (
         comparison.verdict.best,
-        [c for c in comparison.columns if not c.blocking and c.mode is not RECORDED],
+        [c for c in comparison.columns if not c.blocking and not c.mode.is_recorded],
     )
     price = comparison.price
     if best is None or price is None or not comparison.verdict.checked:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import islice, pairwise
 
 from ..analysis.expectations import Expectations
-from ..analysis.search import Needle, Span
+from ..policy.search import Needle, Span
 from ..timeline import Visit
 from .markup import Html, join, span, tag
 

@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 
 from ..analysis.alignment import Source
-from ..guide import FORMS, HANDING_BACK, KINDS, Entry, Kind
+from ..modes import Mode
+from ..modes.advice import FORMS, HANDING_BACK, KINDS, Kind
 from .headers import mode_name
 from .markup import Html, div, join, span, tag
 
@@ -32,42 +33,41 @@ def group_heading(framework_name: str) -> Html:
     )
 
 
-def row(entry: Entry) -> Html:
+def row(mode: Mode) -> Html:
     """Each kind has its own place in the row, so that modes can be compared down the page."""
     return div(
         "hl-guide-row",
-        div("", mode_name(entry.mode), div("hl-sub", entry.choose_when)),
-        _blocks(KINDS, entry.goes_in, _form(entry)),
-        _blocks(_RETURNABLE, entry.comes_back, _condition(entry)),
+        div("", mode_name(mode), div("hl-sub", mode.advice.choose_when)),
+        _blocks(KINDS, mode.advice.goes_in, _form(mode)),
+        _blocks(_RETURNABLE, mode.advice.comes_back, _condition(mode)),
     )
 
 
-def details(entry: Entry) -> Html:
-    mode = entry.mode
+def details(mode: Mode) -> Html:
     return div(
         "hl-guide",
         div("hl-sub", f"{mode.framework_name} · {mode.built_with} · ", tag("code", "", mode.id)),
-        diagram(entry),
+        diagram(mode),
         tag("h3", "", "Choose it when"),
-        tag("p", "", entry.choose_when),
+        tag("p", "", mode.advice.choose_when),
         tag("h3", "", "Traps"),
-        tag("ul", "", (tag("li", "", with_code(trap)) for trap in entry.traps)),
+        tag("ul", "", (tag("li", "", with_code(trap)) for trap in mode.advice.traps)),
     )
 
 
-def diagram(entry: Entry) -> Html:
-    going = _blocks(entry.goes_in, entry.goes_in)
-    coming = _blocks(entry.comes_back, entry.comes_back)
-    back = "hl-guide-back" if entry.always_returns else "hl-guide-back hl-guide-maybe"
+def diagram(mode: Mode) -> Html:
+    going = _blocks(mode.advice.goes_in, mode.advice.goes_in)
+    coming = _blocks(mode.advice.comes_back, mode.advice.comes_back)
+    back = "hl-guide-back" if (mode.wiring.shape != "handoff") else "hl-guide-back hl-guide-maybe"
     return div(
         "hl-guide-diagram",
         div("hl-guide-agent", "Parent"),
         div(
             "",
-            div("hl-guide-lane", _caption("Goes in", _form(entry)), going),
+            div("hl-guide-lane", _caption("Goes in", _form(mode)), going),
             div("hl-guide-arrow"),
             div(f"hl-guide-arrow {back}"),
-            div("hl-guide-lane", coming, _caption("Comes back", _condition(entry))),
+            div("hl-guide-lane", coming, _caption("Comes back", _condition(mode))),
         ),
         div("hl-guide-agent", "Sub-agent"),
     )
@@ -97,9 +97,9 @@ def _caption(direction: str, note: str) -> Html:
     return div("hl-caption", f"{direction}, {note}" if note else direction)
 
 
-def _form(entry: Entry) -> str:
-    return FORMS[entry.form]
+def _form(mode: Mode) -> str:
+    return FORMS[mode.advice.form]
 
 
-def _condition(entry: Entry) -> str:
-    return "" if entry.always_returns else HANDING_BACK
+def _condition(mode: Mode) -> str:
+    return "" if (mode.wiring.shape != "handoff") else HANDING_BACK

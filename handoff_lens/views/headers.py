@@ -1,13 +1,12 @@
 """The summary at the top of each column."""
 
 from ..analysis.alignment import SOURCES, Piece, by_source
-from ..column import Column
+from ..analysis.column import Column
 from ..comparison import Comparison
-from ..replay.modes import Mode
+from ..modes import Mode
+from ..text.words import change, counted, dollars
 from ..timeline import Moment
-from ..words import change, counted, dollars
 from .chips import chip, request_chips
-from .colors import mode_color
 from .markup import Html, div, span, tag
 
 
@@ -30,7 +29,7 @@ def header(comparison: Comparison, column: Column, moment: Moment, pieces: list[
 
 
 def mode_name(mode: Mode) -> Html:
-    return span("hl-title", span("hl-dot", style=f"background:{mode_color(mode)}"), mode.title)
+    return span("hl-title", span("hl-dot", style=f"background:{mode.color}"), mode.title)
 
 
 def source_bar(pieces: list[Piece], scale: int) -> Html:

@@ -1,8 +1,8 @@
 """Plain words for moments and rows."""
 
 from ..analysis.alignment import SETUP, Row
+from ..text.words import listed
 from ..timeline import Event, Moment, Timeline
-from ..words import listed
 
 
 def stops(timeline: Timeline) -> dict[str, str]:

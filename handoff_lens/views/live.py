@@ -5,11 +5,11 @@ from itertools import zip_longest
 from statistics import median
 
 from ..analysis.prices import Price
-from ..analysis.search import Haystack, Needle
-from ..comparison import Comparison
-from ..live import Answer, Endpoint, Question, cost
-from ..timeline import Moment
-from ..words import counted, dollars
+from ..live.batch import Answer
+from ..live.endpoint import Endpoint
+from ..live.question import Question, cost
+from ..policy.search import Haystack, Needle
+from ..text.words import counted, dollars
 from .chips import chip
 from .folding import Marks, fold, opening
 from .headers import mode_name
@@ -19,12 +19,6 @@ Answers = Sequence[Answer | None]
 
 # How many characters and lines show while an answer is folded.
 _PREVIEW = (280, 6)
-
-
-def marks_at(comparison: Comparison, moment: Moment) -> Marks:
-    needs = comparison.expectations.needs(moment.visit)
-    forbidden = comparison.expectations.forbidden(moment.visit.agent)
-    return Marks(tuple(need.needle for need in needs), tuple(forbidden))
 
 
 def plan(

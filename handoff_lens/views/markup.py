@@ -34,7 +34,9 @@ def span(classes: str, *content: Content, **attributes: str) -> Html:
 def table(head: list[str], rows: Iterable[Sequence[str]], numeric: Container[int] = ()) -> Html:
     def line(name: str, cells: Sequence[str]) -> Html:
         return tag(
-            "tr", "", (tag(name, "hl-number" * (i in numeric), c) for i, c in enumerate(cells))
+            "tr",
+            "",
+            (tag(name, "hl-number" if i in numeric else "", c) for i, c in enumerate(cells)),
         )
 
     body = (line("td", row) for row in rows)

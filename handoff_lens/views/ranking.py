@@ -3,9 +3,9 @@
 import csv
 import io
 
-from ..column import Column
+from ..analysis.column import Column
 from ..comparison import Comparison
-from ..words import dollars
+from ..text.words import dollars
 from .chips import chip, kind_chips
 from .headers import mode_name
 from .labels import moment_label

@@ -27,7 +27,7 @@ _HEAD = """<!doctype html><html lang="en"><meta charset="utf-8">
 def report(comparison: Comparison, runs: int, *, edited: bool = False) -> str:
     """The page holds the conversation's text. `runs` is how many there are in a month."""
     scenario, settings = comparison.scenario, comparison.settings
-    name = scenario.title + " (edited)" * edited
+    name = f"{scenario.title} (edited)" if edited else scenario.title
     body = tag(
         "body",
         "hl hl-report",

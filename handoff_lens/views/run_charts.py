@@ -5,13 +5,12 @@ from itertools import accumulate
 
 import plotly.graph_objects as go
 
+from ..analysis.column import Column
 from ..analysis.prices import Price
-from ..column import Column
 from ..comparison import Comparison
+from ..text.words import dollars
 from ..timeline import Moment
-from ..words import dollars
 from .charts import figure, literal, mode_label, token_axis
-from .colors import mode_color
 from .labels import moment_label
 
 _MOST_LABELLED = 40
@@ -51,7 +50,7 @@ def growth(comparison: Comparison, shown: Collection[str]) -> go.Figure:
             x=list(range(len(column.tokens) + 1)),
             y=list(accumulate(column.tokens.values(), initial=0)),
             mode="lines+markers" if len(column.tokens) <= _MOST_LABELLED else "lines",
-            line={"color": mode_color(column.mode), "width": 2.5},
+            line={"color": column.mode.color, "width": 2.5},
             visible=True if column.mode.id in shown else "legendonly",
             hovertemplate="%{fullData.name}<br>%{y:,} tokens after call %{x}<extra></extra>",
         )
@@ -72,14 +71,14 @@ def cost(comparison: Comparison, price: Price, runs: int) -> go.Figure:
     bars = []
     for name, caching in (("without caching", False), ("with caching", True)):
         amounts = [column.cost(price, caching=caching) * runs for column in columns]
-        colors = [mode_color(column.mode) for column in columns]
+        colors = [column.mode.color for column in columns]
         bars.append(
             go.Bar(
                 name=name,
                 orientation="h",
                 y=[("✕ " if column.blocking else "") + mode_label(column) for column in columns],
                 x=amounts,
-                text=[dollars(amount) + (" with caching" * caching) for amount in amounts],
+                text=[dollars(amount) + (" with caching" if caching else "") for amount in amounts],
                 textposition="outside",
                 cliponaxis=False,
                 marker={
@@ -108,7 +107,7 @@ def _lane(column: Column, moments: list[Moment], scale: float) -> go.Scatter:
         y=[mode_label(column)] * len(made),
         mode="markers",
         marker={
-            "color": mode_color(column.mode),
+            "color": column.mode.color,
             "size": tokens,
             "sizemode": "area",
             "sizeref": scale,

@@ -1,8 +1,8 @@
 """The conversation up to a delegation, cut down to what fits on a slide."""
 
 from ..analysis.expectations import Expectations
+from ..text.words import counted
 from ..timeline import Event, Moment
-from ..words import counted
 from .folding import Marks, excerpt, marks_for
 from .markup import Html, div, join, span
 
@@ -17,7 +17,8 @@ def storyboard(expectations: Expectations, moment: Moment) -> Html:
     lines, skipped = [], 0
     for event in events:
         if event in kept:
-            lines += [div("hl-skipped", f"⋯ {counted(skipped, 'more message')}")] * bool(skipped)
+            if skipped:
+                lines.append(div("hl-skipped", f"⋯ {counted(skipped, 'more message')}"))
             lines.append(_line(event, marks))
         skipped = 0 if event in kept else skipped + 1
     return join(lines)

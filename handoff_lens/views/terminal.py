@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
+from ..analysis.column import Column
 from ..analysis.findings import Finding
-from ..column import Column
 from ..comparison import APIS, Comparison
-from ..words import change, dollars, printable
+from ..text.words import change, dollars, printable
 from .labels import heading, opening_moment
 
 _HEAD = ["mode", "received", "change", "calls", "whole run", "cost", "findings"]
@@ -60,7 +60,8 @@ def _finding_line(column: Column, finding: Finding) -> str:
     where = f"request {finding.request}" + (
         f", message {finding.message}" if finding.message else ""
     )
-    kind = finding.kind + " (inferred)" * finding.inferred + " (advisory)" * (not finding.blocking)
+    kind = f"{finding.kind} (inferred)" if finding.inferred else finding.kind
+    kind += "" if finding.blocking else " (advisory)"
     return f"{column.mode.id}: {kind}: {finding.detail} [{where}]"
 
 

@@ -4,13 +4,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from ..analysis.alignment import by_source
-from ..cautions import bill_gap
-from ..column import Column
+from ..analysis.cautions import bill_gap
+from ..analysis.column import Column
+from ..analysis.verdict import every_need, fault
 from ..comparison import Comparison
+from ..text.words import change, counted, dollars, listed, quote
 from ..timeline import Moment, Timeline
-from ..verdict import every_need, fault
-from ..words import change, counted, dollars, listed, quote
-from .colors import mode_color
 from .findings import caution
 from .headers import legend, mode_name, source_bar
 from .markup import Html, div, join, span, tag
@@ -66,7 +65,7 @@ def _delegation(tour: Tour) -> Html:
     if visit.parent is None:
         lead = "Choose a handoff under Conversations to see what a second agent would be told."
         return _slide(f"{tour.agent} never passes work on", lead, div("hl-actor", tour.agent))
-    needs = [n.text + " (inferred)" * n.inferred for n in expectations.needs(visit)]
+    needs = [n.label for n in expectations.needs(visit)]
     secrets = [needle.text for needle in expectations.forbidden(visit.agent)]
     job = "The user's words, as the query" if visit.query_derived else "The job in short: the query"
     arrow = div("hl-arrow", div("", "What goes along?"), div("hl-arrow-line"))
@@ -139,7 +138,7 @@ def _cost_row(tour: Tour, column: Column, most: float) -> Html:
     if column not in tour.complete:
         return _bar_row(column, note, div("hl-bar"), "unfinished")
     amount = tour.monthly(column)
-    style = f"width:{amount / (most or 1):.1%};background:{mode_color(column.mode)}"
+    style = f"width:{amount / (most or 1):.1%};background:{column.mode.color}"
     return _bar_row(column, note, div("hl-bar", span("", style=style)), tour.amount(amount))
 
 
@@ -171,9 +170,9 @@ def _outcome(column: Column, checked: bool) -> Html:
     faults = [f"✕ {phrase}" for phrase in dict.fromkeys(map(fault, column.blocking))]
     if faults:
         return _tile("bad", mode_name(column.mode), faults)
-    safe = ["✓ leaks nothing"] * column.expectations.has_forbidden
+    safe = ["✓ leaks nothing"] if column.expectations.has_forbidden else []
     facts = f"✓ passes {every_need(column.expectations)}" if checked else "no fact was checked"
-    images = ["! loses an image"] * column.loses_an_image
+    images = ["! loses an image"] if column.loses_an_image else []
     tone = "warn" if images else "good" if checked else "plain"
     return _tile(tone, mode_name(column.mode), [facts, *safe, *images])
 

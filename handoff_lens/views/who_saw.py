@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import plotly.graph_objects as go
 
-from ..analysis.search import Needle
-from ..column import Column
+from ..analysis.column import Column
 from ..comparison import Comparison
-from ..words import quote
+from ..policy.search import Needle
+from ..text.words import quote
 from .charts import figure, literal, mode_label
 
 MOST_ROWS = 40
@@ -51,7 +51,7 @@ def stakes(comparison: Comparison) -> list[Stake]:
     needed = [
         Stake(
             f"{visit.agent} needs {quote(need.text, 28)} in turn {visit.turn}"
-            + " (inferred)" * need.inferred,
+            + (" (inferred)" if need.inferred else ""),
             need.needle,
             True,
             (visit.moments[0].key,),

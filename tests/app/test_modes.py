@@ -2,8 +2,8 @@ import re
 
 import pytest
 
-from handoff_lens.guide import GUIDE, KINDS
-from handoff_lens.replay.modes import MODES
+from handoff_lens.modes import MODES
+from handoff_lens.modes.advice import KINDS
 from handoff_lens.views import guide
 from tests.app.reading import text_of, titles_of
 
@@ -14,11 +14,11 @@ def test_every_mode_is_listed_and_none_is_open(visit):
     assert not app.code
 
 
-@pytest.mark.parametrize("mode", GUIDE)
+@pytest.mark.parametrize("mode", MODES)
 def test_a_link_opens_a_mode_with_its_traps_and_its_snippet(visit, mode):
     app = visit("modes", mode=mode)
-    assert [code.value for code in app.code] == [GUIDE[mode].snippet]
-    assert all(trap.replace("`", "") in text_of(app) for trap in GUIDE[mode].traps)
+    assert [code.value for code in app.code] == [MODES[mode].snippet]
+    assert all(trap.replace("`", "") in text_of(app) for trap in MODES[mode].advice.traps)
 
 
 def test_a_click_on_a_row_opens_the_mode_and_puts_it_in_the_url(visit):
@@ -47,6 +47,6 @@ def test_compare_opens_with_the_mode_first_beside_those_already_picked(visit, pi
 
 @pytest.mark.parametrize("draw", [guide.row, guide.diagram])
 def test_a_picture_names_in_words_what_goes_in_and_what_comes_back(draw):
-    for entry in GUIDE.values():
-        names = [KINDS[kind][0] for kind in (*entry.goes_in, *entry.comes_back)]
+    for entry in MODES.values():
+        names = [KINDS[kind][0] for kind in (*entry.advice.goes_in, *entry.advice.comes_back)]
         assert re.findall(r'class="hl-guide-block [^>]*>([^<]+)', draw(entry)) == names

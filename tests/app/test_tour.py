@@ -3,9 +3,9 @@ import pytest
 from handoff_lens import compare
 from handoff_lens.importers import read_scenario
 from handoff_lens.locations import fixture_paths
+from handoff_lens.text.words import dollars
 from handoff_lens.views.labels import delegation_moment
 from handoff_lens.views.tour import STEPS, Tour
-from handoff_lens.words import dollars
 from tests.app.reading import click, text_of, upload
 from tests.scenarios import BLENDER, COFFEE, TANGLE
 

@@ -5,11 +5,10 @@ import json
 from benchmarks.conversation import conversation
 from handoff_lens import compare
 from handoff_lens.importers import read_scenario
-from handoff_lens.replay.modes import MODES
+from handoff_lens.modes import MODES
+from handoff_lens.text.words import dollars
 from handoff_lens.views import run_charts, who_saw
-from handoff_lens.views.colors import mode_color
 from handoff_lens.views.ranking import ranking_csv
-from handoff_lens.words import dollars
 from tests.app.reading import text_of, titles_of, upload
 from tests.scenarios import BLENDER
 
@@ -65,7 +64,7 @@ def test_growth_ends_at_each_modes_total_in_its_own_colour():
     comparison = compare(read_scenario(BLENDER), "sdk-tool,graph-swarm")
     lines = run_charts.growth(comparison, []).data
     assert [(line.y[-1], line.line.color) for line in lines] == [
-        (each.input_tokens, mode_color(each.mode)) for each in comparison.verdict.ranked
+        (each.input_tokens, each.mode.color) for each in comparison.verdict.ranked
     ]
 
 

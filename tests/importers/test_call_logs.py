@@ -4,7 +4,7 @@ import pytest
 
 from handoff_lens import compare
 from handoff_lens.importers import read, read_conversations, read_scenario
-from handoff_lens.replay.modes import pick_modes
+from handoff_lens.modes import pick_modes
 from handoff_lens.timeline import Timeline
 from tests.importers.samples import (
     ANSWER,

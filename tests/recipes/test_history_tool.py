@@ -12,7 +12,7 @@ from agents.testing import ModelStep
 from openai.types.responses import ResponseFunctionWebSearch
 
 from handoff_lens.recipes import history_tool
-from tests.recipes.test_history_tool_support import (
+from tests.recipes.history_agents import (
     MARKER,
     QUERY,
     QUESTION,

@@ -6,7 +6,7 @@ import pytest
 from agents import AgentHooks, MaxTurnsExceeded, RunHooks, SQLiteSession, UserError, tool_namespace
 from pydantic import BaseModel, Field
 
-from tests.recipes.test_history_tool_support import (
+from tests.recipes.history_agents import (
     ask,
     ask_tool,
     assert_whole_history_once,

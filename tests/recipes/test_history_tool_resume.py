@@ -9,7 +9,7 @@ import pytest
 from agents import RunState, SQLiteSession, UserError, function_tool
 
 from tests.conftest import ROOT
-from tests.recipes.test_history_tool_support import (
+from tests.recipes.history_agents import (
     MARKER,
     QUERY,
     ask,

@@ -7,7 +7,7 @@ import pytest
 from agents import Agent, OpenAIChatCompletionsModel, OpenAIResponsesModel, handoff
 from openai import AsyncOpenAI
 
-from tests.recipes.test_history_tool_support import QUERY, ask, ask_tool, call, lookup, run, say
+from tests.recipes.history_agents import QUERY, ask, ask_tool, call, lookup, run, say
 
 EARLIER_TURNS = [
     {"role": "user", "content": "Grüße!\nTwo lines."},

@@ -9,16 +9,14 @@ from langgraph.types import Command, interrupt
 from langgraph_supervisor import create_handoff_tool
 
 from handoff_lens.recipes import create_query_handoff_tool
-from tests.recipes.test_query_handoff_support import (
+from tests.recipes.query_graphs import (
     QUESTION,
     THREAD,
     ask,
     call,
     calls,
-    no_tracing,  # noqa: F401
     order_tool,
     outline,
-    pytestmark,  # noqa: F401
     script,
     team,
     user_turns,

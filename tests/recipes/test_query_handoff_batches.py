@@ -11,16 +11,14 @@ from langchain_openai import ChatOpenAI
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command, interrupt
 
-from tests.recipes.test_query_handoff_support import (
+from tests.recipes.query_graphs import (
     QUESTION,
     THREAD,
     ask,
     call,
     calls,
-    no_tracing,  # noqa: F401
     order_tool,
     outline,
-    pytestmark,  # noqa: F401
     script,
     team,
     user_turns,

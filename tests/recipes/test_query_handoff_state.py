@@ -16,15 +16,13 @@ from langgraph_supervisor import create_handoff_tool
 from pydantic import BaseModel
 
 from handoff_lens.recipes import create_query_handoff_tool, create_query_supervisor
-from tests.recipes.test_query_handoff_support import (
+from tests.recipes.query_graphs import (
     QUESTION,
     THREAD,
     ask,
     call,
     calls,
-    no_tracing,  # noqa: F401
     outline,
-    pytestmark,  # noqa: F401
     script,
     team,
     user_turns,

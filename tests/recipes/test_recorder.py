@@ -16,8 +16,8 @@ from openai import AsyncOpenAI
 
 from handoff_lens.recipes import record
 from tests.loopback import API_KEY, Reply
-from tests.recipes import test_recorder_support as support
-from tests.recipes.test_recorder_support import APIS, ask, calls, plain_client, replies, said
+from tests.recipes import recorder_clients as support
+from tests.recipes.recorder_clients import APIS, ask, calls, plain_client, replies, said
 
 server, log = support.server, support.log
 client, async_client = support.client, support.async_client

@@ -13,7 +13,7 @@ from handoff_lens import compare
 from handoff_lens.importers import load
 from handoff_lens.recipes import record
 from tests.loopback import API_KEY, Loopback, Reply
-from tests.recipes.test_recorder_support import APIS, ask, calls, plain_client
+from tests.recipes.recorder_clients import APIS, ask, calls, plain_client
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 SCRIPT = [

@@ -11,8 +11,8 @@ import openai
 import pytest
 
 from tests.loopback import Reply
-from tests.recipes import test_recorder_support as support
-from tests.recipes.test_recorder_support import APIS, ask, replies, said
+from tests.recipes import recorder_clients as support
+from tests.recipes.recorder_clients import APIS, ask, replies, said
 
 server, log = support.server, support.log
 client, async_client = support.client, support.async_client

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
+from ...policy.search import Haystack
 from ...request import Request
+from ...text.words import quote
 from ...timeline import Event, Visit
-from ...words import quote
 from ..contents import Contents, words_of
 from ..expectations import Need
-from ..search import Haystack
 from .finding import Finding, Seen
 
 # A short message such as "yes" is inside other texts by chance, so it must stand by itself.
@@ -18,7 +18,7 @@ def missing(seen: Seen) -> Iterator[Finding]:
     """Only messages count: a schema that lists "express" does not say that the user chose it."""
     visit = seen.moment.visit
     for need in seen.expectations.needs(visit) if seen.moment.number == 1 else ():
-        if not seen.contents.position(need.needle, seen.request):
+        if seen.contents.position(need.needle, seen.request) is None:
             why = "uses in a tool call" if need.inferred else "needs"
             lacks = f"{seen.agent} never receives {quote(need.text)}, which it {why}."
             detail = f"{lacks} {_where(need, visit)}"
@@ -28,10 +28,10 @@ def missing(seen: Seen) -> Iterator[Finding]:
 def leaks(seen: Seen) -> Iterator[Finding]:
     for needle in seen.expectations.forbidden(seen.agent):
         position = seen.contents.position(needle, seen.request)
-        if position is not None:
-            where = "" if position else " It is in the tool schemas."
+        if position is not None or seen.contents.in_schemas(needle, seen.request):
+            where = " It is in the tool schemas." if position is None else ""
             detail = f"{seen.agent} receives {quote(needle.text)}, which it must not see.{where}"
-            yield seen.finding("leak", needle.text, detail, position or None)
+            yield seen.finding("leak", needle.text, detail, position)
 
 
 def forgotten(seen: Seen) -> Iterator[Finding]:
@@ -65,7 +65,7 @@ def _task(seen: Seen) -> tuple[str, str]:
     if visit.parent is None or first is None or _holds(seen.contents, first.request, words):
         return words, "the user's latest message"
     had_query = _holds(seen.contents, first.request, visit.query)
-    return visit.query if had_query else "", "its own task"
+    return (visit.query if had_query else ""), "its own task"
 
 
 def _answers(visit: Visit, seen: Seen) -> Iterator[Event]:

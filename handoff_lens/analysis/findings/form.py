@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from ...text.words import quote
 from ...timeline import Event
-from ...words import quote
 from ..contents import words_of
 from .finding import Finding, Seen
 
@@ -56,11 +56,10 @@ def duplicates(seen: Seen) -> Iterator[Finding]:
 
 def foreign_tools(seen: Seen) -> Iterator[Finding]:
     """Transfers are left out: every handoff has one, and no mode can be chosen to avoid that."""
-    own = {tool.get("name") for tool in seen.request.tools}
+    known = {tool.get("name") for tool in seen.request.tools} | seen.run.transfers
     for number, message in enumerate(seen.request.messages, 1):
         for part in message.parts:
-            is_transfer = part.name.startswith(("transfer_to_", "transfer_back_to_"))
-            if part.kind == "call" and part.name not in own and not is_transfer:
+            if part.kind == "call" and part.name not in known:
                 detail = f"The history calls {part.name}, which {seen.agent} lacks and may imitate."
                 yield seen.finding("foreign-tool", part.name, detail, number)
 

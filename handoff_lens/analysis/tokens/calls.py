@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from handoff_lens.analysis.tokens.meter import Meter, compact
-from handoff_lens.analysis.tokens.models import MESSAGE_FRAME
-from handoff_lens.analysis.tokens.shares import apportion
-from handoff_lens.request import Message, Part
+from ...request import Message, Part
+from .meter import Meter, compact
+from .models import MESSAGE_FRAME
+from .shares import apportion
 
 # A message's position in its round, and a part's position in that message.
 Position = tuple[int, int]

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from handoff_lens.analysis.tokens.definitions import is_function, output_schema
-from handoff_lens.analysis.tokens.images import DEFAULT_SIZE, image_size
-from handoff_lens.analysis.tokens.models import Model
-from handoff_lens.request import Message, Part, Request
+from ...request import Message, Part, Request
+from .definitions import is_function, output_schema
+from .images import DEFAULT_SIZE, image_size
+from .models import Model
 
 _FILES = "Files are not counted."
 _SERVER_HISTORY = "History or a prompt held on OpenAI's server is not counted."

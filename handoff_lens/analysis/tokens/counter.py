@@ -2,17 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import chain
 from operator import itemgetter
 
-from handoff_lens.analysis.tokens.calls import round_tokens
-from handoff_lens.analysis.tokens.caveats import message_caveats, request_caveats
-from handoff_lens.analysis.tokens.definitions import definition_tokens, output_schema
-from handoff_lens.analysis.tokens.messages import message_tokens
-from handoff_lens.analysis.tokens.meter import Meter
-from handoff_lens.analysis.tokens.replies import reply_tokens
-from handoff_lens.request import Api, Message, Request
+from propcache import cached_property
+
+from ...request import Api, Message, Request
+from .calls import round_tokens
+from .caveats import message_caveats, request_caveats
+from .definitions import definition_tokens, output_schema
+from .messages import message_tokens
+from .meter import Meter
+from .replies import reply_tokens
 
 _Row = tuple[int, ...]
 

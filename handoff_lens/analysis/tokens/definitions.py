@@ -1,8 +1,8 @@
 """The cost of what a request defines: its tools and its response format."""
 
-from handoff_lens.analysis.tokens.meter import Meter
-from handoff_lens.analysis.tokens.schemas import render_format, render_tools
-from handoff_lens.request import Json, Request
+from ...request import Json, Request
+from .meter import Meter
+from .schemas import render_format, render_tools
 
 
 def definition_tokens(request: Request, meter: Meter) -> int:

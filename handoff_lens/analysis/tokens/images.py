@@ -5,8 +5,8 @@ import io
 import math
 import warnings
 
-from handoff_lens.analysis.tokens.models import Model
-from handoff_lens.request import Part
+from ...request import Part
+from .models import Model
 
 DEFAULT_SIZE = (1024, 1024)
 

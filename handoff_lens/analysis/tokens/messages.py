@@ -1,10 +1,10 @@
 """The cost of a message apart from its calls and results."""
 
-from handoff_lens.analysis.tokens.images import image_tokens
-from handoff_lens.analysis.tokens.meter import Meter
-from handoff_lens.analysis.tokens.models import MESSAGE_FRAME
-from handoff_lens.analysis.tokens.shares import apportion
-from handoff_lens.request import Message
+from ...request import Message
+from .images import image_tokens
+from .meter import Meter
+from .models import MESSAGE_FRAME
+from .shares import apportion
 
 
 def message_tokens(message: Message, meter: Meter) -> tuple[int, ...]:

@@ -3,9 +3,9 @@
 import json
 from functools import cache
 
-from handoff_lens.analysis.tokens.models import identify, rules_for
-from handoff_lens.request import Api
-from handoff_lens.tokenizer import count_text
+from ...request import Api
+from ...text.tokenizer import count_text
+from .models import identify, rules_for
 
 
 class Meter:

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from handoff_lens.request import Api
+from ...request import Api
 
 Family = Literal["gpt-4", "o1", "o3", "gpt-5"]
 

@@ -1,7 +1,7 @@
 """The cost of a reply, as the model writes it. The constants are inferred from real bills."""
 
-from handoff_lens.analysis.tokens.meter import Meter
-from handoff_lens.request import Message, Part
+from ...request import Message, Part
+from .meter import Meter
 
 _CALL = 7
 _CALL_ON_GPT_5 = 12

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Any
 
-from handoff_lens.analysis.tokens.meter import compact
-from handoff_lens.analysis.tokens.models import Model
-from handoff_lens.request import Json
+from ...request import Json
+from .meter import compact
+from .models import Model
 
 _MAX_DEPTH = 32
 # Definitions that refer to one another would otherwise expand without practical end.

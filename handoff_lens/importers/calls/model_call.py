@@ -3,12 +3,13 @@
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from ...dialects import bill_in, hit_length_limit, pick
 from ...errors import InputError
 from ...request import Json
-from ..content import read_tools
-from ..log import Item, Notes, Reply, Result, Setup, User, Wire
+from ..decode.values import as_dict, as_list, as_name, as_records, dig, unpack
+from ..log import Item, Notes, Reply, Result, Sent, Setup, User
 from ..messages import is_message, messages_of, read_messages, read_reply, split_setup
-from ..values import as_dict, as_list, as_name, as_records, dig, pick, unpack
+from ..messages.content import read_tools
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +53,7 @@ class CallReader:
             setup = replace(setup, tools=read_tools(echoed.get("tools"), notes))
         reply = _reply(response, notes)
         if reply and real:
-            reply = replace(reply, wire=Wire(body, _billed(as_dict(dig(response, "usage")))))
+            reply = replace(reply, sent=Sent(body, bill_in(response).input))
         stored = as_name(dig(body, "conversation", "id") or body.get("conversation"))
         follows = stored or as_name(
             body.get("previous_response_id") or dig(response, "previous_response_id")
@@ -90,11 +91,7 @@ def _reply(response: Any, notes: Notes) -> Reply | None:
 def _was_cut_off(response: Any) -> bool:
     """By a limit on tokens, or by a stream that the app stopped reading."""
     choice = next(iter(as_records(dig(response, "choices"))), {})
-    return (
-        choice.get("finish_reason", "stop") in (None, "length")
-        or dig(response, "status") == "incomplete"
-        or dig(response, "stop_reason") == "max_tokens"
-    )
+    return choice.get("finish_reason", "stop") is None or hit_length_limit(response)
 
 
 def _said(response: Any, notes: Notes) -> list[Any]:
@@ -124,13 +121,3 @@ def _first_choice(choices: list[Any], notes: Notes) -> list[Any]:
         raise InputError("the response is a chunk of a stream, and not the whole reply.")
     message = first.get("message") or {"content": first.get("text")}
     return [message if is_message(message) else {"role": "assistant", **as_dict(message)}]
-
-
-def _billed(usage: Json) -> int | None:
-    # Anthropic counts cached input apart, and OpenAI counts it in.
-    cached = [usage.get(f"cache_{kind}_input_tokens") for kind in ("creation", "read")]
-    if isinstance(prompt := usage.get("prompt_tokens"), int):
-        return prompt
-    if isinstance(fresh := usage.get("input_tokens"), int):
-        return fresh + sum(count for count in cached if isinstance(count, int))
-    return None

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, replace
 
 from ... import limits
-from ..content import loose_object
+from ..decode.values import as_text, too_deep
 from ..log import Item, Notes, Reply, Result, ToolCall, User
-from ..values import as_text, too_deep
+from ..messages.content import loose_object
 from .threads import Link, Thread, is_given
 
 _RIVALS = 200

@@ -23,7 +23,7 @@ def drop_retries(calls: list[ModelCall]) -> list[ModelCall]:
             continue
         # Only an answer that is repeated at once is a retry: two runs of a script may end alike.
         # And a tracer may leave the history out, which makes different requests look alike.
-        if not first.reply or (first.reply.wire and (first.reply.calls or before == index - 1)):
+        if not first.reply or (first.reply.sent and (first.reply.calls or before == index - 1)):
             dropped.add(before)
             call.notes.update(first.notes)
             call.notes.add("A request was repeated, and only its last try is kept")

@@ -10,11 +10,11 @@ from typing import Any, Literal
 
 from ...errors import InputError
 from ...request import Json
-from ..content import loose_object, read_output
-from ..langchain_messages import is_message, to_chat
+from ..decode.values import as_dict, as_list, as_name, as_records, as_text, dig, unpack
 from ..log import Found, Log, Notes, Result, ToolCall, User, shorten
 from ..messages import is_item, label_of, messages_of
-from ..values import as_dict, as_list, as_name, as_records, as_text, dig, unpack
+from ..messages.content import loose_object, read_output
+from ..messages.langchain_messages import is_message, to_chat
 from .model_call import CallReader, ModelCall
 from .nesting import Nesting
 from .retries import drop_retries

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
+from ..decode.values import as_text
 from ..log import Item, Reply, Result, ToolCall, User
-from ..transfers import target_of
-from ..values import as_text
+from ..messages.transfers import target_of
 from .model_call import ModelCall
 
 Mark = tuple[str, str]

@@ -8,9 +8,9 @@ from ..calls.model_call import CallReader, ModelCall, is_provider_response
 from ..calls.nesting import Nesting
 from ..calls.retries import drop_retries
 from ..calls.threads import Link, thread_calls
+from ..decode.values import as_dict, as_list, dig, unpack
 from ..log import Found, Log, Notes, opening
 from ..messages import messages_of
-from ..values import as_dict, as_list, dig, unpack
 
 NAME = "call log"
 NAMES = (NAME,)

@@ -2,12 +2,13 @@
 
 from typing import Any
 
+from ...dialects import pick
 from ...errors import InputError
 from ...request import Json
 from ..calls.spans import Kind
-from ..content import loose_object
-from ..python_text import read_python
-from ..values import as_dict, as_list, as_name, as_records, dig, indexed, pick, unpack
+from ..decode.python_text import read_python
+from ..decode.values import as_dict, as_list, as_name, as_records, dig, indexed, unpack
+from ..messages.content import loose_object
 
 NAME = "OpenTelemetry GenAI spans"
 

@@ -3,6 +3,7 @@
 from functools import partial
 from typing import Any
 
+from ...dialects import pick
 from ...request import Json
 from ..calls.spans import (
     Kind,
@@ -14,8 +15,8 @@ from ..calls.spans import (
     is_aside,
     seconds,
 )
+from ..decode.values import as_dict, as_list, as_name, as_records, dig
 from ..log import Found
-from ..values import as_dict, as_list, as_name, as_records, dig, pick
 
 NAME = "Langfuse traces"
 NAMES = (NAME,)

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
+from ...dialects import pick
 from ...request import Json
 from ..calls.model_call import is_provider_response
 from ..calls.spans import Kind, Span, as_body, find_traces, graph_agent, is_aside, seconds
+from ..decode.values import as_dict, as_name, as_records, dig
 from ..log import Found
-from ..values import as_dict, as_name, as_records, dig, pick
 
 NAME = "LangSmith runs"
 NAMES = (NAME,)

@@ -3,28 +3,27 @@
 from functools import partial
 from typing import Any
 
+from ...dialects import is_anthropic, is_held_on_server
 from ...errors import InputError
 from ...request import Json
-from .. import langchain_messages
+from ..decode.values import as_dict, as_list, as_name, as_records, dig
 from ..log import Found, Log, Notes, Setup
 from ..messages import (
     REQUEST_KEYS,
     is_item,
     is_message,
     label_of,
+    langchain_messages,
     messages_of,
     read_messages,
     split_setup,
 )
-from ..values import as_dict, as_list, as_name, as_records, dig, pick
 
 CHAT = "Chat Completions messages"
 RESPONSES = "Responses items"
 ANTHROPIC = "Anthropic messages"
 LANGCHAIN = "LangChain messages"
 NAMES = (CHAT, RESPONSES, ANTHROPIC, LANGCHAIN)
-
-_ANTHROPIC_BLOCKS = {"tool_use", "tool_result", "thinking", "redacted_thinking", "image"}
 
 
 def find(data: Any) -> list[Found]:
@@ -61,8 +60,8 @@ def _dialect(body: Json, messages: list[Any]) -> str:
     blocks = {as_name(dig(b, "type")) for m in records for b in as_list(m.get("content"))[:5]}
     if "messages" not in body or any(map(is_item, records)) or "output_text" in blocks:
         return RESPONSES
-    claude = "system" in body or as_name(body.get("model")).startswith("claude")
-    return ANTHROPIC if claude or blocks & _ANTHROPIC_BLOCKS else CHAT
+    claude = is_anthropic(body) or as_name(body.get("model")).startswith("claude")
+    return ANTHROPIC if claude else CHAT
 
 
 def _read(body: Json) -> Log:
@@ -74,7 +73,7 @@ def _read(body: Json) -> Log:
     reply = read_messages(as_records(body.get("output")), notes)
     if not body.keys() & REQUEST_KEYS:
         return Log(read_messages(messages, notes) + reply, notes)
-    if pick(body, "previous_response_id", "conversation"):
+    if is_held_on_server(body):
         notes.add("Earlier messages are stored at OpenAI, and are not in the file")
     setup, items = split_setup(body, read_messages(messages, notes), notes)
     return Log([*items, *([setup] if setup != Setup(sent=True) else []), *reply], notes)

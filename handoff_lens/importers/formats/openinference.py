@@ -2,9 +2,10 @@
 
 from typing import Any
 
+from ...dialects import pick
 from ...request import Json
 from ..calls.spans import Kind, as_body, as_output
-from ..values import as_dict, as_name, as_records, indexed, pick, unpack
+from ..decode.values import as_dict, as_name, as_records, indexed, unpack
 
 NAME = "OpenInference spans"
 KIND = "openinference.span.kind"

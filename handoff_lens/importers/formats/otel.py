@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
+from ...dialects import pick
 from ...request import Json
 from ..calls.spans import Span, find_traces, graph_agent, is_aside, seconds
+from ..decode.values import as_dict, as_list, as_name, as_records, dig, unpack
 from ..log import Found
-from ..values import as_dict, as_list, as_name, as_records, dig, pick, unpack
 from . import genai, openinference
 
 NAMES = (openinference.NAME, genai.NAME)

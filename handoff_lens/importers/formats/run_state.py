@@ -3,10 +3,11 @@
 from functools import partial
 from typing import Any
 
+from ...dialects import pick
 from ...request import Json
+from ..decode.values import as_dict, as_list, as_name, as_records, dig
 from ..log import Found, Log, Notes
 from ..messages import label_of, read_messages
-from ..values import as_dict, as_list, as_name, as_records, dig, pick
 
 NAME = "Agents SDK RunState"
 NAMES = (NAME,)

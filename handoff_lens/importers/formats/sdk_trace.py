@@ -4,8 +4,8 @@ from typing import Any
 
 from ...request import Json
 from ..calls.spans import Kind, Span, as_body, find_traces, is_aside, seconds
+from ..decode.values import as_dict, as_name, as_records
 from ..log import Found
-from ..values import as_dict, as_name, as_records
 
 NAME = "Agents SDK traces"
 NAMES = (NAME,)

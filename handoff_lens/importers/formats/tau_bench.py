@@ -5,9 +5,9 @@ from typing import Any
 
 from ...errors import InputError
 from ...request import Json
+from ..decode.values import as_dict, as_list, as_name, as_records, as_text, dig
 from ..log import Found, Log, Notes, Setup, shorten
 from ..messages import label_of, read_messages
-from ..values import as_dict, as_list, as_name, as_records, as_text, dig
 
 NAME = "tau-bench trajectories"
 NAMES = (NAME,)

@@ -1,0 +1,111 @@
+"""Where OpenAI, Anthropic, LangChain and tracers each keep the same things in their JSON."""
+
+from typing import Any, Literal, NamedTuple
+
+Json = dict[str, Any]
+BlockKind = Literal["text", "image", "call", "result", "reasoning", "other"]
+
+_BLOCKS: dict[BlockKind, tuple[str, ...]] = {
+    "text": ("text", "input_text", "output_text", "refusal"),
+    "image": ("image", "image_url", "input_image"),
+    "call": ("tool_use", "tool_call", "function_call"),
+    "result": ("tool_result", "tool_call_response"),
+    "reasoning": ("thinking", "redacted_thinking", "reasoning", "reasoning_content"),
+}
+_ANTHROPIC_BLOCKS = ("tool_use", "tool_result", "thinking", "redacted_thinking", "image")
+
+
+class Bill(NamedTuple):
+    """The tokens that a provider reports for one call. `input` includes those that were cached."""
+
+    input: int | None
+    output: int | None
+
+
+def pick(record: object, *keys: str) -> Any:
+    """The value of the first key that has one."""
+    fields = record if isinstance(record, dict) else {}
+    return next((fields[key] for key in keys if fields.get(key) not in (None, "", [], {})), None)
+
+
+def block_kind(block: Json) -> BlockKind:
+    given = block.get("type") or ("text" if "text" in block else "")
+    usual: BlockKind = "image" if block.get("modality") == "image" else "other"
+    return next((kind for kind, types in _BLOCKS.items() if given in types), usual)
+
+
+def words_in(block: Json) -> Any:
+    return pick(block, "text", "content", "refusal") or ""
+
+
+def image_in(block: Json) -> str:
+    """An image's URL. Bytes are given as a data URL."""
+    source = pick(block, "image_url", "source", "image") or block
+    if isinstance(data := pick(source, "data", "base64", "content"), str):
+        return f"data:{pick(source, 'media_type', 'mime_type') or 'image/png'};base64,{data}"
+    url = pick(source, "url", "uri") or pick(pick(source, "image"), "url") or source
+    return url.strip() if isinstance(url, str) else ""
+
+
+def calls_in(message: object) -> Any:
+    """A message's list of calls, or its lone `function_call`, which is the older form."""
+    return pick(message, "tool_calls", "function_call")
+
+
+def call_in(call: Json) -> tuple[Any, Any, Any]:
+    """A call's id, its tool's name and its arguments."""
+    nested = pick(call, "function", "custom")
+    function = nested if isinstance(nested, dict) else call
+    keys = [key for key in ("arguments", "args", "input") if key in function]
+    arguments = pick(function, *keys) or (function[keys[0]] if keys else "")
+    return pick(call, "call_id", "id"), function.get("name"), arguments
+
+
+def result_in(block: Json) -> tuple[Any, Any]:
+    """The id of the call that a block answers, and the output."""
+    return pick(block, "tool_use_id", "id"), pick(block, "content", "response", "result")
+
+
+def flat_tool(tool: Json) -> Json:
+    """A tool's definition in the flat shape of Responses."""
+    if schema := pick(tool, "input_schema", "inputSchema"):
+        return {"type": "function", **tool, "parameters": schema}
+    return {**tool, **tool["function"]} if isinstance(tool.get("function"), dict) else tool
+
+
+def is_anthropic(body: Json) -> bool:
+    """Whether a request has anything that only Anthropic's Messages API takes."""
+    contents = (pick(message, "content") for message in body.get("messages") or [])
+    blocks = (block for content in contents if isinstance(content, list) for block in content)
+    tools = body["tools"] if isinstance(body.get("tools"), list) else []
+    return (
+        any(key in body for key in ("system", "anthropic_version", "stop_sequences"))
+        or any(pick(tool, "input_schema") for tool in tools)
+        or any(pick(block, "type") in _ANTHROPIC_BLOCKS for block in blocks)
+    )
+
+
+def is_held_on_server(body: Json) -> bool:
+    return bool(pick(body, "previous_response_id", "conversation"))
+
+
+def hit_length_limit(response: object) -> bool:
+    choices = pick(response, "choices")
+    ending = pick(choices[0], "finish_reason") if isinstance(choices, list) else None
+    return (ending or pick(response, "stop_reason", "status")) in (
+        "length",
+        "max_tokens",
+        "incomplete",
+    )
+
+
+def bill_in(response: object) -> Bill:
+    def count(*keys: str) -> int | None:
+        value = pick(pick(response, "usage"), *keys)
+        return value if isinstance(value, int) else None
+
+    given = count("prompt_tokens")
+    if given is None and (given := count("input_tokens")) is not None:
+        # Anthropic counts cached input apart, and OpenAI counts it in.
+        given += sum(count(f"cache_{kind}_input_tokens") or 0 for kind in ("creation", "read"))
+    return Bill(given, count("completion_tokens", "output_tokens"))

@@ -1,0 +1,1 @@
+"""Bytes to data, however the file was saved."""

@@ -1,0 +1,46 @@
+"""Bytes to text, however the file was saved."""
+
+import codecs
+
+from ... import limits
+from ...errors import InputError
+from .values import sendable
+
+# UTF-32 comes first because its little-endian mark starts with UTF-16's.
+_MARKS = [
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+]
+
+
+def decode(data: bytes | str) -> str:
+    """Text with plain line ends and no byte-order mark."""
+    if len(data) > limits.FILE_BYTES:
+        raise InputError(f"the file is over the limit of {limits.FILE_BYTES // 1_000_000} MB.")
+    text: str = sendable(data) if isinstance(data, str) else _decode_bytes(data)
+    if "\0" in text:
+        raise InputError("this is not a text file.")
+    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _decode_bytes(data: bytes) -> str:
+    encoding = _guess_encoding(data)
+    try:
+        return data.decode(encoding)
+    except UnicodeDecodeError as error:
+        # Windows editors save in their own code page. With any real UTF-8 in the file, though,
+        # the bad byte is damage, and reading it all as cp1252 would garble the rest.
+        if encoding == "utf-8" and data.decode("utf-8", "ignore").isascii():
+            return data.decode("cp1252", "replace")
+        raise InputError(f"byte {error.start} is not valid {encoding.upper()}.") from None
+
+
+def _guess_encoding(data: bytes) -> str:
+    for mark, encoding in _MARKS:
+        if data.startswith(mark):
+            return encoding
+    if data[:1] == b"\0":
+        return "utf-16-be"
+    return "utf-16-le" if data[1:2] == b"\0" else "utf-8"

@@ -1,0 +1,205 @@
+"""A list of messages to log items. Each message tells its own dialect, since traces mix them."""
+
+import re
+from collections.abc import Iterator
+from itertools import chain, groupby
+from typing import Any
+
+from ...dialects import calls_in, pick
+from ...errors import InputError
+from ...request import Json
+from ..decode.values import as_dict, as_list, as_name, as_records, as_text, check_count, dig
+from ..log import Item, Notes, Reply, Result, Setup, ToolCall, User, shorten
+from . import langchain_messages, nested_history
+from .content import (
+    NOT_REPLAYED,
+    UnknownShape,
+    read_call,
+    read_content,
+    read_output,
+    read_tools,
+    restored,
+)
+
+REQUEST_KEYS = {"model", "tools", "functions", "system", "instructions"}
+
+_CALL_ITEMS = {"function_call", "custom_tool_call"}
+_RESULT_ITEMS = {"function_call_output", "custom_tool_call_output", "function_call_result"}
+_OTHER_ITEMS = ("reasoning", "item_reference", "compaction", "mcp_", "tool_search_")
+_ROLES = {"human": "user", "ai": "assistant", "developer": "system", "function": "tool"}
+# How LangGraph's supervisor names a speaker with `include_agent_name="inline"`.
+_INLINE_NAME = re.compile(r"<name>([^<]+)</name><content>(.*)</content>", re.DOTALL)
+# Where other SDKs keep what these formats keep in `content` and `tool_calls`.
+_FOREIGN_KEYS = {"items", "contents", "blocks", "toolCalls", "toolInvocations", "toolCallId"}
+
+
+def read_messages(messages: list[Any], notes: Notes, start: int = 0) -> list[Item]:
+    """`start` is the place of the first message in its list, for errors."""
+    check_count(start + len(messages), "messages in a conversation")
+    items: list[Item] = []
+    for index, message in enumerate(nested_history.expand(messages, notes), start):
+        try:
+            for item in _read_message(restored(message), notes):
+                _append(items, item)
+        except InputError as error:
+            raise type(error)(f"messages[{index}]: {error}") from None
+    return list(_join_setups(items))
+
+
+def read_reply(messages: list[Any], notes: Notes) -> Reply:
+    """All that one model call gave back, as one reply."""
+    return _joined(*(item for item in read_messages(messages, notes) if isinstance(item, Reply)))
+
+
+def messages_of(body: Json) -> list[Any]:
+    """The messages of a request to any of the three APIs."""
+    said = body.get("input")
+    if isinstance(said, str) and "messages" not in body and body.keys() & REQUEST_KEYS:
+        return [{"role": "user", "content": said}]
+    return as_list(body.get("messages")) or as_list(said)
+
+
+def split_setup(body: Json, items: list[Item], notes: Notes) -> tuple[Setup, list[Item]]:
+    """A request's instructions and tools, and the rest of its items."""
+    texts = [read_content(pick(body, "system", "instructions"), notes).text]
+    if items and isinstance(items[0], Setup):
+        texts.append(items[0].instructions)
+        items = items[1:]
+    tools = read_tools(pick(body, "tools", "functions"), notes)
+    return Setup("\n\n".join(dict.fromkeys(filter(None, texts))), tools, sent=True), items
+
+
+def label_of(messages: list[Any]) -> str:
+    """The first user's words, without reading the whole conversation."""
+    for message in messages[:20]:
+        is_chain = langchain_messages.is_message(message)
+        chat = langchain_messages.to_chat(message) if is_chain else as_dict(message)
+        if chat.get("role") in ("user", "human"):
+            content = chat.get("content")
+            texts = [as_text(block.get("text")) for block in as_records(content)]
+            return shorten(" ".join(texts) or as_text(content))
+    return ""
+
+
+def is_message(value: object) -> bool:
+    message = as_dict(value)
+    if langchain_messages.is_message(value) or is_item(message):
+        return True
+    return "role" in message
+
+
+def is_item(message: Json) -> bool:
+    """Whether this is a Responses item other than a message."""
+    kind = as_name(message.get("type"))
+    known = kind in _RESULT_ITEMS or kind.startswith(_OTHER_ITEMS)
+    return "role" not in message and (known or kind.endswith(("_call", "_call_output")))
+
+
+def _read_message(value: Any, notes: Notes) -> list[Item]:
+    if langchain_messages.is_message(value):
+        value = langchain_messages.to_chat(value)
+    if not is_message(value):
+        raise UnknownShape("expected a message with a role.")
+    if is_item(value):
+        return _read_item(value, notes)
+    if foreign := [key for key in _FOREIGN_KEYS.intersection(value) if value[key]]:
+        raise UnknownShape(f"unknown key '{min(foreign)}'.")
+    role = as_name(value["role"]).lower()
+    match _ROLES.get(role, role):
+        case "system":
+            return [Setup(read_content(_body(value), notes).text)]
+        case "user":
+            return _read_user(value, notes)
+        case "assistant":
+            return _read_assistant(value, notes)
+        case "tool":
+            return _read_results(value, notes)
+    raise UnknownShape(f"unknown role '{shorten(role, 40)}'.")
+
+
+def _body(message: Json) -> Any:
+    own = pick(message, "content", "parts", "refusal", "text")
+    return dig(message, "additional_kwargs", "refusal") if own is None else own
+
+
+def _read_item(item: Json, notes: Notes) -> list[Item]:
+    kind, call_id = as_name(item["type"]), as_name(pick(item, "call_id", "callId"))
+    if kind in _CALL_ITEMS:
+        call = read_call({**item, "call_id": call_id}, notes)
+        return [Reply(calls=(call,), agent=as_name(item.get("sender")))]
+    if kind in _RESULT_ITEMS:
+        output = item.get("output")
+        text = read_output([output] if dig(output, "type") == "text" else output, notes)
+        return [Result(call_id, text, target=as_name(item.get("target")))]
+    notes.add(NOT_REPLAYED, kind if kind == "reasoning" else f"{kind} items")
+    return []
+
+
+def _read_user(message: Json, notes: Notes) -> list[Item]:
+    if message.get("tool_calls"):
+        raise InputError("a user's message holds tool calls.")
+    content = read_content(_body(message), notes)
+    if content.results and not content.parts:
+        return [*content.results]
+    user = User(tuple(content.parts) or ({"text": ""},), as_name(message.get("name")))
+    return [*content.results, user]
+
+
+def _read_assistant(message: Json, notes: Notes) -> list[Item]:
+    content = read_content(_body(message), notes)
+    if any("image" in part for part in content.parts):
+        notes.add(NOT_REPLAYED, "images in replies")
+    if pick(message, "reasoning", "reasoning_content"):
+        notes.add(NOT_REPLAYED, "reasoning")
+    if message.get("audio"):
+        notes.add(NOT_REPLAYED, "audio")
+    # LangChain lists a call twice: among the provider's blocks, and on the message.
+    calls = _listed_calls(message, notes) or content.calls
+    speaker = as_name(pick(message, "name", "sender"))
+    text = content.text
+    if inline := _INLINE_NAME.fullmatch(text):
+        speaker, text = inline[1], inline[2]
+    return [Reply(text, tuple(calls), speaker), *content.results]
+
+
+def _listed_calls(message: Json, notes: Notes) -> list[ToolCall]:
+    listed = calls_in(message) or calls_in(message.get("additional_kwargs"))
+    calls = as_records(listed)
+    if listed and len(calls) != (len(listed) if isinstance(listed, list) else 1):
+        raise InputError(f"tool_calls must be a list of calls, not {shorten(as_text(listed), 40)}.")
+    return [read_call(call, notes) for call in calls]
+
+
+def _read_results(message: Json, notes: Notes) -> list[Item]:
+    body = pick(message, "content", "parts")
+    kinds = {as_name(block.get("type")) for block in as_records(as_list(body)[:5])}
+    if kinds & {"tool_result", "tool_call_response", "tool-result"}:
+        return [*read_content(body, notes).results]
+    call_id = as_name(pick(message, "tool_call_id", "id"))
+    name = as_name(pick(message, "name", "tool_name"))
+    return [Result(call_id, read_output(body, notes), name, as_name(message.get("target")))]
+
+
+def _append(items: list[Item], item: Item) -> None:
+    """Responses cuts one reply into an item for its words and one for each call."""
+    match (*items[-2:], item):
+        case (*_, Reply() as last, Reply("", calls) as new) if calls and last.agent == new.agent:
+            items[-1] = _joined(last, new)
+        case (Reply() as first, Reply(calls=()) as words, Result()) if first.calls:
+            items[-2:] = [_joined(first, words), item]
+        case _:
+            items.append(item)
+
+
+def _joined(*replies: Reply) -> Reply:
+    text = "\n\n".join(reply.text for reply in replies if reply.text)
+    calls = tuple(chain.from_iterable(reply.calls for reply in replies))
+    return Reply(text, calls, next((reply.agent for reply in replies if reply.agent), ""))
+
+
+def _join_setups(items: list[Item]) -> Iterator[Item]:
+    for kind, run in groupby(items, type):
+        if kind is Setup:
+            yield Setup("\n\n".join(item.instructions for item in run if isinstance(item, Setup)))
+        else:
+            yield from run

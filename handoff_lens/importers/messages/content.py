@@ -1,0 +1,133 @@
+"""A message's content: text, or blocks as OpenAI, Anthropic, LangChain and GenAI spans write."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+from ... import dialects
+from ...dialects import pick
+from ...errors import InputError
+from ...request import Json
+from ..decode.python_text import read_python
+from ..decode.values import as_dict, as_name, as_text, check_count, unpack
+from ..log import Notes, Result, ToolCall, shorten
+
+NOT_REPLAYED = "Left out, because a scenario cannot hold it"
+
+# Other SDKs' tool traffic. To drop it as an attachment would be to half-read their formats.
+_FOREIGN = ("tool-", "dynamic-tool", "toolCall", "toolUse", "toolResult", "function_result")
+_PRINTED = re.compile(r"(ChatCompletionMessage|Response[A-Z]\w+|[A-Z]\w+Block)\(\w+=")
+
+
+class UnknownShape(InputError):
+    """A message of a format that is not supported."""
+
+
+@dataclass
+class Content:
+    parts: list[Json] = field(default_factory=list)
+    calls: list[ToolCall] = field(default_factory=list)
+    results: list[Result] = field(default_factory=list)
+
+    @property
+    def text(self) -> str:
+        return "\n".join(part["text"] for part in self.parts if part.get("text"))
+
+
+def read_content(value: Any, notes: Notes) -> Content:
+    content = Content()
+    blocks = value if isinstance(value, list) else [value]
+    check_count(len(blocks), "parts in a message")
+    for block in map(restored, blocks) if isinstance(value, list) else blocks:
+        if isinstance(block, dict):
+            _read_block(block, content, notes)
+        elif block is not None:
+            content.parts.append({"text": as_text(block)})
+    cited = any(pick(block, "citations") and pick(block, "text") for block in blocks)
+    if cited and all("text" in part for part in content.parts):
+        # Anthropic cuts a sentence into blocks wherever a citation starts or ends.
+        content.parts = [{"text": "".join(part["text"] for part in content.parts)}]
+    return content
+
+
+def restored(value: Any) -> Any:
+    """A client's object, which `json.dump(..., default=str)` saves as its repr."""
+    return read_python(value) if isinstance(value, str) and _PRINTED.match(value) else value
+
+
+def read_call(call: Json, notes: Notes) -> ToolCall:
+    call_id, tool, arguments = dialects.call_in(call)
+    name = as_name(tool)
+    if not name:
+        raise InputError("a tool call has no name.")
+    return ToolCall(as_name(call_id), name, _arguments(arguments, name, notes))
+
+
+def read_output(value: Any, notes: Notes) -> str:
+    """A tool's result as text. Data that is not a list of blocks is kept as JSON."""
+    if not (isinstance(value, list) and value and all(map(_is_block, value))):
+        return as_text(value)
+    content = read_content(value, notes)
+    if any("image" in part for part in content.parts):
+        notes.add(NOT_REPLAYED, "images in tool results")
+    return content.text
+
+
+def read_tools(value: Any, notes: Notes) -> tuple[Json, ...]:
+    """Tool definitions in the scenario's shape."""
+    tools = []
+    for tool in map(as_dict, map(unpack, value if isinstance(value, list) else [])):
+        function = dialects.flat_tool(tool)
+        schema = unpack(function.get("parameters"))
+        if name := as_name(function.get("name")):
+            described = {"name": name, "description": as_text(function.get("description"))}
+            tools.append({**described, "parameters": as_dict(schema) or None})
+        else:
+            notes.add(NOT_REPLAYED, f"the hosted tool {as_name(tool.get('type'))}")
+    return tuple(tools)
+
+
+def loose_object(value: Any) -> Json | None:
+    """An object that may have been saved as JSON text or with `str()`."""
+    value = unpack(value)
+    if isinstance(value, str) and value.startswith("{'") and len(value) < 100_000:
+        try:
+            value = read_python(value)
+        except InputError:
+            return None
+    return value if isinstance(value, dict) else None
+
+
+def _is_block(value: object) -> bool:
+    block = as_dict(value)
+    if block.get("type") == "document":
+        return bool(pick(block.get("source"), "type"))
+    kind = dialects.block_kind(block) if block.get("type") else "other"
+    if kind == "image":
+        return bool(dialects.image_in(block) or block.get("file_id"))
+    return kind == "text" and "text" in block
+
+
+def _read_block(block: Json, content: Content, notes: Notes) -> None:
+    kind, given = dialects.block_kind(block), as_name(block.get("type"))
+    if kind == "text":
+        content.parts.append({"text": as_text(dialects.words_in(block))})
+    elif kind == "call":
+        content.calls.append(read_call(block, notes))
+    elif kind == "result":
+        call_id, output = dialects.result_in(block)
+        content.results.append(Result(as_name(call_id), read_output(output, notes)))
+    elif kind == "image" and (url := dialects.image_in(block)):
+        content.parts.append({"image": url})
+    elif not given or given.startswith(_FOREIGN):
+        raise UnknownShape(f"unknown content '{shorten(given or next(iter(block), ''), 40)}'.")
+    else:
+        notes.add(NOT_REPLAYED, kind if kind == "reasoning" else f"{given} content")
+
+
+def _arguments(value: Any, tool: str, notes: Notes) -> Json:
+    arguments = {} if value in (None, "", []) else loose_object(value)
+    if arguments is None:
+        notes.add("Arguments that are not a JSON object are kept as text under 'input'", tool)
+        return {"input": as_text(value)}
+    return arguments

@@ -1,0 +1,104 @@
+"""Which calls are handoffs, to whom, and with what task."""
+
+import re
+from dataclasses import dataclass
+
+from ...dialects import pick
+from ...request import Json
+from ..decode.values import as_name
+from ..log import Reply, ToolCall
+from .content import loose_object
+
+_TOOL = re.compile(r"(?:transfer|hand_?off|hand_?over|delegate)(_back)?_to_(.+)", re.IGNORECASE)
+_RECEIPT = re.compile(
+    r"(?:successfully )?(?:transferr?ed|handed off) (?:back )?to ([^\n]{1,80}?)(?:\.\s.*|\.)?",
+    re.IGNORECASE | re.DOTALL,
+)
+_REFUSAL = re.compile(r"\b(error|fail|cannot|can't|unable|denied|reject|invalid|not )", re.I)
+_SDK_DESCRIPTION = re.compile(r"Handoff to the (.+?) agent to handle the request\.(.*)", re.DOTALL)
+_GRAPH_DESCRIPTION = re.compile(r"Ask agent '(.+)' for help()")
+_IGNORED = "Multiple handoffs detected"
+_TASK_KEYS = ("query", "task", "task_description", "input", "request", "instructions", "prompt")
+_TARGET_KEYS = ("agent_name", "agent")
+
+
+@dataclass(frozen=True)
+class Target:
+    """Whom a handoff tool names. It is `sure` if a framework's own receipt confirms it."""
+
+    name: str
+    back: bool = False
+    sure: bool = False
+    description: str = ""
+
+
+def target_of(call: ToolCall) -> Target | None:
+    """The agent that a call hands off to, if it may be a handoff at all."""
+    tool = _TOOL.fullmatch(call.name)
+    back = bool(tool and tool[1])
+    if name := _confirmed(call):
+        return Target(name, back, sure=True)
+    if tool is None or _is_person(tool[2]):
+        return None
+    receipt = _RECEIPT.fullmatch(call.result.text.strip()) if call.result else None
+    named = as_name(pick(call.args, *_TARGET_KEYS)) if tool[2] == "agent" else ""
+    name = named or (receipt[1].strip() if receipt else "") or tool[2]
+    return Target(name, back, sure=bool(receipt) and _only_words(call.args))
+
+
+def offered_by(tool: Json) -> Target | None:
+    """The agent that a tool's definition hands off to, without the frameworks' stock wording."""
+    named, description = _TOOL.fullmatch(tool["name"]), tool["description"]
+    back = bool(named and named[1])
+    if stock := _SDK_DESCRIPTION.fullmatch(description) or (
+        named and _GRAPH_DESCRIPTION.fullmatch(description)
+    ):
+        return Target(stock[1], back, sure=True, description=stock[2].strip())
+    if named is None or _is_person(named[2]):
+        return None
+    plain = not pick(tool["parameters"], "properties")
+    return Target(named[2], back, sure=plain, description=description)
+
+
+def is_named_like_one(tool: str) -> bool:
+    return bool(_TOOL.fullmatch(tool))
+
+
+def is_plausible(call: ToolCall) -> bool:
+    """Whether a call that nothing confirms looks like a handoff, and not like a bank transfer."""
+    if call.result is None:
+        return _only_words(call.args)
+    return not call.args and not _REFUSAL.search(call.result.text)
+
+
+def is_ignored(call: ToolCall) -> bool:
+    return call.result is not None and call.result.text.startswith(_IGNORED)
+
+
+def is_scripted_handback(reply: Reply) -> bool:
+    """LangGraph's supervisor writes this reply itself. A replay writes it again."""
+    handback = len(reply.calls) == 1 and reply.calls[0].name.startswith("transfer_back_to_")
+    return handback and reply.sent is None and reply.text.startswith("Transferring back to ")
+
+
+def task_of(call: ToolCall) -> tuple[str, list[str]]:
+    """The query in a handoff's arguments, and the names of the other arguments."""
+    texts = (key for key in _TASK_KEYS if isinstance(call.args.get(key), str))
+    key = next(texts, "")
+    others = [name for name in call.args if name != key and name not in _TARGET_KEYS]
+    return (call.args[key] if key else ""), others
+
+
+def _confirmed(call: ToolCall) -> str:
+    if call.result is None or call.result.target:
+        return call.result.target if call.result else ""
+    receipt = (loose_object(call.result.text) if len(call.result.text) < 300 else None) or {}
+    return as_name(receipt["assistant"]) if list(receipt) == ["assistant"] else ""
+
+
+def _is_person(name: str) -> bool:
+    return bool(re.search(r"(^|_)(humans?|live|operator|representative|user)(_|$)", name.lower()))
+
+
+def _only_words(args: Json) -> bool:
+    return "amount" not in args and all(isinstance(value, str) for value in args.values())

@@ -1,0 +1,1 @@
+"""A flat log to a scenario: its turns, its agents and their delegations."""

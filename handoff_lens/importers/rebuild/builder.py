@@ -1,0 +1,234 @@
+"""A log to a scenario: turns, and the delegations nested in them."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from ...errors import InputError
+from ...request import Json
+from ...scenario import Scenario
+from ..log import Log, Notes, Reply, Setup, ToolCall, User, opening
+from ..messages import transfers
+from ..native import validate
+from .openers import restarts_each_turn, silent_supervisor
+from .pairing import pair
+from .roster import write_roster
+from .speakers import Speaker, Speakers, offers_handoff_to, same_name
+from .stints import Stint
+from .turns import Cue, LoggedTurn, cues_of, split_turns
+
+
+def build(log: Log) -> tuple[Scenario, list[Stint]]:
+    """The scenario, and the stint that takes each of its turns."""
+    greeting, turns, last_setup = split_turns(pair(log.items, log.notes), log.notes)
+    if not turns:
+        raise InputError("the log holds no user message, so there is no conversation to replay.")
+    builder = _Builder(log.notes, restarts_each_turn(turns))
+    if leader := silent_supervisor(turns[0].cues):
+        log.notes.add("A worker speaks first, but the first agent was taken to be", leader)
+        builder.speakers.identify(builder.speakers.first, leader, None)
+    stints = [builder.add_turn(turn) for turn in turns]
+    builder.finish(last_setup)
+    roster = write_roster(builder.speakers, builder.called)
+    first = builder.speakers.first
+    written = [_write_turn(turn, stint, first) for turn, stint in zip(turns, stints, strict=True)]
+    title = log.title or opening(log.items) or None
+    return validate({"title": title, **roster, "greeting": greeting, "turns": written}), stints
+
+
+def _write_turn(turn: LoggedTurn, stint: Stint, first: Speaker) -> Json:
+    parts = list(turn.user.parts)
+    return {
+        "user": parts[0]["text"] if len(parts) == 1 and "text" in parts[0] else parts,
+        "to": None if stint.speaker is first else stint.speaker.name,
+        "steps": stint.write(),
+    }
+
+
+def _is_namesake(stint: Stint, name: str, owing: Iterable[str]) -> bool:
+    """Each team's leader is `supervisor` by default. Until the team hands back, it is its own."""
+    above = any(each.speaker.answers_to(name) for each in stint.chain[1:])
+    return above and any(map(stint.speaker.answers_to, owing))
+
+
+@dataclass(frozen=True)
+class _Handoff:
+    call: ToolCall
+    to: Speaker
+
+
+class _Builder:
+    def __init__(self, notes: Notes, restarts: bool) -> None:
+        self.notes = notes
+        self.restarts = restarts
+        self.speakers = Speakers(notes)
+        self.called: set[str] = set()
+        self._reached = {self.speakers.first}
+        self._holder = self.speakers.first
+        self._answered = False
+        self._words = ""
+
+    def add_turn(self, turn: LoggedTurn) -> Stint:
+        self._words = turn.user.text or self._words
+        root = Stint(self._opener(turn.cues[0]) if turn.cues else self._holder)
+        last = self._play(root, turn.cues)
+        self._holder = last.speaker
+        self._answered = bool(last.steps) and not last.steps[-1][1]
+        if not self._answered:
+            self.notes.add("Where the log has no answer, a replay gives an empty one")
+        return root
+
+    def finish(self, setup: Setup | None) -> None:
+        """A saved request's instructions and tools are those of the agent that was to reply."""
+        if setup is None:
+            return
+        returned = self._answered or offers_handoff_to(setup, self._holder)
+        speaker = self.speakers.first if returned else self._holder
+        self.speakers.equip(speaker, setup)
+        if len(self.speakers.all) > 1:
+            owner = speaker.name or "the first agent"
+            self.notes.add("The file's one set of instructions and tools was given to", owner)
+
+    def _opener(self, cue: Cue) -> Speaker:
+        first, holder = self.speakers.first, self._holder
+        untold = holder is not first and holder.differs_from(cue.reply.agent, cue.setup) is None
+        if untold and self.restarts:
+            self.notes.add(
+                "A handoff is repeated, so each turn was taken to begin at the first agent"
+            )
+            return first
+        if untold:
+            self.notes.add("Taken to keep the conversation into the next turn", holder.name)
+        elif not cue.setup and not first.aliases and self.speakers.is_new(cue.reply.agent):
+            # Only an agent that was reached can begin a turn, and the others have their names.
+            holder = first
+        speaker = self.speakers.identify(holder, cue.reply.agent, cue.setup)
+        return speaker if speaker in self._reached else first
+
+    def _play(self, stint: Stint, cues: Sequence[Cue]) -> Stint:
+        """Take the replies in order, and give the stint that holds the conversation after them."""
+        owed = Counter(cue.reply.agent for cue in cues if transfers.is_scripted_handback(cue.reply))
+        for cue, after in zip(cues, [*cues[1:], None], strict=False):
+            if transfers.is_scripted_handback(cue.reply):
+                owed[cue.reply.agent] -= 1
+                stint = self._hand_back(stint, cue.reply)
+                continue
+            name = "" if _is_namesake(stint, cue.reply.agent, +owed) else cue.reply.agent
+            speaker = self.speakers.identify(stint.speaker, name, cue.setup)
+            stint = self._add_reply(self._move(stint, speaker, cue.reply), cue.reply, after)
+        return stint
+
+    def _hand_back(self, stint: Stint, reply: Reply) -> Stint:
+        self.notes.add("The supervisor's hand-back messages were removed, since a replay adds them")
+        author = next((each for each in stint.chain if each.speaker.answers_to(reply.agent)), None)
+        name = reply.text.removeprefix("Transferring back to ")
+        if author and author.parent and author.parent.speaker.name:
+            return author.parent
+        target = transfers.Target(name, back=True)
+        speaker = self.speakers.reach(stint.speaker, target, "")
+        return next((each for each in stint.chain if each.speaker is speaker), stint)
+
+    def _move(self, stint: Stint, speaker: Speaker, reply: Reply) -> Stint:
+        """Follow a change of speaker that no call announced."""
+        for above in stint.chain:
+            beside = above.latest_children if above is not stint else []
+            for each in (above, *beside):
+                if each.speaker is speaker:
+                    return each
+        change = f"{stint.speaker.name or 'the first agent'} → {speaker.name or 'an unnamed agent'}"
+        self.notes.add("A change of speaker without a handoff call was read as one", change)
+        child = self._open(stint, speaker, reply.brief)
+        stint.add("", [child])
+        return child
+
+    def _add_reply(self, stint: Stint, reply: Reply, after: Cue | None) -> Stint:
+        handoffs = self._handoffs(stint.speaker, reply, after)
+        actions: list[Json | Stint] = []
+        following: list[Stint] = []
+        for call in reply.calls:
+            if handoff := next((each for each in handoffs if each.call is call), None):
+                following.append(self._follow(stint, handoff, actions, after))
+            elif call.work:
+                actions.append(self._nest(stint, call))
+            elif not self._drop_ignored(stint.speaker, call, bool(handoffs)):
+                actions.append(self._call(call))
+        if stint.steps and not stint.steps[-1][1]:
+            self.notes.add(
+                "A replay joins an agent's replies in a row",
+                stint.speaker.name or "the first agent",
+            )
+        stint.add(reply.text, actions, reply)
+        return following[0] if following else stint
+
+    def _handoffs(self, sender: Speaker, reply: Reply, after: Cue | None) -> list[_Handoff]:
+        setup = after.setup if after else None
+        changed = sender.differs_from(after.reply.agent, setup) if after else None
+        targets = [(call, transfers.target_of(call)) for call in reply.calls if not call.work]
+        named = [(call, to) for call, to in targets if to and not transfers.is_ignored(call)]
+        taken = [(call, to) for call, to in named if to.sure]
+        if not taken and changed is not False:
+            likely = [(call, to) for call, to in named if changed or transfers.is_plausible(call)]
+            heir = after.reply.agent if after else ""
+            taken = sorted(likely, key=lambda pair: not same_name(pair[1].name, heir))[:1]
+            for call, _ in taken if not changed else []:
+                self.notes.add("Read as a handoff from its name alone", call.name)
+        setup = setup if len(taken) == 1 else None
+        found = [_Handoff(c, self.speakers.reach(sender, to, c.name, setup)) for c, to in taken]
+        return [handoff for handoff in found if handoff.to is not sender]
+
+    def _follow(
+        self, stint: Stint, handoff: _Handoff, actions: list[Json | Stint], after: Cue | None
+    ) -> Stint:
+        sender, tool = stint.speaker, handoff.call.name
+        sender.routes[tool] = handoff.to
+        query, others = transfers.task_of(handoff.call)
+        if others:
+            self.notes.add("Left out of handoffs, which hold only a query", *others)
+        if above := next((each for each in stint.chain if each.speaker is handoff.to), None):
+            sender.returns.add(tool)
+            return above
+        if handoff.to is self.speakers.first:
+            self.notes.add(
+                "A sub-agent that began a turn hands back. That is written as a delegation, since "
+                "a turn's steps are those of the agent that began it"
+            )
+        child = self._open(stint, handoff.to, query or (after.reply.brief if after else ""))
+        actions.append(child)
+        return child
+
+    def _nest(self, stint: Stint, call: ToolCall) -> Stint:
+        items = pair(call.work, self.notes)
+        cues = cues_of(items)
+        name, setup = (cues[0].reply.agent, cues[0].setup) if cues else ("", None)
+        speaker = self.speakers.for_tool(stint.speaker, call.name, name, setup)
+        query = next((item.text for item in items if isinstance(item, User)), "")
+        child = self._open(stint, speaker, query)
+        self._play(child, cues)
+        return child
+
+    def _open(self, stint: Stint, speaker: Speaker, query: str) -> Stint:
+        self._reached.add(speaker)
+        stint.speaker.delegated[speaker] = None
+        if not query:
+            self.notes.add(
+                "The log has no query, so the latest user message stands in for",
+                speaker.name or "an unnamed agent",
+            )
+        return stint.open(speaker, query or self._words, derived=not query)
+
+    def _drop_ignored(self, sender: Speaker, call: ToolCall, handed_off: bool) -> bool:
+        target = transfers.target_of(call)
+        if not target or not (transfers.is_ignored(call) or (handed_off and not call.result)):
+            return False
+        sender.routes[call.name] = self.speakers.reach(sender, target, call.name)
+        self.notes.add("A second handoff in one reply was not followed, and is left out", call.name)
+        return True
+
+    def _call(self, call: ToolCall) -> Json:
+        self.called.add(call.name)
+        if call.result is None:
+            self.notes.add("The log has no result, so an empty one stands in for", call.name)
+        if call.name.startswith("transfer_to_"):
+            self.notes.add("Kept as an ordinary call, since no agent took over", call.name)
+        result = call.result.text if call.result else ""
+        return {"call": call.name, "args": call.args, "result": result}

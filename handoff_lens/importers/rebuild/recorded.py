@@ -1,0 +1,80 @@
+"""The requests that a file really holds, as a run beside the replayed ones."""
+
+import json
+from collections.abc import Iterator
+
+from ...request import Json, Message, RequestReader, read_message
+from ...run import Exchange, Run
+from ...scenario import Call, Scenario
+from ...timeline import Moment, Timeline, Visit
+from ..log import Notes, Reply, Sent
+from ..messages.transfers import is_named_like_one
+from .stints import Stint
+
+MODE = "as-recorded"
+
+
+def recorded_run(scenario: Scenario, stints: list[Stint], notes: Notes) -> Run | None:
+    if not any(map(_has_requests, stints)):
+        return None
+    timeline, reader = Timeline(scenario), RequestReader()
+    exchanges: dict[Moment, Exchange] = {}
+    for stint, visit in zip(stints, timeline.holders, strict=True):
+        for moment, reply in _place(stint, visit):
+            if moment in exchanges:
+                notes.add("Where an agent replied twice in a row, only its first request is shown")
+            elif reply.sent and (exchange := _exchange(moment, reply, reply.sent, reader, notes)):
+                exchanges[moment] = exchange
+    ordered = tuple(exchanges[moment] for moment in sorted(exchanges, key=lambda m: m.start))
+    passes_query = any(not visit.query_derived for visit in timeline.visits)
+    transfers = _transfers(ordered, scenario)
+    return Run(MODE, ordered, passes_query, None, transfers) if ordered else None
+
+
+def _transfers(exchanges: tuple[Exchange, ...], scenario: Scenario) -> frozenset[str]:
+    """The calls that are named like a handoff, and that did not stay ordinary calls."""
+    messages = {message for each in exchanges for message in (*each.request.messages, each.reply)}
+    called = {part.name for message in messages for part in message.parts if part.kind == "call"}
+    ordinary = {step.call for _, _, step in scenario.walk() if isinstance(step, Call)}
+    return frozenset(filter(is_named_like_one, called - ordinary))
+
+
+def _has_requests(stint: Stint) -> bool:
+    return bool(stint.requests) or any(map(_has_requests, stint.children))
+
+
+def _place(stint: Stint, visit: Visit) -> Iterator[tuple[Moment, Reply]]:
+    for number, reply in stint.requests:
+        yield visit.moments[number], reply
+    visits = [child for moment in visit.moments for child in moment.children]
+    for child, child_visit in zip(stint.children, visits, strict=True):
+        yield from _place(child, child_visit)
+
+
+def _exchange(
+    moment: Moment, reply: Reply, sent: Sent, reader: RequestReader, notes: Notes
+) -> Exchange | None:
+    try:
+        request = reader.read(sent.body)
+    except (ValueError, TypeError, AttributeError):
+        notes.add("A request that is not valid in its API is not among the recorded ones")
+        return None
+    visit = moment.visit
+    said = _as_chat(reply)
+    return Exchange(moment.key, visit.agent, visit.delegation, request, said, sent.billed_tokens)
+
+
+def _as_chat(reply: Reply) -> Message:
+    message: Json = {"role": "assistant", "content": reply.text or None}
+    calls = [
+        {
+            "id": call.id,
+            "type": "function",
+            "function": {
+                "name": call.name,
+                "arguments": json.dumps(call.args, ensure_ascii=False, separators=(",", ":")),
+            },
+        }
+        for call in reply.calls
+    ]
+    return read_message({**message, "tool_calls": calls} if calls else message)

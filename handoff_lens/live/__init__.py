@@ -1,0 +1,1 @@
+"""Asks a real model what it makes of a captured request."""

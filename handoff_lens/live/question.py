@@ -1,0 +1,71 @@
+"""A captured request, made fit to send to a real model."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from propcache import cached_property
+
+from ..analysis.column import Column
+from ..analysis.prices import Price, Usage
+from ..analysis.tokens import count_tokens
+from ..dialects import is_anthropic, is_held_on_server
+from ..request import Api, Json, Request
+from .endpoint import OPENAI, Endpoint
+
+# These store the conversation, name its owner, or change the form of the reply.
+DROPPED = (
+    *("store", "metadata", "user", "safety_identifier", "prompt_cache_key"),
+    *("prompt_cache_retention", "stream", "stream_options", "background", "n"),
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Question:
+    """One column's request as it will be sent, or the reason that it is `skipped`."""
+
+    column: Column
+    skipped: str = ""
+    api: Api = "chat"
+    body: Json = field(default_factory=dict)
+    estimate: Usage = field(default=Usage(0, 0))
+
+    @cached_property
+    def key(self) -> str:
+        """Equal only for the same bytes from the same mode, so an answer fits nothing else."""
+        return hashlib.sha256(json.dumps([self.column.mode.id, self.body]).encode()).hexdigest()
+
+
+def question(column: Column, moment: str, model: str, endpoint: Endpoint) -> Question:
+    if moment not in column.run.by_moment:
+        return Question(column, "This column has no such request.")
+    request = column.run.by_moment[moment].request
+    if reason := _unfit(request):
+        return Question(column, reason)
+    body = {name: value for name, value in request.body.items() if name not in DROPPED}
+    body["model"] = model
+    # Silence may mean yes in these two cases. Elsewhere the field may be rejected.
+    if request.api == "responses" or endpoint.name == OPENAI:
+        body["store"] = False
+    estimate = column.usage[moment]
+    if model != request.model:
+        estimate = replace(estimate, input=count_tokens(replace(request, body=body)).total)
+    return Question(column, "", request.api, body, estimate)
+
+
+def cost(questions: Sequence[Question], repeats: int, price: Price) -> float:
+    """Dollars, if each answer is as long as the scripted one."""
+    return repeats * sum(price.cost(each.estimate) for each in questions if not each.skipped)
+
+
+def _unfit(request: Request) -> str:
+    if is_anthropic(request.body):
+        return "The recorded request is in Anthropic's format, not OpenAI's."
+    if is_held_on_server(request.body):
+        return "The recorded request continues a conversation that its provider keeps."
+    if any(tool.get("type", "function") not in ("function", "custom") for tool in request.tools):
+        return "The recorded request has a hosted tool, which the provider would really run."
+    return ""

@@ -1,0 +1,55 @@
+"""The modes, by id. No framework is loaded here, so listing them is instant."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+
+from ..errors import InputError, unknown
+from . import graph, sdk
+from .mode import Mode
+from .wiring import DEFAULT_WINDOW, FRAMEWORKS, Framework, Recorded
+
+__all__ = ["DEFAULT_WINDOW", "FRAMEWORKS", "MODES", "Framework", "Mode", "modes_of", "pick_modes"]
+
+MODES = {mode.id: mode for mode in (*sdk.MODES, *graph.MODES)}
+RECORDED = Mode(
+    id="as-recorded",
+    title="As recorded",
+    built_with="from the log",
+    gets="what was really sent",
+    wiring=Recorded(),
+    color="#64748b",
+)
+DEFAULT_MODES = ("sdk-handoff", "sdk-tool", "sdk-tool-history", "graph-supervisor-query")
+
+
+def modes_of(framework: Framework) -> list[Mode]:
+    return [mode for mode in MODES.values() if mode.framework == framework]
+
+
+def pick_modes(names: str | Iterable[str | Mode], window: int = DEFAULT_WINDOW) -> list[Mode]:
+    """Modes from ids, a comma-separated list of them, or "all". Repeats count once.
+
+    `window` is for ids that name no budget of their own, as `sdk-handoff-window:200` does.
+    """
+    if isinstance(names, str):
+        names = [name.strip() for name in names.split(",") if name.strip()]
+    picked = list(dict.fromkeys(mode for name in names for mode in _named(name, window)))
+    if not picked:
+        raise InputError("name at least one mode.")
+    return picked
+
+
+def _named(name: str | Mode, window: int) -> list[Mode]:
+    if isinstance(name, Mode):
+        return [name]
+    if name == "all":
+        return [mode.with_budget(window) for mode in MODES.values()]
+    sized = re.fullmatch(r"(.+):([0-9]{1,9})", name)
+    if sized and sized[1] in MODES and MODES[sized[1]].budget:
+        mode = MODES[sized[1]].with_budget(int(sized[2]))
+        return [replace(mode, id=name, title=f"{mode.title} of {mode.budget:,}")]
+    known = RECORDED if name == RECORDED.id else MODES.get(name)
+    if known is None:
+        raise InputError(unknown("mode", name, MODES))
+    return [known.with_budget(window)]

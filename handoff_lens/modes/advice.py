@@ -1,0 +1,60 @@
+"""What the Modes page says of a mode. Tests check it against the frameworks."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from .wiring import Framework
+
+Kind = Literal["user", "answers", "parent-tools", "sub-tools", "routing", "query"]
+Form = Literal["messages", "transcript", "window"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Advice:
+    """When to choose a mode, and what to expect of it. Backticks mark code.
+
+    `goes_in` is what reaches the sub-agent, and `form` is how its history is written. `comes_back`
+    is what the parent gains from the sub-agent's work, in a handoff mode only if it hands back.
+    """
+
+    goes_in: tuple[Kind, ...] = ()
+    comes_back: tuple[Kind, ...] = ()
+    choose_when: str = ""
+    traps: tuple[str, ...] = ()
+    form: Form = "messages"
+
+
+# A name, and what it means.
+KINDS: dict[Kind, tuple[str, str]] = {
+    "user": ("User", "the user's words"),
+    "answers": ("Answers", "agents' words"),
+    "parent-tools": ("Parent tools", "the parent's calls and results"),
+    "sub-tools": ("Sub-agent tools", "sub-agents' calls and results"),
+    "routing": ("Routing", "calls that pass control"),
+    "query": ("Query", "the parent's brief"),
+}
+FORMS: dict[Form, str] = {
+    "messages": "",
+    "transcript": "as a transcript",
+    "window": "only the newest",
+}
+HANDING_BACK = "only if it hands back"
+
+_YOURS = "`your_app` stands for your own model and tools."
+RUNNING: dict[Framework, str] = {
+    "sdk": f"{_YOURS} Run a turn with `await Runner.run(triage, text, session=session)`.",
+    "graph": f"{_YOURS} Run a turn with "
+    '`app.invoke({"messages": [text]}, {"configurable": {"thread_id": "1"}})`.',
+}
+
+EVERYTHING: tuple[Kind, ...] = ("user", "answers", "parent-tools", "sub-tools", "routing")
+PARENTS_VIEW: tuple[Kind, ...] = ("user", "answers", "parent-tools", "routing")
+ALL_ITS_WORK: tuple[Kind, ...] = ("answers", "sub-tools", "routing")
+
+LEAKS = "Private data in the parent's tool results reaches the sub-agent."
+OMITS = "A fact that the parent leaves out of the query never arrives."
+AFRESH = "Each call starts afresh: the sub-agent does not remember its last visit."
+IMAGES = "An image becomes text: its URL, or all of its base64."
+OLDEST = "The oldest messages are cut first, and one bulky tool result pushes out all before it."
+FIRST_ONLY = "Of several handoffs in one reply, only the first runs."
+ONE_ONLY = "Of several handoffs in one reply, only one runs, and not always the first."

@@ -1,0 +1,72 @@
+"""How a mode connects its agents, as data from which a replay builds the real thing."""
+
+from dataclasses import dataclass
+from typing import ClassVar, Literal
+
+Framework = Literal["sdk", "graph"]
+FRAMEWORKS: dict[Framework, str] = {"sdk": "Agents SDK", "graph": "LangGraph"}
+DEFAULT_WINDOW = 500
+
+
+@dataclass(frozen=True)
+class Window:
+    """Keeps the newest messages that fit a budget of tokens."""
+
+    budget: int = DEFAULT_WINDOW
+
+
+@dataclass(frozen=True)
+class UserFilter:
+    """Names a user's function, so that any process can load it."""
+
+    source: str
+    name: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Wiring:
+    """How control moves between agents.
+
+    A `handoff` stays with the sub-agent, while a `supervisor` and a `tool` always get it back.
+    `query_argument` carries the query, where one is passed. `keep` filters the history.
+    """
+
+    framework: ClassVar[Framework | None] = None
+    shape: ClassVar[Literal["handoff", "supervisor", "tool"]] = "handoff"
+    query_argument: str | None = None
+    keep: Window | UserFilter | Literal["words"] | None = None
+
+
+class Recorded(Wiring):
+    """The user's own app, however it is wired. Its requests come from a log, with no replay."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Handoff(Wiring):
+    framework = "sdk"
+    nested: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class AgentTool(Wiring):
+    framework, shape = "sdk", "tool"
+    query_argument: str | None = "input"
+    history: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Supervisor(Wiring):
+    framework, shape = "graph", "supervisor"
+    full_history: bool = False
+    routing_messages: bool = True
+
+
+class Swarm(Wiring):
+    framework = "graph"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Subagent(Wiring):
+    framework, shape = "graph", "tool"
+    query_argument: str | None = "query"
+    forked: bool = False

@@ -1,0 +1,77 @@
+import json
+
+import pytest
+
+from handoff_lens.policy.search import Haystack, Needle
+
+
+def quoted(text, times):
+    for _ in range(times):
+        text = json.dumps({"output": text})
+    return text
+
+
+@pytest.mark.parametrize(
+    ("needle", "text"),
+    [
+        ("18 Alder Row", "to 18  ALDER\nrow."),
+        ("4111 1111 1111 1111", "card4111111111111111"),
+        ("4111111111111111", "4111 1111 1111 1111"),
+        ('"id": 7', '{"id":7}'),
+        ("42", "[41,42,43]"),
+        ("129", "129.00"),
+        ("7731", "订单7731号"),
+        ("账单", "我的账单呢"),
+        ("Zoë", "ZOE\u0308"),
+        ("$12", "a $12 fee"),
+        ("4111 1111 1111 1111", "4111-1111-1111-1111"),
+        ("4111-1111-1111-1111", "4111111111111111"),
+        ("98,500", '{"salary": 98500}'),
+        ("1200", "Refund $1,200, please"),
+        ("$1,200", "$1200"),
+        ("19.9", "the 19.90 fee"),
+        ("200", "[100,200,300]"),
+        ("500", "ann,12,500"),
+        ("O'Brien", quoted("O’Brien", 1)),
+        ("O’Brien", "O'Brien"),
+        ("ann@ex.com", "Write to ann@ex.com."),
+        ("a+b (c)", "so a+b (c) holds"),
+    ],
+)
+def test_a_text_is_found_through_case_and_spacing(needle, text):
+    assert Needle(needle).is_in(Haystack(text))
+
+
+@pytest.mark.parametrize("times", [1, 2, 3])
+@pytest.mark.parametrize(
+    "needle", ["Zoë Müller", 'the "blue" one', "C:\\new", "a\nb", "🔑 key", "Friday"]
+)
+def test_a_text_is_found_through_json_escaping(needle, times):
+    assert Needle(needle).is_in(Haystack(quoted(f"“line”\n{needle}\tend", times)))
+
+
+@pytest.mark.parametrize(
+    ("needle", "text"),
+    [
+        ("42", "1423"),
+        ("42", "3.42"),
+        ("42", "42.5"),
+        ("42", "4 2"),
+        ("500", "the 1,500 dollar order"),
+        ("3", "3,250.00"),
+        ("1200", "1,200,000"),
+        ("19.9", "19.901"),
+        ("ann@ex.com", "ann@ex.com.au"),
+        ("ann@ex.com", "jo.ann@ex.com"),
+        ("42", "call_x42y"),
+        ("Ann", "Annual"),
+        ("18 Alder Row", "118 Alder Row"),
+        ("Zo", quoted("Zoë", 1)),
+    ],
+)
+def test_part_of_a_word_or_number_is_no_match(needle, text):
+    assert not Needle(needle).is_in(Haystack(text))
+
+
+def test_a_match_after_a_near_miss_is_found_where_it_is():
+    assert list(Needle("42").spans("1423 or 42")) == [(8, 10)]
