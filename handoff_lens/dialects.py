@@ -80,7 +80,7 @@ def is_anthropic(body: Json) -> bool:
     tools = body["tools"] if isinstance(body.get("tools"), list) else []
     return (
         any(key in body for key in ("system", "anthropic_version", "stop_sequences"))
-        or any(pick(tool, "input_schema") for tool in tools)
+        or any(isinstance(tool, dict) and "input_schema" in tool for tool in tools)
         or any(pick(block, "type") in _ANTHROPIC_BLOCKS for block in blocks)
     )
 

@@ -136,7 +136,7 @@ async def test_a_waiting_call_leaves_the_users_context_alone():
 RESUME = """
 import asyncio, json, sys
 from agents import RunState
-from tests.recipes.test_history_tool_support import received, run, say, team
+from tests.recipes.history_agents import received, run, say, team
 
 async def resume():
     parent, sub = team([say("Done.")], needs_approval=True)
