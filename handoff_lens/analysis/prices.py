@@ -14,7 +14,19 @@ if TYPE_CHECKING:
     from genai_prices.types import ModelInfo, ModelPrice, Provider, TieredPrices
 
 _MILLION = 1_000_000
-_SNAPSHOT = re.compile(r"-(\d{4}-\d\d-\d\d|\d{8}|latest)$")
+# Vertex puts a snapshot behind "@", and sometimes a revision before it.
+_SNAPSHOT = re.compile(r"(-(\d{4}-\d\d-\d\d|\d{8}|00\d|latest)|(-v\d)?@(\d{8}|latest|default))$")
+# These pass a request on to the provider that is named next.
+_GATEWAYS = re.compile(r"^((litellm|litellm_proxy|any-llm)[/:])+")
+# What LiteLLM, LangChain and Pydantic AI call each cloud, by its id in the price list.
+_CLOUDS = {
+    "aws": re.compile(r"aws|arn|bedrock([_-]converse)?"),
+    "azure": re.compile(r"azure([_-](ai|openai))?"),
+    "google": re.compile(r"gemini|models|vertex(_?ai(_beta)?)?|google([_-][a-z_]+)?"),
+}
+# A Bedrock id starts with an optional region and a vendor, as in us.anthropic.claude-opus-5.
+_BEDROCK_VENDOR = re.compile(r"^([a-z-]+\.){1,2}(?=[a-z])")
+_BEDROCK_REVISION = re.compile(r"-v\d+(:\d+)?$|-\d+:\d+$")
 
 
 @dataclass(frozen=True)
@@ -100,7 +112,7 @@ def provider_of(model: str) -> str | None:
 
 
 def _find(model: str) -> tuple[Provider, ModelInfo] | None:
-    for provider, name in _providers(model.strip().lower()):
+    for provider, name in _providers(_GATEWAYS.sub("", model.strip().lower())):
         for listed in provider.models:
             if _is_named(listed, name):
                 return provider, listed
@@ -112,21 +124,51 @@ def _providers(model: str) -> Iterator[tuple[Provider, str]]:
     # Only pages that show a cost pay for loading the list.
     from genai_prices.data import providers
 
-    prefix, *rest = re.split("[/:]", model, maxsplit=1)
+    by_id = {provider.id: provider for provider in providers}
+    seller, name = _seller(model)
+    if seller in by_id:
+        yield by_id[seller], name
+        # A cloud charges the maker's price for a model that it does not list itself.
+        for maker in by_id[seller].fallback_model_providers or ():
+            yield by_id[maker], name
+        if seller == "aws":
+            yield by_id["anthropic"], _bare(name)
     for provider in providers:
-        if rest and provider.id == prefix:
-            yield provider, rest[0]
         # OpenAI lists models, such as codex-mini, that its own name pattern misses.
-        elif provider.id == "openai" or (
+        if provider.id == "openai" or (
             provider.model_match and provider.model_match.is_match(model)
         ):
             yield provider, model
 
 
+def _seller(model: str) -> tuple[str, str]:
+    """Split a name into the id of the provider that it names, if any, and the rest."""
+    if _BEDROCK_VENDOR.match(model):
+        return "aws", model
+    prefix, *rest = re.split("[/:]", model, maxsplit=1)
+    if not rest:
+        return "", model
+    for cloud, spelling in _CLOUDS.items():
+        if spelling.fullmatch(prefix):
+            # A region or a route can stand between, as in bedrock/converse/.
+            return cloud, rest[0].rpartition("/")[2]
+    return prefix, rest[0]
+
+
 def _is_named(listed: ModelInfo, name: str) -> bool:
     """The list also matches by prefix, which would lend a price to any name that starts alike."""
-    spellings = {name, _SNAPSHOT.sub("", name)}
-    return listed.is_match(name) and not spellings.isdisjoint([listed.id, *_names(listed.match)])
+    if not (listed.is_match(name) or listed.is_match(name.replace("@", "-"))):
+        return False
+    names = {listed.id, *_names(listed.match)}
+    # Bedrock's ids differ by region, which the match has already told apart.
+    if _BEDROCK_VENDOR.match(name):
+        return _bare(name) in map(_bare, names)
+    return not names.isdisjoint({name, _SNAPSHOT.sub("", name)})
+
+
+def _bare(name: str) -> str:
+    """Strip a Bedrock id of its region, vendor, date and revision."""
+    return _SNAPSHOT.sub("", _BEDROCK_REVISION.sub("", _BEDROCK_VENDOR.sub("", name)))
 
 
 def _names(clause: object) -> Iterator[str]:

@@ -71,3 +71,44 @@ def test_the_price_list_is_not_loaded_on_import():
 
 def test_an_openai_model_has_a_price_even_if_its_name_does_not_start_with_gpt():
     assert price_of("chatgpt-4o-latest", DAY) == flat_price(5, 15)
+
+
+@pytest.mark.parametrize(
+    ("name", "same_as"),
+    [
+        ("azure/gpt-4.1", "gpt-4.1"),
+        ("azure/eu/gpt-4o-2024-08-06", "gpt-4o"),
+        ("azure_ai/claude-haiku-4-5", "claude-haiku-4-5"),
+        ("gemini/gemini-2.5-flash", "gemini-2.5-flash"),
+        ("vertex_ai/gemini-2.0-flash-001", "gemini-2.0-flash"),
+        ("litellm/anthropic/claude-sonnet-4-5", "claude-sonnet-4-5"),
+        ("litellm/azure/gpt-4.1", "gpt-4.1"),
+        ("bedrock/claude-sonnet-4-5", "claude-sonnet-4-5"),
+    ],
+)
+def test_a_cloud_or_a_gateway_in_front_keeps_the_price(name, same_as):
+    assert price_of(name, DAY) == price_of(same_as, DAY) is not None
+
+
+@pytest.mark.parametrize(
+    ("name", "rate"),
+    [
+        ("bedrock/anthropic.claude-sonnet-4-5-20250929-v1:0", 3.3),
+        ("us.anthropic.claude-sonnet-4-5-20250929-v1:0", 3.3),
+        ("global.anthropic.claude-sonnet-4-5-20250929-v1:0", 3),
+        ("bedrock/converse/eu.anthropic.claude-opus-4-6-v1", 5.5),
+        ("us.amazon.nova-pro-v1:0", 0.8),
+        ("vertex_ai/claude-haiku-4-5@20251001", 1),
+        ("vertex_ai/claude-3-5-sonnet-v2@20241022", 3),
+    ],
+)
+def test_a_clouds_own_id_gets_that_clouds_rate(name, rate):
+    assert price_of(name, DAY).rates.input == rate
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["azure/mine", "gemini/", "bedrock/", "litellm/acme/gpt-4o", "us.anthropic.claude-opus-4-6-x"],
+)
+def test_a_cloud_lends_no_price_to_an_unlisted_name(name):
+    assert price_of(name, DAY) is None
