@@ -1,6 +1,8 @@
-"""Estimate the input tokens that OpenAI bills for a request, part by part and offline."""
+"""Estimate the tokens that OpenAI or Anthropic bills for a request, part by part and offline."""
 
-from .counter import TokenCount, TokenCounter, count_tokens
+from .count import TokenCount
+from .counter import TokenCounter, count_tokens
+from .makers import is_rough
 from .shares import apportion
 
-__all__ = ["TokenCount", "TokenCounter", "apportion", "count_tokens"]
+__all__ = ["TokenCount", "TokenCounter", "apportion", "count_tokens", "is_rough"]

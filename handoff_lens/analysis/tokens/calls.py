@@ -34,7 +34,7 @@ def round_tokens(messages: Sequence[Message], meter: Meter) -> dict[Position, in
     for batch in _batches(calls, meter):
         ids = [call.part.call_id for call in batch]
         results = [waiting[call_id].popleft() for call_id in ids if waiting[call_id]]
-        stored = meter.rules.stored_call * _is_stored(calls, meter)
+        stored = meter.rules.stored_call if _is_stored(calls, meter) else 0
         costs = [stored + cost for cost in _calls(batch, meter)] + _results(batch, results, meter)
         tokens.update(zip((entry.position for entry in batch + results), costs, strict=True))
     for orphans in waiting.values():

@@ -40,12 +40,16 @@ def request_caveats(request: Request, model: Model) -> Iterator[str]:
 def message_caveats(message: Message) -> Iterator[str]:
     for part in message.parts:
         if part.kind == "image":
-            yield from _image_caveats(part)
+            yield from image_caveats(part, "OpenAI")
         elif part.kind == "other":
-            yield _UNCOUNTED.get(part.name, f"Items of type {part.name} are not counted.")
+            yield uncounted(part)
 
 
-def _image_caveats(image: Part) -> Iterator[str]:
-    yield "Images are estimated from OpenAI's published formulas."
+def uncounted(part: Part) -> str:
+    return _UNCOUNTED.get(part.name, f"Items of type {part.name} are not counted.")
+
+
+def image_caveats(image: Part, maker: str) -> Iterator[str]:
+    yield f"Images are estimated from {maker}'s published formulas."
     if image_size(image.text) is None:
         yield "An image of unknown size is taken to be {} × {} pixels.".format(*DEFAULT_SIZE)

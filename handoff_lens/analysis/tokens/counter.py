@@ -1,39 +1,21 @@
 """Adds up a request from its messages, its tool traffic and its definitions."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import chain
 from operator import itemgetter
-
-from propcache import cached_property
 
 from ...request import Api, Message, Request
 from .calls import round_tokens
 from .caveats import message_caveats, request_caveats
+from .claude.ledger import ClaudeLedger
+from .count import TokenCount
 from .definitions import definition_tokens, output_schema
+from .makers import is_for_claude
 from .messages import message_tokens
 from .meter import Meter
 from .replies import reply_tokens
 
 _Row = tuple[int, ...]
-
-
-@dataclass(frozen=True)
-class TokenCount:
-    """The estimated input tokens of one request.
-
-    `parts[i][j]` is the cost of `request.messages[i].parts[j]`, framing included. `tools` is for
-    tool schemas and the response format, and `overhead` primes the reply.
-    """
-
-    parts: tuple[tuple[int, ...], ...]
-    tools: int
-    overhead: int
-    caveats: tuple[str, ...]
-
-    @cached_property
-    def total(self) -> int:
-        return sum(chain.from_iterable(self.parts)) + self.tools + self.overhead
 
 
 def count_tokens(request: Request) -> TokenCount:
@@ -46,15 +28,20 @@ class TokenCounter:
 
     def __init__(self) -> None:
         self._ledgers: dict[tuple[Api, str], _Ledger] = {}
+        self._claude_ledgers: dict[str, ClaudeLedger] = {}
 
     def count(self, request: Request) -> TokenCount:
         return self._ledger(request).count(request)
 
     def output_tokens(self, reply: Message, request: Request) -> int:
         """The estimated output tokens of `reply` to `request`, without hidden reasoning."""
-        return self._ledger(request).output_tokens(reply, bool(request.body.get("tools")))
+        return self._ledger(request).output_tokens(reply, request)
 
-    def _ledger(self, request: Request) -> "_Ledger":
+    def _ledger(self, request: Request) -> "_Ledger | ClaudeLedger":
+        if is_for_claude(request):
+            if request.model not in self._claude_ledgers:
+                self._claude_ledgers[request.model] = ClaudeLedger(request.model)
+            return self._claude_ledgers[request.model]
         key = request.api, request.model
         if key not in self._ledgers:
             self._ledgers[key] = _Ledger(Meter(*key))
@@ -62,7 +49,7 @@ class TokenCounter:
 
 
 class _Ledger:
-    """What has been priced so far for one model on one API."""
+    """What has been priced so far for one model on one API, by OpenAI's rules."""
 
     def __init__(self, meter: Meter) -> None:
         self._meter = meter
@@ -83,8 +70,8 @@ class _Ledger:
             caveats=tuple(dict.fromkeys(chain(request_caveats(request, self._meter.model), noted))),
         )
 
-    def output_tokens(self, reply: Message, has_tools: bool) -> int:
-        return reply_tokens(reply, has_tools, self._meter)
+    def output_tokens(self, reply: Message, request: Request) -> int:
+        return reply_tokens(reply, bool(request.body.get("tools")), self._meter)
 
     def _learn(self, message: Message) -> None:
         self._rows[message] = message_tokens(message, self._meter)

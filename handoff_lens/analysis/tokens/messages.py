@@ -17,7 +17,9 @@ def message_tokens(message: Message, meter: Meter) -> tuple[int, ...]:
     # The model reads words and calls as two messages, and each carries the speaker's name.
     name = 1 + meter.text(message.name) if message.name else 0
     if "role" in message.raw and kinds[0] not in ("call", "result"):
-        tokens[0] += MESSAGE_FRAME + name + meter.rules.assistant * (message.role == "assistant")
+        tokens[0] += MESSAGE_FRAME + name
+        if message.role == "assistant":
+            tokens[0] += meter.rules.assistant
     if "call" in kinds:
         tokens[kinds.index("call")] += name
     return tuple(tokens)

@@ -11,9 +11,13 @@ _BATCH = 9
 def reply_tokens(reply: Message, has_tools: bool, meter: Meter) -> int:
     words = "".join(part.text for part in reply.parts if part.kind == "text")
     calls = [part for part in reply.parts if part.kind == "call"]
-    tokens = sum(_call(call, meter) for call in calls) + _BATCH * (len(calls) > 1)
+    tokens = sum(_call(call, meter) for call in calls)
+    if len(calls) > 1:
+        tokens += _BATCH
     if words or not calls:
-        tokens += meter.text(words) + 1 + has_tools + meter.rules.assistant
+        tokens += meter.text(words) + 1 + meter.rules.assistant
+        if has_tools:
+            tokens += 1
     return tokens
 
 

@@ -203,7 +203,7 @@ ITEMS = st.one_of(
 @given(
     st.lists(ITEMS, max_size=8),
     st.sampled_from(["messages", "input"]),
-    st.sampled_from(["gpt-4o", "gpt-5.4", "o3", ""]),
+    st.sampled_from(["gpt-4o", "gpt-5.4", "o3", "", "claude-haiku-4-5", "claude-opus-5"]),
 )
 def test_any_history_gets_one_count_for_each_part_and_a_shared_counter_agrees(items, key, model):
     reader, counter = RequestReader(), TokenCounter()

@@ -1,0 +1,1 @@
+"""Claude's counting rules, for a request in Anthropic's format or in either of OpenAI's."""
