@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from . import dialects
@@ -19,6 +19,7 @@ class Part:
 
     `text` is the words, a call's arguments, a result's output, an image's URL, or the JSON of
     anything else. `name` is the tool of a call, or the type of an `other` part.
+    `ends_prefix` is true where Anthropic's `cache_control` asks to cache everything up to here.
     """
 
     kind: Literal["text", "image", "call", "result", "other"]
@@ -26,6 +27,7 @@ class Part:
     name: str = ""
     call_id: str = ""
     detail: str = ""
+    ends_prefix: bool = False
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -107,6 +109,14 @@ def read_request(body: Json) -> Request:
 def read_message(item: Json) -> Message:
     if not isinstance(item, dict):
         raise ValueError(f"a message must be an object, not {_as_text(item)[:40]}")
+    message = _message(item)
+    # Gateways take `cache_control` on a whole message too.
+    if item.get("cache_control"):
+        return replace(message, parts=_marked(message.parts, item))
+    return message
+
+
+def _message(item: Json) -> Message:
     kind = item.get("type")
     if kind == "function_call":
         return Message("assistant", (_call(item),), item)
@@ -151,14 +161,22 @@ def _result(output: object, call_id: object) -> tuple[Part, ...]:
     parts = _content(output)
     text = "".join(part.text for part in parts if part.kind == "text")
     attachments = [part for part in parts if part.kind != "text"]
-    return (Part("result", text, call_id=str(call_id or "")), *attachments)
+    marked = any(part.ends_prefix for part in parts if part.kind == "text")
+    return (Part("result", text, call_id=str(call_id or ""), ends_prefix=marked), *attachments)
 
 
 def _content(content: object) -> list[Part]:
     if content is None:
         return []
     blocks = content if isinstance(content, list) else [content]
-    return [part for block in blocks for part in _block(block)]
+    return [part for block in blocks for part in _marked(_block(block), block)]
+
+
+def _marked(parts: tuple[Part, ...], source: object) -> tuple[Part, ...]:
+    """Carry a block's or a message's `cache_control` over to its last part."""
+    if dialects.pick(source, "cache_control"):
+        return (*parts[:-1], replace(parts[-1], ends_prefix=True))
+    return parts
 
 
 def _block(block: object) -> tuple[Part, ...]:

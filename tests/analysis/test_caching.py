@@ -105,9 +105,17 @@ def test_models_do_not_share_a_cache():
 
 
 @pytest.mark.parametrize(
-    "model", ["gpt-3.5-turbo", "gpt-4", "gpt-4o-2024-05-13", "gpt-5.4-pro", "claude-sonnet-4-5"]
+    "model",
+    [
+        "gpt-3.5-turbo",
+        "gpt-4",
+        "gpt-4o-2024-05-13",
+        "gpt-5.4-pro",
+        "gemini/gemini-2.5-flash",
+        "claude-2.1",
+    ],
 )
-def test_a_model_without_openais_cache_gets_no_hits(model):
+def test_a_model_without_a_modelled_cache_gets_no_hits(model):
     assert [use.cached for use in uses(*[body(user(LONG), model=model)] * 2)] == [0, 0]
 
 
@@ -129,10 +137,43 @@ def test_from_gpt_5_6_a_shared_start_is_no_hit_unless_a_request_ended_there():
     assert uses(first, second)[1] == CacheUse(0, size(second), "differs from message 2 on", 2)
 
 
+@pytest.mark.parametrize(("words", "cached"), [(2000, 0), (2044, 2048), (4000, 2048), (4200, 4096)])
+def test_gpt_5_5_reads_in_steps_of_2048(words, cached):
+    second = uses(*[body(user(" word" * words), model="azure/gpt-5.5")] * 2)[1]
+    assert (second.cached, second.written) == (cached, 0)
+
+
+@pytest.mark.parametrize(("added", "hits"), [(20, True), (21, False)])
+def test_from_gpt_5_6_the_search_goes_back_over_20_ends(added, hits):
+    first = body(user(LONG), model="gpt-5.6")
+    second = uses(first, body(user(LONG), *[user("More.")] * added, model="gpt-5.6"))[1]
+    assert second.cached == (size(first) if hits else 0)
+    assert ("reaches no saved prefix" in second.why) is not hits
+
+
+def test_from_gpt_5_6_the_end_of_the_instructions_is_always_searched():
+    first = body(system(LONG), model="gpt-5.6")
+    second = body(system(LONG), *[user("More.")] * 30, model="gpt-5.6")
+    assert uses(first, second)[1].cached == size(first)
+
+
+def test_from_gpt_5_6_nothing_is_saved_after_an_assistant_message():
+    request = body(user(LONG), {"role": "assistant", "content": LONG}, model="gpt-5.6")
+    question = size(body(user(LONG), model="gpt-5.6"))
+    assert [(u.cached, u.written) for u in uses(request, request)] == [(0, question), (question, 0)]
+
+
+def test_from_gpt_5_6_only_the_last_result_of_a_group_ends_a_hit():
+    result = {"role": "tool", "content": "Done.", "tool_call_id": "1"}
+    first = body(user(LONG), call("a"), result, model="gpt-5.6")
+    assert uses(first, body(*first["messages"], user("Go on."), model="gpt-5.6"))[1].cached > 0
+    assert uses(first, body(*first["messages"], result, model="gpt-5.6"))[1].cached == 0
+
+
 @settings(deadline=None)
 @given(st.lists(st.text("abc", min_size=1, max_size=5), min_size=2, max_size=12))
 def test_the_search_finds_what_comparing_with_every_earlier_request_finds(runs):
-    for model in ("gpt-5.4", "gpt-5.6"):
+    for model in ("gpt-5.4", "gpt-5.5", "gpt-5.6", "claude-sonnet-4-5"):
         *earlier, last = (
             body(*(user(letter + " word" * 600) for letter in run), model=model) for run in runs
         )
