@@ -10,15 +10,9 @@ class InputError(ValueError):
     """Input that cannot be used. The message is written for the person who supplied it."""
 
 
-def name_place(place: Place) -> str:
-    """`("turns", 0, "user")` reads `turns[0].user`."""
-    path = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in place)
-    return path.removeprefix(".") or "top level"
-
-
 def unknown(what: str, name: str, choices: Iterable[str]) -> str:
     """Say that a name is unknown, with the nearest valid one and the rest."""
     valid = list(choices)
     nearest = get_close_matches(name[:80], valid, n=1, cutoff=0.4)
     hint = f" Did you mean '{nearest[0]}'?" if nearest else ""
-    return f"unknown {what} '{name[:80]}'.{hint} Valid: {', '.join(valid)}."
+    return " ".join(f"unknown {what} '{name[:80]}'.{hint} Valid: {', '.join(valid)}.".splitlines())

@@ -8,7 +8,6 @@ from itertools import accumulate
 from typing import Annotated, Any, Literal
 
 from pydantic import (
-    BaseModel,
     BeforeValidator,
     ConfigDict,
     Discriminator,
@@ -18,11 +17,12 @@ from pydantic import (
     Tag,
     model_validator,
 )
-from pydantic_core import PydanticCustomError
 
 from . import limits
 from .errors import Place, unknown
-from .request import read_message
+from .policy.errors import Strict, fault
+from .policy.secrets import ForbiddenList
+from .request import Api, read_message
 
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 _ONE_OR_MANY = BeforeValidator(lambda value: value if isinstance(value, list) else [value])
@@ -34,26 +34,8 @@ CheckedTexts = Annotated[
 ]
 
 
-def _fault(message: str, *below: str | int) -> PydanticCustomError:
-    """An error for a place below the object that is being validated."""
-    return PydanticCustomError("scenario", "{message}", {"message": message, "below": below})
-
-
-class _Model(BaseModel):
-    model_config = ConfigDict(
-        extra="forbid", frozen=True, coerce_numbers_to_str=True, allow_inf_nan=False
-    )
-
-    @model_validator(mode="before")
-    @classmethod
-    def _check_keys(cls, data: Any) -> Any:
-        if not isinstance(data, dict):
-            return data
-        for key in data:
-            if key not in cls.model_fields:
-                raise _fault(unknown("key", str(key), cls.model_fields), str(key))
-        # A key left blank in YAML means "not given". Only a tool can really return null.
-        return {key: value for key, value in data.items() if value is not None or key == "result"}
+class _Model(Strict):
+    model_config = ConfigDict(allow_inf_nan=False)
 
 
 class Agent(_Model):
@@ -64,9 +46,11 @@ class Agent(_Model):
     delegates: Texts = Field(
         default=[], description="Agents that it is offered, besides those it uses."
     )
-    must_not_see: CheckedTexts = Field(
-        default=[], description="Texts that must never reach this agent."
+    must_not_see: ForbiddenList = Field(
+        default=[], description="Texts, kinds, fields and patterns that must never reach it."
     )
+    model: str = Field(default="", description="Its model. The first agent's if left out.")
+    infer_needs: bool = Field(default=True, description="Whether to infer what it needs.")
 
 
 class Tool(_Model):
@@ -128,8 +112,8 @@ def _check_step(*kinds: str) -> BeforeValidator:
         valid = [key for kind in kinds for key in _STEP_KINDS[kind].model_fields]
         strays = [key for key in given if key not in valid] if isinstance(given, dict) else []
         if strays and not found:
-            raise _fault(unknown("key", str(strays[0]), dict.fromkeys(valid)), str(strays[0]))
-        raise _fault(f"a step here needs exactly one of: {', '.join(kinds)}.")
+            raise fault(unknown("key", str(strays[0]), dict.fromkeys(valid)), str(strays[0]))
+        raise fault(f"a step here needs exactly one of: {', '.join(kinds)}.")
 
     return BeforeValidator(check)
 
@@ -166,7 +150,7 @@ class UserPart(_Model):
     @model_validator(mode="after")
     def _check_one(self) -> UserPart:
         if (self.text is None) == (self.image is None):
-            raise _fault("a part needs exactly one of: text, image.")
+            raise fault("a part needs exactly one of: text, image.")
         return self
 
 
@@ -210,6 +194,7 @@ class Scenario(_Model):
     version: Literal[1] = 1
     title: str = "Untitled conversation"
     description: str = ""
+    api: Api | None = Field(default=None, description="The API that the app calls.")
     agents: list[Agent] = Field(min_length=1, description="The first one starts.")
     tools: list[Tool] = []
     greeting: str = Field(
@@ -264,7 +249,7 @@ class Scenario(_Model):
     def _check_turn(self, turn: Turn, place: Place, reached: set[str]) -> None:
         if turn.to and turn.to not in reached:
             self._check_target("", turn.to, (*place, "to"))
-            raise _fault(f"no earlier turn delegates to '{turn.to}'.", *place, "to")
+            raise fault(f"no earlier turn delegates to '{turn.to}'.", *place, "to")
         for at, agent, step in _walk(turn.steps, turn.to or self.agents[0].name, (*place, "steps")):
             if isinstance(step, Delegate):
                 self._check_target(agent, step.delegate, (*at, "delegate"))
@@ -273,21 +258,21 @@ class Scenario(_Model):
     def _check_target(self, agent: str, target: str, place: Place) -> None:
         names = [each.name for each in self.agents]
         if target not in names:
-            raise _fault(unknown("agent", target, names), *place)
+            raise fault(unknown("agent", target, names), *place)
         if target == agent:
-            raise _fault(f"'{agent}' cannot delegate to itself.", *place)
+            raise fault(f"'{agent}' cannot delegate to itself.", *place)
 
 
 def _check_limit(size: int, limit: int, what: str) -> None:
     if size > limit:
-        raise _fault(f"the conversation has {size:,} {what}, over the limit of {limit:,}.")
+        raise fault(f"the conversation has {size:,} {what}, over the limit of {limit:,}.")
 
 
 def _check_unique(key: str, names: list[str]) -> None:
     seen = set()
     for index, name in enumerate(names):
         if name in seen:
-            raise _fault(f"'{name}' is defined twice.", key, index, "name")
+            raise fault(f"'{name}' is defined twice.", key, index, "name")
         seen.add(name)
 
 

@@ -20,6 +20,9 @@ _GROUPED = re.compile(r"(?<![\d,\[])\d{1,3}(?:,\d{3})+(?!\d|,\d|\])")
 _AMOUNT = re.compile(r"([$€£¥]?)([1-9]\d{0,2}(?:,?\d{3}){0,5})(\.\d+)?", re.ASCII)
 _LONG_CODE = re.compile(rf"\d(?:[\s-]?\d){{{_SPACED_OUT_FROM - 1},}}", re.ASCII)
 _LONGER_ADDRESS = re.compile(r"[.-]\w")
+_WORD = re.compile(r"\w+(?:(?:[-.@]|,(?=\d{3}(?!\d)))\w+)*")
+_INDEXED_AFTER = 50
+_CLUE_PIECE = 6
 # Thai and the scripts from CJK on put no spaces between words, so they have no word edges.
 _UNSPACED = re.compile("[\u0e00-\u0eff\u2e80-\ud7ff\uf900-\uffef\U00020000-\U0003ffff]")
 
@@ -45,7 +48,15 @@ class Needle:
             position = found.end() if whole else found.start() + 1
 
     def is_in(self, text: "Haystack") -> bool:
-        return self._clue in text.squeezed and any(self.spans(text.text))
+        if text.has_word(self._trimmed):
+            return True
+        if not text.may_hold(self._clue):
+            return False
+        # Compiling a pattern takes far longer than trying the plain spelling first.
+        start = text.text.find(self._trimmed) if self._trimmed else -1
+        if start >= 0 and self._stands_alone(text.text, start, start + len(self._trimmed)):
+            return True
+        return any(self.spans(text.text))
 
     def _compile(self) -> re.Pattern[str]:
         forms = {self._trimmed, unicodedata.normalize("NFD", self._trimmed)}
@@ -74,11 +85,31 @@ class Needle:
 
 
 class Haystack:
-    """A text that is searched many times. Most searches end at a plain substring test."""
+    """A text that is searched many times. After enough searches it is indexed, not read again."""
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self.squeezed = "".join(text.lower().split()).replace(",", "").replace("-", "")
+        self._squeezed = "".join(text.lower().split()).replace(",", "").replace("-", "")
+        self._searches = 0
+        self._words: frozenset[str] | None = None
+        self._pieces: dict[int, set[str]] = {}
+
+    def has_word(self, word: str) -> bool:
+        """True only if the index has this very word. False says nothing."""
+        self._searches += 1
+        if self._words is None and self._searches > _INDEXED_AFTER:
+            self._words = frozenset(_WORD.findall(self.text))
+        return self._words is not None and word in self._words
+
+    def may_hold(self, clue: str) -> bool:
+        """False only if the text cannot hold these letters and digits, however they are spaced."""
+        size, text = min(len(clue), _CLUE_PIECE), self._squeezed
+        if self._searches > _INDEXED_AFTER + len(text) // 100:
+            if size not in self._pieces:
+                self._pieces[size] = {text[at : at + size] for at in range(len(text) + 1)}
+            if clue[len(clue) - size :] not in self._pieces[size]:
+                return False
+        return clue in text
 
 
 def _number_patterns(needle: str) -> Iterator[str]:

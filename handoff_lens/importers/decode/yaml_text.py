@@ -8,7 +8,7 @@ from typing import Any
 import yaml
 
 from ... import limits
-from ...errors import InputError, Place
+from ...errors import InputError
 from .values import too_deep
 
 _Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
@@ -37,22 +37,13 @@ def read_yaml(text: str) -> Any:
     return None if node is None else _build(node, typed=False, depth=0)
 
 
-def line_of(text: str, place: Place) -> int | None:
-    """The line of a place in a YAML or JSON document, or of its nearest parent that exists."""
+def tree_of(text: str) -> yaml.Node | None:
+    """YAML's tree of a YAML or JSON document, which knows the line of each value."""
     try:
-        node = yaml.compose(text if len(text) < _SEARCHED_LENGTH else "", Loader=_Loader)
+        tree: yaml.Node | None = yaml.compose(text if len(text) < _SEARCHED_LENGTH else "", _Loader)
     except (yaml.YAMLError, UnicodeError):
         return None
-    line = None
-    for step in place:
-        if isinstance(node, yaml.MappingNode):
-            start, node = next(((k, v) for k, v in node.value if k.value == step), (None, None))
-        elif isinstance(node, yaml.SequenceNode) and isinstance(step, int):
-            start = node = node.value[step] if step < len(node.value) else None
-        else:
-            break
-        line = start.start_mark.line + 1 if start else line
-    return line
+    return tree
 
 
 def _unseen_cause(text: str, line: int) -> str:

@@ -1,0 +1,133 @@
+"""Reads a policy's text, and says on which line a mistake stands."""
+
+import json
+from collections.abc import Iterator
+from itertools import count
+from typing import Any
+
+from pydantic import ValidationError
+
+from .errors import PolicyError
+
+Place = tuple[str | int, ...]
+
+MOST_BYTES = 1_000_000
+_MOST_VALUES = 50_000
+_MOST_LEVELS = 12
+_SHOWN_MISTAKES = 5
+_PLAIN_WORDS = {
+    "missing": "this key is required.",
+    "model_type": "expected keys and values.",
+    "dict_type": "expected keys and values.",
+    "list_type": "expected a list.",
+    "int_parsing": "expected a whole number.",
+    "greater_than_equal": "must be at least {ge}.",
+    "string_type": "expected text. In YAML, quote a text that holds ': ' or starts with a bracket.",
+    "too_short": "needs at least one entry.",
+    "string_too_short": "must not be empty.",
+    "too_long": "this is over the limit of {max_length:,} entries.",
+    "string_too_long": "this is over the limit of {max_length:,} characters.",
+}
+
+
+def read_document(source: str | bytes) -> tuple[Any, Any]:
+    """The data in JSON or YAML, and YAML's own tree of it, which knows the lines."""
+    if len(source) > MOST_BYTES:
+        raise PolicyError(f"the policy is over the limit of {MOST_BYTES:,} bytes.")
+    text = _decoded(source) if isinstance(source, bytes) else source
+    try:
+        import yaml
+    except ImportError:
+        return _read_json(text), None
+    try:
+        # JSON may be indented with tabs, and YAML may not.
+        is_json = text.lstrip("\ufeff \n\r\t").startswith("{")
+        tree = yaml.compose(text.replace("\t", " ") if is_json else text, yaml.SafeLoader)
+    except RecursionError:
+        raise PolicyError("the policy is nested too deeply.") from None
+    except yaml.YAMLError as error:
+        raise PolicyError(_yaml_mistake(error)) from None
+    if tree is None:
+        raise PolicyError("the policy is empty.")
+    return _plain(tree, count(), 0), tree
+
+
+def mistakes(error: ValidationError, tree: Any) -> str:
+    """Each mistake with its place and, where `tree` is YAML's, its line."""
+    lines = []
+    for each in error.errors()[:_SHOWN_MISTAKES]:
+        details = each.get("ctx", {})
+        # Pydantic puts the tag of a union's member, such as <call>, into the path.
+        steps = [step for step in each["loc"] if not str(step).startswith("<")]
+        place = (*steps, *details.get("below", ()))
+        line = _line_of(tree, place)
+        path = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in place)
+        where = " ".join(path.removeprefix(".").split()) or "top level"
+        words = _PLAIN_WORDS.get(each["type"], "").format_map(details) or each["msg"]
+        lines.append(f"{where} (line {line}): {words}" if line else f"{where}: {words}")
+    more = error.error_count() - len(lines)
+    return "\n".join([*lines, f"and {more} more."] if more else lines)
+
+
+def _line_of(node: Any, place: Place) -> int | None:
+    """The line of a place, or of its nearest parent that exists."""
+    line = None
+    for step in place:
+        if node is not None and node.id == "mapping":
+            start, node = next(((k, v) for k, v in node.value if k.value == step), (None, None))
+        elif node is not None and node.id == "sequence" and isinstance(step, int):
+            start = node = node.value[step] if step < len(node.value) else None
+        else:
+            break
+        line = start.start_mark.line + 1 if start else line
+    return line
+
+
+def _decoded(data: bytes) -> str:
+    try:
+        return data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError:
+        # A guess could garble a forbidden text, which would then protect nothing.
+        raise PolicyError("the policy is not UTF-8 or UTF-16 text. Save it as UTF-8.") from None
+
+
+def _read_json(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except ValueError as error:
+        raise PolicyError(f"not valid JSON: {error}. To read YAML, install PyYAML.") from None
+
+
+def _yaml_mistake(error: Any) -> str:
+    mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", "") or error
+    words = f"not valid YAML: {str(problem).splitlines()[0]}."
+    if mark and "alias" in str(getattr(error, "context", "")):
+        words += ' Write "*" in quotes.'
+    return f"line {mark.line + 1}: {words}" if mark else words
+
+
+def _plain(node: Any, counter: Iterator[int], depth: int) -> Any:
+    """Every scalar stays text, so `no` and `007` are forbidden as they were typed."""
+    if next(counter) > _MOST_VALUES or depth > _MOST_LEVELS:
+        raise PolicyError(
+            f"the policy is over the limit of {_MOST_VALUES:,} values or {_MOST_LEVELS} levels."
+        )
+    if node.id == "sequence":
+        return [_plain(item, counter, depth + 1) for item in node.value]
+    if node.id == "scalar":
+        text = node.value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        return None if node.tag.endswith(":null") else text
+    merged: dict[str, Any] = {}
+    own: dict[str, Any] = {}
+    for key, value in node.value:
+        name, item = _plain(key, counter, depth + 1), _plain(value, counter, depth + 1)
+        if name == "<<" and isinstance(item, dict):
+            merged |= item
+        elif not isinstance(name, str) or name in own:
+            # The second would silently replace the first, and all that it forbids.
+            raise PolicyError(
+                f"line {key.start_mark.line + 1}: a key must be text, and given once."
+            )
+        else:
+            own[name] = item
+    return merged | own

@@ -1,0 +1,100 @@
+"""Puts labels such as `[card]` in place of forbidden values."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from .fields import read_data, replaced_at, write_data
+from .secrets import HIDDEN, Hit, Secrets, label_of
+from .transcript import parsed
+
+_JSON_VALUE = re.compile(r'"(?:[^"\\]++|\\.)*+"|[^\s,:\[\]{}"]++')
+# What holds a request together, or is no text.
+_STRUCTURE = {
+    *("id", "call_id", "tool_call_id", "tool_use_id", "type", "role", "name", "status"),
+    *("encrypted_content", "signature", "data", "base64", "file_data", "file_id", "media_type"),
+}
+# Below these, every key is the tool's own and means nothing to a provider.
+_ARGUMENTS = ("args", "input", "arguments")
+_ROUNDS = 5
+
+
+def masked_text(text: str, secrets: Secrets) -> str:
+    """A text that was valid JSON still is."""
+    # A label can bring a new word's edge with it, so the search is repeated until it is clean.
+    for _ in range(_ROUNDS):
+        hits = _merged(secrets.find(text))
+        if not hits:
+            return text
+        is_json = text.lstrip()[:1] in ("{", "[", '"') and parsed(text) is not None
+        text = "".join(_json_pieces(text, hits)) if is_json else _spliced(text, hits)
+    return HIDDEN
+
+
+def masked_result(tool: str, text: str, secrets: Secrets) -> str:
+    """Hide what is left in a forbidden field: a value too short to search for."""
+    text = masked_text(text, secrets)
+    for rule in dict.fromkeys(rule for _, rule in secrets.held_by(tool, text)):
+        text = write_data(replaced_at(read_data(text), rule.path, label_of(rule)))
+    return text
+
+
+def masked(value: Any, secrets: Secrets, *, everything: bool = False) -> Any:
+    """A copy of a message, or of any part of one, with each of its texts masked."""
+    if isinstance(value, str):
+        is_picture = value.startswith("data:") and ";base64," in value[:100]
+        return value if is_picture else masked_text(value, secrets)
+    if isinstance(value, list | tuple):
+        return [masked(item, secrets, everything=everything) for item in value]
+    if isinstance(value, dict) and everything:
+        return json.loads(masked_text(json.dumps(value, ensure_ascii=False, default=str), secrets))
+    if isinstance(value, dict):
+        return {
+            key: item if key in _STRUCTURE else masked(item, secrets, everything=key in _ARGUMENTS)
+            for key, item in value.items()
+        }
+    return value
+
+
+def _merged(hits: list[Hit]) -> list[Hit]:
+    merged: list[Hit] = []
+    for hit in hits:
+        if merged and hit.start < merged[-1].end:
+            merged[-1] = merged[-1]._replace(end=max(hit.end, merged[-1].end))
+        else:
+            merged.append(hit)
+    return merged
+
+
+def _spliced(text: str, hits: list[Hit], start: int = 0, end: int | None = None) -> str:
+    pieces = []
+    for hit in hits:
+        pieces += [text[start : hit.start], label_of(hit.rule)]
+        start = hit.end
+    return "".join([*pieces, text[start:end]])
+
+
+def _json_pieces(text: str, hits: list[Hit]) -> Iterator[str]:
+    """Only keys and values are touched, and a number that is hidden becomes a string."""
+    done = first = 0
+    for value in _JSON_VALUE.finditer(text):
+        while first < len(hits) and hits[first].end <= value.start():
+            first += 1
+        if first == len(hits):
+            break
+        last = first
+        while last < len(hits) and hits[last].start < value.end():
+            last += 1
+        if last > first:
+            yield text[done : value.start()] + _hidden_value(text, value, hits[first:last])
+            done = value.end()
+    yield text[done:]
+
+
+def _hidden_value(text: str, value: re.Match[str], hits: list[Hit]) -> str:
+    if value[0].startswith('"'):
+        string = '"' + _spliced(text, hits, value.start() + 1, value.end() - 1) + '"'
+        if parsed(string) is not None:
+            return string
+    return f'"{label_of(hits[0].rule)}"'

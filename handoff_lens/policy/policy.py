@@ -1,0 +1,125 @@
+"""A policy: its file, and the ways to put it into an app."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Collection, Iterable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+from pydantic import ValidationError, field_validator
+
+from .applying import apply_rules, plain_name
+from .errors import PolicyError, Strict, fault
+from .files import MOST_BYTES, mistakes, read_document
+from .rules import ANY, Rules
+from .secrets import Text
+
+if TYPE_CHECKING:
+    from agents.run_config import CallModelData, CallModelInputFilter
+    from langchain.agents.middleware import AgentMiddleware
+    from langchain_core.runnables import Runnable
+
+
+class Policy(Strict):
+    """Rules for each agent, by name. "*" stands for every agent that is not listed."""
+
+    version: Literal[1] = 1
+    agents: dict[Text, Rules] = {}
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> Policy:
+        """Read a YAML or JSON file. A mistake raises PolicyError, which names its line."""
+        try:
+            with Path(path).open("rb") as file:
+                return cls.parse(file.read(MOST_BYTES + 1))
+        except OSError as error:
+            raise PolicyError(f"{path}: cannot be read: {error.strerror}.") from None
+        except PolicyError as error:
+            raise PolicyError(f"{path}: {error}") from None
+
+    @classmethod
+    def parse(cls, source: str | bytes | Mapping[str, Any]) -> Policy:
+        """Read a policy from the text of its file, or from the same as data."""
+        data, tree = (dict(source), None) if isinstance(source, Mapping) else read_document(source)
+        try:
+            return cls.model_validate(data)
+        except ValidationError as error:
+            raise PolicyError(mistakes(error, tree)) from None
+
+    def apply(
+        self, agent: str, messages: Iterable[Any], *, own_tools: Collection[str] | None = None
+    ) -> list[Any]:
+        """What `agent` may see of some Chat messages or Responses items, as a new list.
+
+        `own_tools` names the agent's tools, which "*" leaves alone. Without it they are taken to
+        be those that the messages show it calling.
+        """
+        given = [_as_dict(message) for message in messages]
+        return apply_rules(self.rules_for(agent), agent, given, own_tools).kept
+
+    def model_input_filter(self, data: CallModelData[Any]) -> Any:
+        """For the Agents SDK's `RunConfig.call_model_input_filter`. It serves every agent."""
+        from . import sdk
+
+        return sdk.filter_input(self.rules_for(data.agent.name), data)
+
+    def model_input_filter_after(self, first: CallModelInputFilter) -> CallModelInputFilter:
+        """The same, run on the output of a filter that you already have."""
+        from . import sdk
+
+        return sdk.after(first, self.model_input_filter)
+
+    def middleware(self, agent: str) -> AgentMiddleware[Any, Any]:
+        """For `create_agent`. Put it last, so that it also covers what other middleware adds."""
+        from . import graph
+
+        return graph.PolicyMiddleware(self.rules_for(agent), agent)
+
+    def pre_model_hook(self, agent: str, *, after: Any = None) -> Runnable[Any, Any]:
+        """For `create_supervisor`. `after` is a hook that you already have, which runs first."""
+        from . import graph
+
+        return graph.pre_model_hook(self.rules_for(agent), agent, after)
+
+    def key_for(self, agent: str) -> str | None:
+        """The key under `agents` that speaks for an agent, if any does."""
+        if agent in self.agents:
+            return agent
+        alike = (name for name in self.agents if plain_name(name) == plain_name(agent))
+        return next(alike, ANY if ANY in self.agents else None)
+
+    def rules_for(self, agent: str) -> Rules:
+        return self.agents.get(self.key_for(agent) or "") or Rules()
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"version": 1, "agents": {}, **self.model_dump(exclude_defaults=True)}
+
+    def __hash__(self) -> int:
+        return hash(frozenset(self.agents))
+
+    @field_validator("version", mode="before")
+    @classmethod
+    def _check_version(cls, version: Any) -> int:
+        if version not in (1, "1"):
+            raise fault(f"this release reads version 1, not {str(version)[:20]}.")
+        return 1
+
+    @field_validator("agents", mode="before")
+    @classmethod
+    def _allow_blank_agents(cls, agents: Any) -> Any:
+        """A bare name is how an agent is let off the rules of "*"."""
+        if not isinstance(agents, dict):
+            return agents
+        return {name: {} if rules is None else rules for name, rules in agents.items()}
+
+
+def _as_dict(message: Any) -> dict[str, Any]:
+    if isinstance(message, Mapping):
+        return dict(message)
+    if type(message).__module__.startswith("openai."):
+        return dict(message.model_dump(exclude_none=True))
+    raise PolicyError(
+        f"apply takes Chat messages or Responses items, not {type(message).__name__}. "
+        "For LangChain's messages, use middleware or pre_model_hook."
+    )

@@ -1,0 +1,57 @@
+"""What one agent sees: the part of a policy under that agent's name."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Discriminator, Field, Tag, model_validator
+
+from .errors import Strict, fault, no_such
+from .secrets import ForbiddenList, Text
+
+ANY = "*"
+
+
+class Cut(Strict):
+    """Keeps a part of a tool's result: some `fields`, its first `clip` characters, or both."""
+
+    fields: (
+        Annotated[list[Text], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)] | None
+    ) = None
+    clip: int | None = Field(default=None, ge=1)
+
+    @model_validator(mode="after")
+    def _check_given(self) -> "Cut":
+        if self.fields is None and self.clip is None:
+            raise fault("a tool's rule needs fields or clip, or is keep or drop.")
+        return self
+
+
+def _one_of(*words: str, others: tuple[str, ...] = ()) -> BeforeValidator:
+    def check(value: Any) -> Any:
+        if value not in words and not (others and isinstance(value, dict | Cut)):
+            raise fault(no_such("value", value, [*words, *others]))
+        return value
+
+    return BeforeValidator(check)
+
+
+Answers = Literal["all", "last", "none"]
+ToolRule = Literal["keep", "drop"] | Cut
+_CheckedToolRule = Annotated[
+    Annotated[Literal["keep", "drop"], Tag("<word>")] | Annotated[Cut, Tag("<cut>")],
+    Discriminator(lambda value: "<word>" if isinstance(value, str) else "<cut>"),
+    _one_of("keep", "drop", others=("{fields: [...]}", "{clip: N}")),
+]
+
+
+class Rules(Strict):
+    """What one agent sees. Left at its defaults, it changes nothing.
+
+    `must_not_see` is masked wherever it stands. `turns` keeps that many of the user's last turns.
+    `answers` is for assistants' words before the latest user message. `tools` has a rule for each
+    tool, where "*" stands for every tool that is not listed and is not the agent's own.
+    """
+
+    must_not_see: ForbiddenList = []
+    turns: int | None = Field(default=None, ge=1)
+    answers: Annotated[Answers, _one_of("all", "last", "none")] = "all"
+    tools: dict[Text, _CheckedToolRule] = {}

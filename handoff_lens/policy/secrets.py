@@ -1,0 +1,172 @@
+"""What an agent must not see, and where a text holds it. The leak check and masking share this."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Annotated, Any, NamedTuple
+
+from pydantic import (
+    BeforeValidator,
+    Discriminator,
+    Field,
+    StringConstraints,
+    Tag,
+    field_validator,
+    model_validator,
+)
+
+from .errors import PolicyError, Strict, fault, no_such
+from .fields import Path, read_data, split_path, values_at
+from .kinds import KINDS, Kind
+from .patterns import check_pattern, pattern_spans
+from .search import Haystack, Needle, Span
+
+HIDDEN, DROPPED = "[hidden]", "[dropped]"
+MOST_RULES, LONGEST_TEXT = 200, 2_000
+# A shorter value is in any text by chance, so it is hidden only in its own field.
+_TELLING_LENGTH = 3
+_ESCAPE = re.compile(r"""\\{1,16}(?:u([0-9a-fA-F]{4})|([nrt"'/]))""")
+
+Text = Annotated[
+    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=LONGEST_TEXT)
+]
+
+
+class Secret(Strict):
+    """Values that differ for every customer. Exactly one of the three keys is given."""
+
+    kind: Kind | None = Field(default=None, description="A kind of personal data.")
+    field: Text | None = Field(default=None, description="Whatever TOOL.FIELD held.")
+    pattern: str | None = Field(default=None, max_length=500, description="A regular expression.")
+
+    @field_validator("kind", mode="before")
+    @classmethod
+    def _check_kind(cls, kind: Any) -> Any:
+        if kind is not None and str(kind) not in KINDS:
+            raise fault(no_such("kind", kind, KINDS))
+        return kind
+
+    @model_validator(mode="after")
+    def _check_one(self) -> "Secret":
+        if [self.kind, self.field, self.pattern].count(None) != 2:
+            raise fault("a rule needs exactly one of: kind, field, pattern.")
+        if self.field and not (self.path and all(self.path) and self.tool):
+            raise fault("a field is written TOOL.FIELD, as in lookup_order.dob.", "field")
+        try:
+            if self.pattern is not None:
+                check_pattern(self.pattern)
+        except PolicyError as error:
+            raise fault(str(error), "pattern") from None
+        return self
+
+    @property
+    def tool(self) -> str:
+        return split_path(self.field or "")[0]
+
+    @property
+    def path(self) -> Path:
+        return split_path(self.field or "")[1:]
+
+
+Forbidden = Secret | str
+ForbiddenList = Annotated[
+    list[
+        Annotated[
+            Annotated[Text, Tag("<text>")] | Annotated[Secret, Tag("<rule>")],
+            Discriminator(lambda value: "<rule>" if isinstance(value, dict | Secret) else "<text>"),
+        ]
+    ],
+    Field(max_length=MOST_RULES),
+    BeforeValidator(lambda value: list(value) if isinstance(value, list | tuple) else [value]),
+]
+
+
+def label_of(rule: Forbidden) -> str:
+    """What stands in for a value that the rule forbids."""
+    if isinstance(rule, str):
+        return HIDDEN
+    named = [step for step in ("hidden", *rule.path, rule.kind) if step and step != "*"]
+    return "[" + re.sub(r"[^\w -]", "_", named[-1][:50]) + "]"
+
+
+class Hit(NamedTuple):
+    start: int
+    end: int
+    rule: Forbidden
+
+
+class Secrets:
+    """One agent's rules, with the values that their fields held in `results` of (tool, text)."""
+
+    def __init__(self, rules: Sequence[Forbidden], results: Iterable[tuple[str, str]] = ()) -> None:
+        self.rules = list(dict.fromkeys(rules))
+        self.fields = [rule for rule in self.rules if isinstance(rule, Secret) and rule.field]
+        self._shapes = [rule for rule in self.rules if isinstance(rule, Secret) and not rule.field]
+        self._labels = {HIDDEN, DROPPED, *map(label_of, self.rules)}
+        values: dict[str, Forbidden] = {r: r for r in self.rules if isinstance(r, str)}
+        for tool, text in results if self.fields else ():
+            for value, rule in self.held_by(tool, text):
+                if len(value.strip()) >= _TELLING_LENGTH:
+                    values.setdefault(value, rule)
+        self._needles = [(Needle(value), rule) for value, rule in values.items()]
+
+    def fields_of(self, tool: str) -> list[Secret]:
+        return [rule for rule in self.fields if rule.tool in ("*", tool)]
+
+    def held_by(self, tool: str, text: str) -> list[tuple[str, Secret]]:
+        """The forbidden values that one result holds in their own fields."""
+        rules = self.fields_of(tool)
+        data = read_data(text) if rules else None
+        found = [(str(value), rule) for rule in rules for value in values_at(data, rule.path)]
+        return [(value, rule) for value, rule in found if value not in self._labels]
+
+    def find(self, text: str) -> list[Hit]:
+        """Every forbidden stretch, in order. A label is none, even if "card" is forbidden."""
+        hits = sorted(self._hits(text), key=lambda hit: (hit.start, -hit.end))
+        return [hit for hit in hits if not self._is_label(text, hit)]
+
+    def _hits(self, text: str) -> Iterator[Hit]:
+        haystack = Haystack(text) if self._needles else None
+        for needle, rule in self._needles:
+            if haystack and needle.is_in(haystack):
+                yield from (Hit(*span, rule) for span in needle.spans(text))
+        plain, back = unescaped(text) if self._shapes else (text, None)
+        for shape in self._shapes:
+            if shape.kind:
+                spans = KINDS[shape.kind].find(plain)
+            else:
+                spans = pattern_spans(shape.pattern or "", plain)
+                if back:
+                    # The pattern may itself be about backslashes.
+                    yield from (Hit(*s, shape) for s in _with_backslash(shape.pattern or "", text))
+            yield from (Hit(*(back(span) if back else span), shape) for span in spans)
+
+    def _is_label(self, text: str, hit: Hit) -> bool:
+        start = text.rfind("[", max(hit.start - 60, 0), hit.start + 1)
+        end = text.find("]", hit.end - 1, hit.end + 60) + 1 if start >= 0 else 0
+        return text[start:end] in self._labels
+
+
+def _with_backslash(pattern: str, text: str) -> Iterator[Span]:
+    return pattern_spans(pattern, text) if "\\\\" in pattern else iter(())
+
+
+def unescaped(text: str) -> tuple[str, Callable[[Span], Span] | None]:
+    """A text with JSON's escapes undone at any depth, and the way back to its own positions."""
+    if "\\" not in text:
+        return text.replace("\xa0", " "), None
+    places: list[int] = []
+    shifts = [0]
+
+    def undo(escape: re.Match[str]) -> str:
+        places.append(escape.start() - shifts[-1])
+        shifts.append(shifts[-1] + len(escape[0]) - 1)
+        if escape[1]:
+            return chr(int(escape[1], 16))
+        return {"n": "\n", "r": "\r", "t": "\t"}.get(escape[2], escape[2])
+
+    def back(span: Span) -> Span:
+        start, end = (edge + shifts[bisect_left(places, edge)] for edge in span)
+        return start, end
+
+    return _ESCAPE.sub(undo, text).replace("\xa0", " "), back
