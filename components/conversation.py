@@ -37,7 +37,7 @@ class Conversation:
 
     @cached_property
     def expectations(self) -> Expectations:
-        return Expectations(Timeline(self.scenario))
+        return Expectations(Timeline(self.scenario), None, self.recorded)
 
     @property
     def timeline(self) -> Timeline:

@@ -3,10 +3,13 @@
 import streamlit as st
 
 from handoff_lens.comparison import Comparison
+from handoff_lens.policy.kinds import KINDS
+from handoff_lens.policy.secrets import Secret
 from handoff_lens.text.words import counted
 from handoff_lens.views.findings import Shared, finding_line, shared_findings, verdict
 
-from . import pickers, results, shell, text, url
+from . import fitting, policies, shell, text, url
+from .conversation import Source
 from .selection import Selection
 
 # Each button is a widget, and hundreds of them would slow every click.
@@ -14,53 +17,63 @@ _MOST_BUTTONS = 12
 
 
 def show_verdict(selection: Selection, comparison: Comparison) -> None:
-    untried = len(selection.available) - len(selection.modes)
+    untried = len(selection.ranked_modes) > len(selection.modes)
+    can_mend = comparison.best is None and any(column.blocking for column in comparison.columns)
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         text.show(verdict(comparison))
-        search = comparison.best is None and untried > 0
-        if comparison.best and comparison.verdict.checked and untried > 0:
+        if not comparison.timeline.delegations:
+            if st.button("Choose a handoff", size="small"):
+                shell.go("Conversations", open="1")
+        elif untried and (comparison.verdict.checked or can_mend):
             _rank_all(selection)
-        if not comparison.timeline.delegations and st.button("Choose a handoff", size="small"):
-            shell.go("Conversations", open="1")
-        clicked = search and st.button("Find a mode that works", type="primary", size="small")
+        about = "Writes a policy that says what each agent sees, and replays it."
+        clicked = can_mend and st.button("Fit a policy", type="primary", size="small", help=about)
     if clicked:
-        _add_best(selection)
+        fitting.fit_for_me(selection)
 
 
-def show_list(comparison: Comparison, at: str) -> None:
+def show_list(source: Source, comparison: Comparison, at: str) -> None:
     shared = shared_findings(comparison)
     blocking = [each for each in shared if each.finding.blocking]
     if blocking:
         text.section("What goes wrong, over the whole conversation")
-        _lines(comparison, blocking, at, "blocking")
-    if advisory := shared[len(blocking) :]:
+        _lines(source, comparison, blocking, at, "blocking")
+    if personal := [each for each in shared if each.finding.kind == "personal-data"]:
+        text.section("Personal data that reaches a sub-agent")
+        _lines(source, comparison, personal, at, "personal")
+    if advisory := [each for each in shared[len(blocking) :] if each not in personal]:
         title = f"{counted(len(advisory), 'advisory finding')}: worth knowing, but blocking no mode"
         expander = st.expander(title, key="advisory", on_change="rerun")
         if expander.open:
             with expander:
-                _lines(comparison, advisory, at, "advisory")
+                _lines(source, comparison, advisory, at, "advisory")
 
 
 def _rank_all(selection: Selection) -> None:
     """A mode that was not picked may be cheaper still."""
-    if st.button(f"Rank all {len(selection.available)} modes", size="small"):
+    if st.button(f"Rank all {len(selection.ranked_modes)} modes", size="small"):
         shell.go("Whole run", rank="all")
 
 
-def _add_best(selection: Selection) -> None:
-    widened = results.with_a_working_mode(selection)
-    if widened.best is None:
-        st.info("No other mode works either. Try a fuller query, under **What if**.")
-        return
-    pickers.set_modes([column.mode.id for column in widened.columns])
-    st.rerun()
-
-
-def _lines(comparison: Comparison, findings: list[Shared], at: str, name: str) -> None:
+def _lines(
+    source: Source, comparison: Comparison, findings: list[Shared], at: str, name: str
+) -> None:
     for index, shared in enumerate(findings[:_MOST_BUTTONS]):
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             text.show(finding_line(comparison, shared))
-            request = shared.finding.request
+            request, agent = shared.finding.request, shared.finding.agent
+            if shared.finding.kind == "personal-data":
+                kind = next(
+                    kind for kind, each in KINDS.items() if each.one == shared.finding.about
+                )
+                rule = source, agent, Secret(kind=kind)
+                st.button(
+                    "Forbid it",
+                    f"forbid-{index}",
+                    on_click=policies.forbid,
+                    args=rule,
+                    size="small",
+                )
             st.button(
                 "Shown above" if request == at else "Show the request",
                 key=f"{name}-{index}",

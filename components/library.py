@@ -9,10 +9,10 @@ from pathlib import Path
 import streamlit as st
 
 from handoff_lens import limits
-from handoff_lens.cli.launch import FILES_VARIABLE, files_in
+from handoff_lens.cli.launch import FILES_VARIABLE
 from handoff_lens.errors import InputError
 from handoff_lens.importers import read_conversations, read_file
-from handoff_lens.locations import fixture_paths
+from handoff_lens.locations import files_in, fixture_paths
 from handoff_lens.scenario import Scenario
 
 from .conversation import UPLOAD, Conversation, Source, read_source

@@ -108,7 +108,7 @@ def _ask(comparison: Comparison, moment: Moment, endpoint: Endpoint, usual: str)
     if clicked and not running:
         _start(endpoint, questions, repeats)
         st.rerun()
-    marks = marks_for(comparison.expectations, moment.visit)
+    marks = marks_for(comparison.expectations, moment)
     if running:
         _follow(questions, marks)
     else:

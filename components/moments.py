@@ -25,7 +25,7 @@ def pick_moment(timeline: Timeline) -> Moment:
             required=True,
             wrap=True,
             label_visibility="collapsed",
-            **url.bound("at", key if key in pills else None, key="stop"),
+            **url.bound("at", key if key in pills else None, key="stop", clears=["agent"]),
         )
     labels = {
         each: f"{number}. {moment_label(moment)}"
@@ -37,7 +37,7 @@ def pick_moment(timeline: Timeline) -> Moment:
         format_func=labels.__getitem__,
         label_visibility="collapsed",
         width=290,
-        **url.bound("at", key, key="request"),
+        **url.bound("at", key, key="request", clears=["agent"]),
     )
     return timeline.moments[key]
 

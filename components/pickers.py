@@ -5,14 +5,33 @@ from streamlit.delta_generator import DeltaGenerator
 
 from handoff_lens.analysis.prices import price_of
 from handoff_lens.comparison import APIS
-from handoff_lens.modes import FRAMEWORKS, RECORDED, Mode
-from handoff_lens.run import DEFAULT_MODEL, Settings
+from handoff_lens.modes import FRAMEWORKS, Framework, Mode
+from handoff_lens.run import DEFAULT_MODEL, Settings, settings_for
+from handoff_lens.text.words import counted, listed
 
 from . import intake, library, text, url
 from .conversation import Conversation
-from .selection import WINDOW_RANGE, Selection, default_modes, monthly_runs, typed_rate
+from .selection import (
+    ANY_FRAMEWORK,
+    OWN_MODELS,
+    WINDOW_RANGE,
+    Selection,
+    default_modes,
+    linked_ids,
+    monthly_runs,
+    typed_rate,
+)
 
-_MODELS = [DEFAULT_MODEL, "gpt-5.6", "gpt-5.4-mini", "gpt-5", "gpt-4.1", "gpt-4o", "o3"]
+_MODELS = [
+    DEFAULT_MODEL,
+    "gpt-5.6",
+    "gpt-5.4-mini",
+    "gpt-5",
+    "gpt-4.1",
+    "gpt-4o",
+    "o3",
+    "claude-sonnet-4-6",
+]
 
 
 def toolbar(selection: Selection) -> DeltaGenerator:
@@ -21,12 +40,17 @@ def toolbar(selection: Selection) -> DeltaGenerator:
     bar = st.container(horizontal=True, vertical_alignment="center")
     with bar:
         pick_conversation(selection.conversation)
-        count = f"{len(selection.modes)} of {len(selection.available)} modes"
-        with st.popover(count, key="modes-menu"):
+        pick_framework(selection.framework)
+        with st.popover(counted(len(selection.modes), "mode"), key="modes-menu"):
             _pick_modes(selection)
         settings = selection.settings
-        with st.popover(text.literal(f"{settings.model} · {APIS[settings.api]}"), key="model-menu"):
-            _pick_settings(settings)
+        model = (
+            f"{settings.model} +{len(settings.all_models) - 1}"
+            if settings.models
+            else settings.model
+        )
+        with st.popover(text.literal(f"{model} · {APIS[settings.api]}"), key="model-menu"):
+            _pick_settings(settings, settings_for(selection.conversation.scenario))
         with st.popover("Upload", icon=":material/upload:"):
             intake.uploader()
     intake.notes(selection.conversation)
@@ -46,9 +70,24 @@ def pick_conversation(current: Conversation) -> None:
             labels,
             format_func=labels.__getitem__,
             label_visibility="collapsed",
-            width=250,
-            **url.bound("conversation", current.id, key=key, clears=["at"]),
+            width=220,
+            **url.bound("conversation", current.id, key=key, clears=["at", "agent"]),
         )
+
+
+def pick_framework(framework: Framework | None) -> None:
+    labels: dict[str, str] = {
+        ANY_FRAMEWORK: "Any framework",
+        **{str(k): f"I use {name}" for k, name in FRAMEWORKS.items()},
+    }
+    st.selectbox(
+        "My framework",
+        labels,
+        format_func=labels.__getitem__,
+        label_visibility="collapsed",
+        width=165,
+        **url.bound("framework", framework or ANY_FRAMEWORK, clears=["modes"]),
+    )
 
 
 def pick_window(selection: Selection) -> None:
@@ -61,11 +100,14 @@ def pick_runs() -> None:
     st.number_input("Runs in a month", 1, 10**9, step=10_000, width=180, **bound)
 
 
-def ask_for_price(model: str) -> None:
+def ask_for_price(*models: str) -> None:
     """Fields for a model that the price list does not have."""
-    if price_of(model):
+    unlisted = [model for model in models if not price_of(model)]
+    if not unlisted:
         return
-    text.show(f"No price is known for {model}. Type its rates, in dollars per million tokens.")
+    text.show(
+        f"No price is known for {listed(unlisted)}. Type its rates, in dollars per million tokens."
+    )
     with st.container(horizontal=True):
         for kind, label in {"in": "Input", "out": "Output", "cached": "Cached input"}.items():
             bound = url.bound(f"price_{kind}", typed_rate(kind))
@@ -84,15 +126,16 @@ def _pick_modes(selection: Selection) -> None:
     }
     presets = {name: [mode.id for mode in modes] for name, modes in families.items()}
     presets = {
-        "Default": default_modes(selection.available),
+        "Default": default_modes(selection.conversation, selection.framework, selection.policy),
         **presets,
         "All": list(selection.available),
     }
     with st.container(horizontal=True):
         for name, ids in presets.items():
             st.button(name, size="small", on_click=set_modes, args=[ids])
-    if RECORDED.id in selection.available:
-        _mode_checkbox(RECORDED, picked)
+    for mode in selection.available.values():
+        if mode.is_recorded:
+            _mode_checkbox(mode, picked)
     with st.container(horizontal=True, width=640):
         for name, modes in families.items():
             with st.container(gap="xsmall"):
@@ -103,24 +146,31 @@ def _pick_modes(selection: Selection) -> None:
 
 
 def _mode_checkbox(mode: Mode, picked: list[str]) -> None:
-    toggled = [n for n in picked if n != mode.id] if mode.id in picked else [*picked, mode.id]
-    st.session_state[f"mode-{mode.id}"] = mode.id in picked
+    key = f"mode-{mode.id}"
+
+    def toggle() -> None:
+        # Read again, since several boxes can be ticked before the page runs.
+        now = picked if "all" in linked_ids() else linked_ids() or picked
+        others = [name for name in now if name != mode.id]
+        set_modes([*others, mode.id] if st.session_state[key] else others or now)
+
+    url.show(key, mode.id in picked)
     st.checkbox(
         f"{text.literal(mode.title)}  \n:small[:gray[{mode.gets}]]",
-        key=f"mode-{mode.id}",
-        disabled=not toggled,
-        on_change=set_modes,
-        args=[toggled],
+        key=key,
+        disabled=picked == [mode.id],
+        on_change=toggle,
     )
 
 
-def _pick_settings(settings: Settings) -> None:
+def _pick_settings(settings: Settings, own: Settings) -> None:
+    shown = OWN_MODELS if settings.models else settings.model
     st.selectbox(
         "Model",
-        dict.fromkeys([*_MODELS, settings.model]),
+        dict.fromkeys([*([OWN_MODELS] if own.models else []), *_MODELS, shown]),
         accept_new_options=True,
         help="Pick one, or type any name.",
-        **url.bound("model", settings.model, clears=["price_in", "price_out", "price_cached"]),
+        **url.bound("model", shown, clears=["price_in", "price_out", "price_cached"]),
     )
     st.segmented_control(
         "API", APIS, format_func=APIS.__getitem__, required=True, **url.bound("api", settings.api)

@@ -7,7 +7,7 @@ import streamlit as st
 from cachetools import LRUCache
 
 from handoff_lens.analysis.column import Column
-from handoff_lens.comparison import Comparison
+from handoff_lens.comparison import Comparison, run_of
 from handoff_lens.modes import Mode
 from handoff_lens.modes.wiring import UserFilter
 from handoff_lens.replay import replay
@@ -35,9 +35,9 @@ def comparison_of(
     columns: list[Column] = []
 
     def so_far() -> Comparison:
-        expectations, settings = selection.conversation.expectations, selection.settings
         unfinished = len(columns) < len(modes)
-        return Comparison(expectations, settings, tuple(columns), selection.price, unfinished)
+        shared = selection.expectations, selection.settings
+        return Comparison(*shared, tuple(columns), selection.price, unfinished, selection.framework)
 
     def watch(played: float) -> None:
         # Streamlit stops a stale run at its next call, so this is also what cancels a replay.
@@ -58,23 +58,21 @@ def comparison_of(
     return so_far()
 
 
-def with_a_working_mode(selection: Selection) -> Comparison:
-    """The selected modes and, if none of them works, the best of the others."""
-    comparison = comparison_of(selection)
-    best = comparison.best or comparison_of(selection, list(selection.available.values())).best
-    if best in (None, comparison.best):
-        return comparison
-    return comparison_of(selection, [*selection.modes, selection.available[str(best)]])
+def with_the_best(selection: Selection, ranked: Comparison) -> Comparison:
+    """The selected modes and, if it is not among them, the best of those that were ranked."""
+    best = [ranked.verdict.best.mode] if ranked.verdict.best else []
+    return comparison_of(selection, list(dict.fromkeys([*selection.modes, *best])))
 
 
 def _column(selection: Selection, mode: Mode) -> Column | None:
     """From memory or disk. Needs reach no request, so editing them checks the same run again."""
     conversation = selection.conversation
     known = _recall(_key(selection, mode))
-    if same := [column for column in known if column.expectations is conversation.expectations]:
+    if same := [column for column in known if column.expectations is selection.expectations]:
         return same[0]
+    run: Run | None
     if mode.is_recorded:
-        run = conversation.recorded
+        run = run_of(conversation.imported, conversation.timeline, mode, selection.settings)
     else:
         run = known[0].run if known else _from_disk(selection, mode)
     return _keep(selection, mode, run) if run else None
@@ -92,7 +90,12 @@ def _from_disk(selection: Selection, mode: Mode) -> Run | None:
 
 
 def _may_go_on_disk(selection: Selection, mode: Mode) -> bool:
-    return selection.conversation.is_public and not isinstance(mode.wiring.keep, UserFilter)
+    is_ours = not mode.policy and not isinstance(mode.wiring.keep, UserFilter)
+    return selection.conversation.is_public and is_ours
+
+
+def _is_public(selection: Selection, mode: Mode) -> bool:
+    return selection.conversation.is_public and not (selection.policy or mode.policy)
 
 
 def _key(selection: Selection, mode: Mode) -> Hashable:
@@ -107,8 +110,8 @@ def _recall(key: Hashable) -> list[Column]:
 
 
 def _keep(selection: Selection, mode: Mode, run: Run) -> Column:
-    column = Column(selection.conversation.expectations, mode, run)
-    cache = _shared() if selection.conversation.is_public else _own()
+    column = Column(selection.expectations, mode, run)
+    cache = _shared() if _is_public(selection, mode) else _own()
     with _lock:
         cache[_key(selection, mode)] = column
     return column

@@ -6,24 +6,41 @@ from dataclasses import dataclass
 
 import streamlit as st
 
-from handoff_lens.analysis.prices import Price, flat_price, price_of
+from handoff_lens import comparison
+from handoff_lens.analysis.expectations import Expectations
+from handoff_lens.analysis.prices import Price, flat_price
+from handoff_lens.analysis.tariff import tariff_of
 from handoff_lens.cli.launch import CUSTOM_VARIABLE
 from handoff_lens.comparison import APIS, MONTHLY_RUNS
 from handoff_lens.errors import InputError
-from handoff_lens.modes import DEFAULT_MODES, DEFAULT_WINDOW, MODES, RECORDED, Mode, pick_modes
+from handoff_lens.modes import (
+    DEFAULT_WINDOW,
+    FRAMEWORKS,
+    MODES,
+    RECORDED,
+    Framework,
+    Mode,
+    pick_modes,
+)
 from handoff_lens.modes.custom import custom_modes
+from handoff_lens.modes.mode import WITH_POLICY
+from handoff_lens.policy import Policy
+from handoff_lens.request import Api
 from handoff_lens.run import Settings, settings_for
 
-from . import library, text, url
+from . import library, policies, text, url
 from .conversation import Conversation
 
 WINDOW_RANGE = (50, 8000)
+ANY_FRAMEWORK = "any"
+OWN_MODELS = "each agent's own"
 _MOST_NAMED = 40
+_QUICK_REQUESTS = 100
 
 
 @dataclass(frozen=True)
 class Selection:
-    """`available` is every mode that can be picked, by id."""
+    """`available` is every mode that can be picked, by id. `framework` is the visitor's own."""
 
     conversation: Conversation
     available: dict[str, Mode]
@@ -31,22 +48,53 @@ class Selection:
     settings: Settings
     window: int
     price: Price | None
+    framework: Framework | None
+    policy: Policy | None
+    expectations: Expectations
+
+    @property
+    def ranked_modes(self) -> list[Mode]:
+        """Those that the visitor could adopt, and any others that were picked."""
+        mine = (self.framework, None) if self.framework else (*FRAMEWORKS, None)
+        return [m for m in self.available.values() if m.framework in mine or m in self.modes]
+
+    @property
+    def is_quick(self) -> bool:
+        """Whether every mode can be replayed without being asked for."""
+        return len(self.conversation.timeline.moments) <= _QUICK_REQUESTS
 
 
 def current() -> Selection:
     picked = conversation()
+    policy, expectations = policies.checked(picked)
     window = int(url.number("window", *WINDOW_RANGE) or DEFAULT_WINDOW)
+    framework = my_framework(picked.imported.framework)
+    usual = default_modes(picked, framework, policy)
     recorded = [RECORDED] if picked.recorded else []
-    available = {
-        mode.id: mode for mode in pick_modes([*recorded, *MODES, *_sized(), *_custom()], window)
-    }
-    usual = settings_for(picked.recorded)
-    model = url.read("model", usual.model).strip()[:100] or usual.model
-    settings = Settings(
-        model, "chat" if url.read("api", usual.api, APIS) == "chat" else "responses"
+    available = {m.id: m for m in pick_modes([*recorded, *MODES, *_custom()], window)}
+    modes = modes_in_link(available, usual, window, policy)
+    available |= {mode.id: mode for mode in modes}
+    if not url.read("framework", "") and all(mode.framework != framework for mode in modes):
+        framework = None
+    settings = settings_for(picked.scenario, picked_model(), picked_api())
+    price = tariff_of(settings.all_models, typed_price())
+    return Selection(
+        picked, available, modes, settings, window, price, framework, policy, expectations
     )
-    price = price_of(model) or _typed_price()
-    return Selection(picked, available, _modes(available), settings, window, price)
+
+
+def my_framework(suggested: Framework | None) -> Framework | None:
+    picked = url.read("framework", suggested or ANY_FRAMEWORK, [*FRAMEWORKS, ANY_FRAMEWORK])
+    return next((name for name in FRAMEWORKS if name == picked), None)
+
+
+def picked_model() -> str | None:
+    model = url.read("model", "").strip()[:100]
+    return None if model in ("", OWN_MODELS) else model
+
+
+def picked_api() -> Api | None:
+    return next((name for name in APIS if name == url.read("api", "")), None)
 
 
 def conversation() -> Conversation:
@@ -65,9 +113,17 @@ def conversation() -> Conversation:
     return found or library.examples()[0]
 
 
-def default_modes(available: dict[str, Mode]) -> list[str]:
-    ids = [RECORDED.id, *DEFAULT_MODES, *(mode.id for mode in _custom())]
-    return [name for name in ids if name in available]
+def default_modes(
+    picked: Conversation, framework: Framework | None, policy: Policy | None
+) -> list[str]:
+    usual = comparison.default_modes(picked.imported, framework, with_policy=bool(policy))
+    # What was recorded is the baseline, which comes first.
+    return [*sorted(usual, key=lambda name: name != RECORDED.id), *(m.id for m in _custom())]
+
+
+def linked_ids(name: str = "modes") -> list[str]:
+    # In a link that was typed by hand, a plus sign reads as a space.
+    return [each for each in url.read(name, "").replace(" ", "+").split(",") if each]
 
 
 def monthly_runs() -> int:
@@ -78,25 +134,33 @@ def typed_rate(kind: str) -> float | None:
     return url.number(f"price_{kind}", 0, 10_000)
 
 
-def _modes(available: dict[str, Mode]) -> list[Mode]:
-    named = url.read("modes", ",".join(default_modes(available))).split(",")
-    ids = list(available) if named == ["all"] else list(dict.fromkeys(named))
-    if strangers := [name for name in ids if name not in (*available, RECORDED.id)]:
+def modes_in_link(
+    available: dict[str, Mode], usual: list[str], window: int, policy: Policy | None
+) -> list[Mode]:
+    named = linked_ids()[:_MOST_NAMED]
+    ids = [each for name in named for each in (available if name == "all" else [name])]
+    found = {name: _mode(name, available, window, policy) for name in ids}
+    # Another conversation may have had a log or a policy.
+    strangers = [
+        n for n, mode in found.items() if not (mode or n == RECORDED.id or n.endswith(WITH_POLICY))
+    ]
+    if strangers:
         text.warning(f"The link names modes that are not here: {', '.join(strangers)[:200]}.")
-    known = [name for name in ids if name in available]
-    return [available[name] for name in known or default_modes(available)]
+    fallback = (_mode(name, available, window, policy) for name in usual)
+    return list(filter(None, found.values())) or list(filter(None, fallback))
 
 
-def _sized() -> list[Mode]:
-    """Windows to which the link gives a budget of their own."""
-    found: list[Mode] = []
-    for name in url.read("modes", "").split(",")[:_MOST_NAMED]:
+def _mode(name: str, available: dict[str, Mode], window: int, policy: Policy | None) -> Mode | None:
+    base = available.get(name.removesuffix(WITH_POLICY))
+    if base is None and ":" in name:
         with suppress(InputError):
-            found += pick_modes([name]) if ":" in name else []
-    return found
+            base = pick_modes([name.removesuffix(WITH_POLICY)], window)[0]
+    if base and name.endswith(WITH_POLICY):
+        return base.with_policy(policy) if policy else None
+    return base
 
 
-def _typed_price() -> Price | None:
+def typed_price() -> Price | None:
     given, taken = typed_rate("in"), typed_rate("out")
     return (
         None if given is None or taken is None else flat_price(given, taken, typed_rate("cached"))

@@ -9,6 +9,7 @@ import streamlit as st
 from handoff_lens.comparison import Comparison
 from handoff_lens.views.ranking import ranking_csv
 
+from . import policies
 from .conversation import Conversation
 from .selection import monthly_runs
 
@@ -26,7 +27,7 @@ def menu(conversation: Conversation, comparison: Comparison) -> None:
         files: dict[str, tuple[str, Callable[[], str | bytes]]] = {
             "Report": ("html", lambda: _report(comparison, runs, conversation.edited)),
             "JSON": ("json", lambda: json.dumps(comparison.to_dict())),
-            "CSV": ("csv", lambda: ranking_csv(comparison)),
+            "CSV": ("csv", lambda: ranking_csv(comparison, runs)),
             "Scenario": ("yaml", lambda: conversation.yaml),
         }
         with st.container(horizontal=True, gap="xsmall"):
@@ -38,7 +39,10 @@ def menu(conversation: Conversation, comparison: Comparison) -> None:
 def _left_behind(conversation: Conversation) -> str:
     if conversation.source.is_upload:
         return "your upload"
-    return "your edits" if conversation.edited else ""
+    if conversation.edited:
+        return "your edits"
+    has_policy = policies.latest(conversation.source).agents
+    return "this policy" if has_policy and "policy" not in st.query_params else ""
 
 
 def _report(comparison: Comparison, runs: int, edited: bool) -> bytes:

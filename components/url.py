@@ -28,6 +28,12 @@ def write(**values: object) -> None:
             st.query_params[name] = str(value)
 
 
+def show(key: str, value: object) -> None:
+    """Make a widget show a value. Writing one that it has would undo what is being typed."""
+    if key not in st.session_state or st.session_state[key] != value:
+        st.session_state[key] = value
+
+
 def bound(
     name: str, value: object, *, key: str = "", clears: Collection[str] = ()
 ) -> dict[str, Any]:
@@ -36,7 +42,7 @@ def bound(
     `clears` names the parameters that a change makes stale.
     """
     key = key or name
-    st.session_state[key] = value
+    show(key, value)
 
     def changed() -> None:
         write(**{name: st.session_state[key]}, **dict.fromkeys(clears))

@@ -9,8 +9,9 @@ from handoff_lens import editing
 from handoff_lens.errors import InputError, Place
 from handoff_lens.timeline import Visit
 
-from . import library, text
+from . import library, text, url
 from .conversation import Conversation
+from .secret_words import HOW_TO_TYPE, as_typed, from_typed
 
 _ONE_LINE = 90
 
@@ -41,7 +42,7 @@ def _query(conversation: Conversation, visit: Visit, place: Place) -> None:
 
 
 def _needs(conversation: Conversation, visit: Visit, place: Place) -> None:
-    needs = conversation.expectations.needs(visit)
+    needs = conversation.expectations.needs(visit.moments[0])
     texts = [need.text for need in needs]
     label = f"{visit.agent} needs" + (" (inferred)" if any(n.inferred for n in needs) else "")
     _texts(label, texts, _field(conversation, place, "needs", texts, _stop_inferring))
@@ -53,9 +54,15 @@ def _stop_inferring(needs: object) -> dict[str, object]:
 
 
 def _forbidden(conversation: Conversation, agent: str) -> None:
-    texts = [needle.text for needle in conversation.expectations.forbidden(agent)]
+    rules = conversation.scenario.agent(agent).must_not_see
+    texts = list(map(as_typed, rules))
     place = editing.agent_place(conversation.scenario, agent)
-    _texts(f"{agent} must not see", texts, _field(conversation, place, "must_not_see", texts))
+
+    def as_rules(typed: Any) -> dict[str, object]:
+        return {"must_not_see": [from_typed(each, rules) for each in typed]}
+
+    field = _field(conversation, place, "must_not_see", texts, as_rules)
+    _texts(f"{agent} must not see", texts, {**field, "help": HOW_TO_TYPE})
 
 
 def _texts(label: str, texts: list[str], field: dict[str, Any]) -> None:
@@ -81,7 +88,7 @@ def _field(
     `also` gives the keys that change along with a new value.
     """
     key = f"edit-{name}"
-    st.session_state[key] = value
+    url.show(key, value)
 
     def save() -> None:
         # Read again, since two fields can change in one run.

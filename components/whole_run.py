@@ -11,12 +11,16 @@ from .selection import Selection, monthly_runs
 
 
 def ranked_table(comparison: Comparison) -> None:
-    pickers.ask_for_price(comparison.settings.model)
+    pickers.ask_for_price(*comparison.settings.all_models)
     text.show(ranking(comparison, monthly_runs()))
     with st.container(horizontal=True, vertical_alignment="bottom"):
         pickers.pick_runs()
         st.download_button(
-            "Download as CSV", ranking_csv(comparison), "modes.csv", "text/csv", on_click="ignore"
+            "Download as CSV",
+            ranking_csv(comparison, monthly_runs()),
+            "modes.csv",
+            "text/csv",
+            on_click="ignore",
         )
 
 

@@ -9,12 +9,26 @@ from propcache import cached_property
 from .analysis.alignment import by_source
 from .analysis.column import Column
 from .analysis.expectations import Expectations
-from .analysis.prices import Price, price_of
-from .analysis.verdict import Verdict, judge
+from .analysis.prices import Price
+from .analysis.tariff import tariff_of
+from .analysis.tokens import is_rough
+from .analysis.verdict import Judge, Verdict
 from .errors import InputError, unknown
 from .importers import Imported, load
-from .modes import DEFAULT_MODES, DEFAULT_WINDOW, Mode, pick_modes
+from .modes import (
+    DEFAULT_MODES,
+    DEFAULT_WINDOW,
+    FRAMEWORKS,
+    RECORDED,
+    USUAL_MODES,
+    Framework,
+    Mode,
+    pick_modes,
+)
+from .modes.mode import WITH_POLICY
+from .policy import Policy, PolicyError
 from .replay import replay, versions
+from .replay.predict import predict
 from .request import Api, Json
 from .run import Exchange, Run, Settings, settings_for
 from .scenario import Scenario
@@ -29,7 +43,7 @@ class Comparison:
     """One conversation's columns, and the verdict on them.
 
     `price` is None for a model that the price list does not have. It is `unfinished` while more
-    columns are still being replayed.
+    columns are still being replayed. The verdict stays within `framework`, if there is one.
     """
 
     expectations: Expectations
@@ -37,6 +51,7 @@ class Comparison:
     columns: tuple[Column, ...]
     price: Price | None
     unfinished: bool = False
+    framework: Framework | None = None
 
     @property
     def timeline(self) -> Timeline:
@@ -48,7 +63,9 @@ class Comparison:
 
     @cached_property
     def verdict(self) -> Verdict:
-        return judge(self.columns, self.expectations, self.price)
+        return Judge(self.expectations, self.settings, self.price, self.framework).verdict(
+            self.columns
+        )
 
     @property
     def best(self) -> str | None:
@@ -60,9 +77,14 @@ class Comparison:
         """Where the token estimates are less sure than usual."""
         return list(dict.fromkeys(caveat for column in self.columns for caveat in column.caveats))
 
+    @property
+    def is_rough(self) -> bool:
+        """Whether some model is of a maker whose way of counting tokens is not modelled."""
+        return any(map(is_rough, self.settings.all_models))
+
     def is_winner(self, column: Column) -> bool:
         """Whether to show it as the best, which takes every column and some need to check."""
-        return column is self.verdict.best and self.verdict.checked and not self.unfinished
+        return column is self.verdict.best and self.verdict.is_earned and not self.unfinished
 
     def to_dict(self) -> Json:
         """What `handoff-lens compare --json` prints."""
@@ -72,6 +94,13 @@ class Comparison:
             "api": self.settings.api,
             "versions": versions(),
             "best": self.best,
+            "best_by_framework": {
+                name: column.mode.id if column else None
+                for name, column in self.verdict.by_framework.items()
+            },
+            "framework": self.framework,
+            "models": {a.name: self.settings.model_of(a.name) for a in self.scenario.agents},
+            "cost_is_rough": self.is_rough,
             "reason": self.verdict.sentence,
             "cautions": list(self.verdict.cautions),
             "needs": _needs(self.expectations),
@@ -81,37 +110,67 @@ class Comparison:
 
 def compare(
     scenario: Scenario | Imported | str | PathLike[str],
-    modes: str | Iterable[str | Mode] = DEFAULT_MODES,
+    modes: str | Iterable[str | Mode] | None = None,
     *,
     model: str | None = None,
     api: Api | None = None,
     window: int = DEFAULT_WINDOW,
+    policy: Policy | str | PathLike[str] | None = None,
+    framework: Framework | None = None,
 ) -> Comparison:
     """Replay a scenario, a file or a fixture under each mode. Raises InputError on bad input.
 
-    The model and API default to those of a log's real requests, or to gpt-5.4 on Chat Completions.
+    The models and API default to the conversation's own, or to gpt-5.4 on Chat Completions. What
+    a `policy` forbids is checked in every mode, and those whose id ends in `+policy` apply it.
+    The verdict stays within `framework`, which defaults to the one that wrote a log.
     """
     if api not in (None, *APIS):
         raise InputError(unknown("API", str(api), APIS))
+    if framework not in (None, *FRAMEWORKS):
+        raise InputError(unknown("framework", str(framework), FRAMEWORKS))
     if model is not None and not model.strip():
         raise InputError("the model's name is empty.")
-    picked, imported = pick_modes(modes, window), _imported(scenario)
-    usual = settings_for(imported.recorded)
-    settings = Settings(model or usual.model, api or usual.api)
-    expectations = Expectations(Timeline(imported.scenario))
-    runs = (_run_of(expectations.timeline, mode, settings, imported.recorded) for mode in picked)
-    columns = (Column(expectations, mode, run) for mode, run in zip(picked, runs, strict=True))
-    return Comparison(expectations, settings, tuple(columns), price_of(settings.model))
+    try:
+        rules = policy if policy is None or isinstance(policy, Policy) else Policy.load(policy)
+        imported = _imported(scenario)
+        usual = default_modes(imported, framework, with_policy=rules is not None)
+        picked = pick_modes(usual if modes is None else modes, window, rules)
+        settings = settings_for(imported.scenario, model, api)
+        expectations = Expectations(Timeline(imported.scenario), rules, imported.recorded)
+        # A pattern that is too slow shows itself here, before anything is replayed.
+        expectations.check_rules()
+    except PolicyError as error:
+        raise InputError(str(error)) from None
+    columns = tuple(
+        Column(expectations, mode, run_of(imported, expectations.timeline, mode, settings))
+        for mode in picked
+    )
+    if framework is None and any(mode.framework == imported.framework for mode in picked):
+        framework = imported.framework
+    return Comparison(
+        expectations, settings, columns, tariff_of(settings.all_models), False, framework
+    )
 
 
-def _run_of(timeline: Timeline, mode: Mode, settings: Settings, recorded: Run | None) -> Run:
+def default_modes(
+    imported: Imported, framework: Framework | None, *, with_policy: bool = False
+) -> list[str]:
+    """A few modes that differ widely. A log's own requests, and a policy's column, come last."""
+    modes = list(USUAL_MODES[framework] if framework else DEFAULT_MODES)
+    base = RECORDED.id if imported.recorded else modes[0]
+    return list(dict.fromkeys([*modes, base, base + WITH_POLICY if with_policy else base]))
+
+
+def run_of(imported: Imported, timeline: Timeline, mode: Mode, settings: Settings) -> Run:
     if not mode.is_recorded:
         return replay(timeline, mode, settings)
-    if recorded is None:
+    if imported.recorded is None:
         raise InputError(
             f"'{mode.id}' needs a file that holds the real requests, such as a call log."
         )
-    return recorded
+    if mode.policy is None:
+        return imported.recorded
+    return predict(imported.recorded, mode.id, mode.policy, imported.framework)
 
 
 def _imported(source: Scenario | Imported | str | PathLike[str]) -> Imported:
@@ -122,7 +181,13 @@ def _imported(source: Scenario | Imported | str | PathLike[str]) -> Imported:
 
 def _needs(expectations: Expectations) -> list[Json]:
     return [
-        {"agent": v.agent, "delegation": v.delegation, "text": n.text, "inferred": n.inferred}
+        {
+            "agent": v.agent,
+            "delegation": v.delegation,
+            "text": n.text,
+            "inferred": n.inferred,
+            "request": n.moment.key,
+        }
         for v in expectations.timeline.visits
         for n in expectations.needs(v)
     ]
@@ -133,6 +198,9 @@ def _run(column: Column, price: Price | None) -> Json:
     keys = ("mode", "error", "input_tokens", "output_tokens", "cost", "cost_with_caching")
     return {
         **{key: getattr(outcome, key) for key in keys},
+        "state": outcome.state,
+        "facts": outcome.facts,
+        "leaks": outcome.leaks,
         "findings": [{**asdict(each), "blocking": each.blocking} for each in column.findings],
         "caveats": list(column.caveats),
         "requests": [_request(column, exchange) for exchange in column.run.exchanges],

@@ -20,6 +20,8 @@ class Bill(NamedTuple):
 
     input: int | None
     output: int | None
+    cached: int | None = None
+    written: int = 0
 
 
 def pick(record: object, *keys: str) -> Any:
@@ -100,12 +102,20 @@ def hit_length_limit(response: object) -> bool:
 
 
 def bill_in(response: object) -> Bill:
-    def count(*keys: str) -> int | None:
-        value = pick(pick(response, "usage"), *keys)
-        return value if isinstance(value, int) else None
-
-    given = count("prompt_tokens")
-    if given is None and (given := count("input_tokens")) is not None:
+    usage = pick(response, "usage")
+    details = pick(usage, "prompt_tokens_details", "input_tokens_details")
+    cached = _count(details, "cached_tokens")
+    read = _count(usage, "cache_read_input_tokens")
+    written = _count(usage, "cache_creation_input_tokens")
+    given = _count(usage, "prompt_tokens")
+    if given is None and (given := _count(usage, "input_tokens")) is not None:
         # Anthropic counts cached input apart, and OpenAI counts it in.
-        given += sum(count(f"cache_{kind}_input_tokens") or 0 for kind in ("creation", "read"))
-    return Bill(given, count("completion_tokens", "output_tokens"))
+        given += (read or 0) + (written or 0)
+    output = _count(usage, "completion_tokens", "output_tokens")
+    written = written or _count(details, "cache_write_tokens") or 0
+    return Bill(given, output, read if cached is None else cached, written)
+
+
+def _count(record: object, *keys: str) -> int | None:
+    value = pick(record, *keys)
+    return value if isinstance(value, int) and 0 <= value < 10**12 else None

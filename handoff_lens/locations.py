@@ -1,6 +1,9 @@
-"""Where the app and the fixtures are."""
+"""Where the app, the fixtures and a folder's files are."""
 
+import os
 from pathlib import Path
+
+from . import limits
 
 _PACKAGE = Path(__file__).parent
 
@@ -14,3 +17,17 @@ def app_folder() -> Path:
 def fixture_paths() -> dict[str, Path]:
     """Each fixture's file, by name."""
     return {path.stem: path for path in sorted((app_folder() / "fixtures").glob("*.yaml"))}
+
+
+def files_in(path: Path) -> list[Path]:
+    """A file itself, or the files at any depth of a folder that are not hidden."""
+    if not path.is_dir():
+        return [path] if path.is_file() else []
+    found: list[Path] = []
+    for folder, folders, names in os.walk(path):
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        visible = (Path(folder, name) for name in sorted(names) if not name.startswith("."))
+        found += filter(Path.is_file, visible)
+        if len(found) > limits.FOLDER_FILES:
+            break
+    return found[: limits.FOLDER_FILES + 1]

@@ -50,10 +50,12 @@ class Request:
     api: Api
     messages: tuple[Message, ...]
     body: Json
+    served_by: str = ""
+    """The model that answered, where the body names only a deployment."""
 
     @property
     def model(self) -> str:
-        return str(self.body.get("model") or "")
+        return self.served_by or str(self.body.get("model") or "")
 
     @property
     def tools(self) -> list[Json]:

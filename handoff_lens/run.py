@@ -4,17 +4,30 @@ from dataclasses import dataclass
 
 from propcache import cached_property
 
+from .dialects import Bill
 from .request import Api, Message, Request
+from .scenario import Scenario
 
 DEFAULT_MODEL = "gpt-5.4"
 
 
 @dataclass(frozen=True)
 class Settings:
-    """What all columns share, because each of these changes the bill."""
+    """What all columns share, because each of these changes the bill.
+
+    `models` pairs the agents that have another model than `model` with their own.
+    """
 
     model: str = DEFAULT_MODEL
     api: Api = "chat"
+    models: tuple[tuple[str, str], ...] = ()
+
+    def model_of(self, agent: str) -> str:
+        return dict(self.models).get(agent, self.model)
+
+    @property
+    def all_models(self) -> list[str]:
+        return list(dict.fromkeys([self.model, *(model for _, model in self.models)]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,8 +39,14 @@ class Exchange:
     delegation: int | None
     request: Request
     reply: Message
-    billed_tokens: int | None = None
-    """The input tokens that the provider reported, where the request was really sent."""
+    bill: Bill | None = None
+    """What the provider reported, where the request was really sent."""
+    original: Request | None = None
+    """The request that was sent and billed, if `request` is what a policy would make of it."""
+
+    @property
+    def billed_tokens(self) -> int | None:
+        return self.bill.input if self.bill and self.original is None else None
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +75,11 @@ class Run:
         return {exchange.moment: exchange for exchange in self.exchanges}
 
 
-def settings_for(recorded: Run | None) -> Settings:
-    """The model and API of a log's real requests, so that its bill is comparable."""
-    first = recorded.exchanges[0].request if recorded and recorded.exchanges else None
-    return Settings(first.model or DEFAULT_MODEL, first.api) if first else Settings()
+def settings_for(scenario: Scenario, model: str | None = None, api: Api | None = None) -> Settings:
+    """A scenario's own models and API, unless others are given. A given model is every agent's."""
+    api = api or scenario.api or "chat"
+    if model:
+        return Settings(model, api)
+    first = scenario.agents[0].model or DEFAULT_MODEL
+    others = [(each.name, each.model) for each in scenario.agents if each.model not in ("", first)]
+    return Settings(first, api, tuple(others))

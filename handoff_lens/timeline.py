@@ -69,6 +69,12 @@ class Moment:
         return self.words is not None and self.words.kind == "relay"
 
     @property
+    def arrival(self) -> Moment:
+        """The request with which control last came to this agent: its first, or a trip back."""
+        earlier = reversed(self.visit.moments[: self.number])
+        return next(each for each in earlier if each.number == 1 or each.returned_from)
+
+    @property
     def returned_from(self) -> list[Visit]:
         """The sub-agents whose work comes back with this request."""
         return self.visit.moments[self.number - 2].children if self.number > 1 else []
@@ -140,11 +146,22 @@ class Timeline:
     def digest(self) -> str:
         """A hash of all that a replay depends on. Titles, needs and secrets reach no request."""
         scenario = self.scenario
-        agents = [agent.model_dump(exclude={"must_not_see"}) for agent in scenario.agents]
+        agents = [
+            agent.model_dump(exclude={"must_not_see", "infer_needs"}) for agent in scenario.agents
+        ]
         setting = agents, scenario.tools, [turn.user for turn in scenario.turns]
         events = [(e.kind, e.visit.key, e.visit.agent, e.text, e.call) for e in self.events]
         replies = [(key, moment.start) for key, moment in self.moments.items()]
         return hashlib.sha256(ascii((setting, events, replies)).encode()).hexdigest()
+
+    @cached_property
+    def ways_back(self) -> set[tuple[str, str]]:
+        """Each (agent, target) where the target is the one that first passed work down to it."""
+        back: set[tuple[str, str]] = set()
+        for visit in self.delegations:
+            above = (each.agent for each in visit.chain[:-1] if each.agent != visit.agent)
+            back |= {(visit.agent, agent) for agent in above if (agent, visit.agent) not in back}
+        return back
 
     def before(self, moment: Moment) -> list[Event]:
         """What had happened when a request was made. Work running beside it had not."""

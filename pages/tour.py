@@ -25,11 +25,12 @@ with st.container(horizontal=True, vertical_alignment="center"):
             kwargs={"step": steps[to % len(steps)]},
         )
 
-comparison = results.with_a_working_mode(selected)
+ranked = results.comparison_of(selected, selected.ranked_modes if selected.is_quick else None)
+comparison = results.with_the_best(selected, ranked)
 moment = delegation_moment(comparison.timeline, url.read("at", ""))
-tour = Tour(comparison, moment, selection.monthly_runs(), len(selected.modes))
+tour = Tour(comparison, moment, selection.monthly_runs(), len(selected.modes), ranked)
 text.show(STEPS[step][1](tour))
 if step == "cost":
     pickers.pick_runs()
-    pickers.ask_for_price(selected.settings.model)
+    pickers.ask_for_price(*selected.settings.all_models)
 shell.end(comparison)

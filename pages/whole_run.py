@@ -4,20 +4,17 @@ import streamlit as st
 
 from components import pickers, results, selection, share, shell, text, url, whole_run
 from handoff_lens.text.words import counted
-from handoff_lens.views.findings import caching_note, verdict
+from handoff_lens.views.findings import verdict
 from handoff_lens.views.markup import div, tag
 from handoff_lens.views.ranking import ranking
 
 SCOPES = {"all": "Rank all modes", "picked": "Only those picked"}
-# With more requests than this, replaying every mode takes too long to start unasked.
-QUICK_REQUESTS = 100
 
 shell.begin("Whole run")
 selected = selection.current()
-is_quick = len(selected.conversation.timeline.moments) <= QUICK_REQUESTS
-scope = url.read("rank", "all" if is_quick else "picked", SCOPES)
+scope = url.read("rank", "all" if selected.is_quick else "picked", SCOPES)
 toolbar = pickers.toolbar(selected)
-modes = list(selected.available.values()) if scope == "all" else selected.modes
+modes = selected.ranked_modes if scope == "all" else selected.modes
 with st.container(horizontal=True, vertical_alignment="center", wrap=False):
     text.show(tag("h2", "", f"{counted(len(modes), 'mode')} ranked over the whole run"))
     st.segmented_control(
@@ -33,7 +30,7 @@ comparison = results.comparison_of(selected, modes, lambda so_far: div("hl", ran
 with toolbar:
     st.space("stretch")
     share.menu(selected.conversation, comparison)
-text.show(verdict(comparison), div("hl-sub", caching_note(comparison)))
+text.show(verdict(comparison))
 whole_run.ranked_table(comparison)
 shell.send_so_far()
 whole_run.who_saw_what(comparison)

@@ -36,7 +36,7 @@ def main(program: str) -> int:
         batch.finished.wait()
     answers = [(q, answer) for q in questions for answer in batch.answers[q.key] if answer]
     for asked, answer in answers:
-        print(_report(asked, answer, marks_for(comparison.expectations, moment.visit)))
+        print(_report(asked, answer, marks_for(comparison.expectations, moment)))
     return int(any(answer.fault for _, answer in answers))
 
 

@@ -10,9 +10,10 @@ PACKAGE = Path(__file__).parent.parent / "handoff_lens"
 FRAMEWORKS = {"agents", "langchain", "langchain_core", "langchain_openai", "langgraph"}
 # From the bottom up. A part imports only from the rows above its own.
 LAYERS = [
-    {"policy", "errors", "limits", "locations", "dialects", "text", "background"},
-    {"request"},
-    {"scenario", "run"},
+    {"policy", "errors", "limits", "dialects", "text", "background"},
+    {"request", "locations"},
+    {"scenario"},
+    {"run"},
     {"timeline", "window", "modes", "recipes"},
     {"replay", "analysis", "importers"},
     {"comparison", "editing", "live"},

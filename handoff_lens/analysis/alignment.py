@@ -51,6 +51,7 @@ class Row(NamedTuple):
 
 
 SETUP = Row(-1)
+_Opened = tuple[Transcript | None, list[list[Chunk]]]
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,7 @@ class Piece:
 
     `kind` is a `Part`'s, or `schemas`, or `overhead`. A transcript is a `head`, `line`s and a
     `tail`. Where a line is JSON, `gist` is the stretch of it that says something.
+    `original` is the conversation's own text, where a filter or a policy sent another.
     """
 
     row: Row
@@ -71,6 +73,9 @@ class Piece:
     speaker: str = ""
     name: str = ""
     gist: tuple[int, int] | None = None
+    original: str | None = None
+    said: str = ""
+    """The text without the framing that a transcript gives it."""
 
     @property
     def in_transcript(self) -> bool:
@@ -80,9 +85,7 @@ class Piece:
 def align(timeline: Timeline, run: Run, exchange: Exchange, count: TokenCount) -> list[Piece]:
     """The whole request in the order sent. The pieces' tokens add up to the request's."""
     request = exchange.request
-    opened = [_open(message) for message in request.messages]
-    chunks = [chunk for _, groups in opened for group in groups for chunk in group]
-    match(chunks, _passable(timeline, run, exchange), run.transfers)
+    opened, chunks = _matched(timeline, run, exchange)
     rows = dict(zip(chunks, _rows(chunks), strict=True))
     pieces: list[Piece] = []
     for number, ((transcript, groups), tokens) in enumerate(
@@ -93,6 +96,18 @@ def align(timeline: Timeline, run: Run, exchange: Exchange, count: TokenCount) -
         else:
             pieces += _parts(groups[0], rows, number, request.messages[number - 1], iter(tokens))
     return [*pieces, *_outside_messages(request, count)]
+
+
+def events_in(timeline: Timeline, run: Run, exchange: Exchange) -> set[Event]:
+    """The events that a request carries, as they were or edited."""
+    return {chunk.event for chunk in _matched(timeline, run, exchange)[1] if chunk.event}
+
+
+def _matched(timeline: Timeline, run: Run, exchange: Exchange) -> tuple[list[_Opened], list[Chunk]]:
+    opened = [_open(message) for message in exchange.request.messages]
+    chunks = [chunk for _, groups in opened for group in groups for chunk in group]
+    match(chunks, _passable(timeline, run, exchange), run.transfers)
+    return opened, chunks
 
 
 def by_source(pieces: list[Piece]) -> dict[Source, int]:
@@ -116,7 +131,7 @@ def _passable(timeline: Timeline, run: Run, exchange: Exchange) -> list[Event]:
     return [event for event in earlier if happened(event, run)]
 
 
-def _open(message: Message) -> tuple[Transcript | None, list[list[Chunk]]]:
+def _open(message: Message) -> _Opened:
     transcript = find_transcript(message)
     quoted = [read_line(line) for line in transcript.lines] if transcript else [message]
     return transcript, [chunks_of(each) for each in quoted]
@@ -143,7 +158,17 @@ def _parts(
 ) -> list[Piece]:
     where = number, sent.role, sent.name
     return [
-        Piece(rows[chunk], _source(chunk), part.kind, part.text, next(tokens), *where, part.name)
+        Piece(
+            rows[chunk],
+            _source(chunk),
+            part.kind,
+            part.text,
+            next(tokens),
+            *where,
+            part.name,
+            original=chunk.original if part is chunk.parts[0] else None,
+            said=part.text,
+        )
         for chunk in chunks
         for part in chunk.parts
     ]
@@ -163,7 +188,15 @@ def _lines(
     pieces = [
         piece(min(placed), "routing", "head", transcript.head),
         *(
-            piece(rows[chunk], _source(chunk), "line", line, gist=gist(line, chunk.parts[0]))
+            piece(
+                rows[chunk],
+                _source(chunk),
+                "line",
+                line,
+                gist=gist(line, chunk.parts[0]),
+                original=chunk.original,
+                said=chunk.parts[0].text,
+            )
             for chunk, line in zip(firsts, transcript.lines, strict=True)
         ),
         piece(max(placed), "routing", "tail", transcript.tail),

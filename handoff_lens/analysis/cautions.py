@@ -1,9 +1,11 @@
 """What a reader should know before acting on a verdict."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
-from ..text.words import listed, quote
+from ..text.words import quote, shortlist
 from .column import Column
+from .coverage import idle_rules, rules_met
 from .expectations import Expectations
 
 _MOST_NAMED = 3
@@ -15,6 +17,13 @@ def cautions(
     columns: Sequence[Column], best: Column | None, expectations: Expectations
 ) -> Iterator[str]:
     yield from _absent_secrets(columns, expectations)
+    if expectations.policy:
+        idle = idle_rules(expectations.policy, rules_met(expectations), secrets=False)
+        yield from islice(idle, _MOST_NAMED)
+    if best and (personal := best.of_kind("personal-data")):
+        kinds = dict.fromkeys(finding.about for finding in personal)
+        sent = (f"{k} to {shortlist(f.agent for f in personal if f.about == k)}" for k in kinds)
+        yield f"{best.mode.title} sends {'; '.join(sent)}. No rule forbids that."
     if best and best.loses_an_image:
         yield (
             f"{best.mode.title} loses an image, and no check can see inside one. "
@@ -37,10 +46,11 @@ def bill_gap(column: Column) -> str:
 def _absent_secrets(columns: Sequence[Column], expectations: Expectations) -> Iterator[str]:
     # A mode's own routing may hold a text that the conversation does not.
     leaked = {f.text for column in columns for f in column.findings if f.kind == "leak"}
-    texts = [quote(text, 40) for text in expectations.absent if text not in leaked]
+    # A kind is meant for every conversation, so it is no sign of a typo that this one has none.
+    rules = (r if isinstance(r, str) else r.field or r.pattern for _, r in expectations.absent)
+    texts = [quote(text, 40) for text in dict.fromkeys(rules) if text and text not in leaked]
     if texts:
-        rest = [f"{len(texts) - _MOST_NAMED} more"] if len(texts) > _MOST_NAMED else []
         yield (
-            f"No mode could leak {listed([*texts[:_MOST_NAMED], *rest])}, which the conversation "
-            "does not hold. Check the spelling."
+            f"No mode could leak {shortlist(texts)}, which the conversation does not hold. "
+            "Check the spelling."
         )

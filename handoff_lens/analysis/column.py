@@ -2,19 +2,27 @@
 
 from collections import Counter
 from dataclasses import dataclass, replace
+from typing import Literal
 
 from propcache import cached_property
 
 from ..modes import Mode
 from ..policy.search import Needle
-from ..run import Run
+from ..run import Exchange, Run, Settings
 from .alignment import Piece, align
 from .caching import CacheUse, cache_use
 from .contents import Contents
-from .expectations import Expectations
+from .expectations import Expectations, value_of
 from .findings import Finding, findings_of
+from .findings.facts import personal_data
+from .findings.finding import Seen
+from .needs import Need
 from .prices import Price, Usage
+from .tariff import price_for, served_price
 from .tokens import TokenCount, TokenCounter
+
+State = Literal["passed", "failed", "unchecked"]
+STATES: dict[State, str] = {"passed": "passed", "failed": "failed", "unchecked": "not checked"}
 
 
 @dataclass(frozen=True)
@@ -29,6 +37,10 @@ class Outcome:
     cost: float | None
     cost_with_caching: float | None
     findings: tuple[Finding, ...]
+    facts: State
+    leaks: State
+    state: State
+    largest_request: int
 
 
 class Column:
@@ -52,10 +64,19 @@ class Column:
         return Column, (self.expectations, self.mode, self.run)
 
     def outcome(self, price: Price | None) -> Outcome:
-        costs = [round(self.cost(price, caching=c), 9) if price else None for c in (False, True)]
-        tokens = self.input_tokens, self.output_tokens, dict(self.tokens_by_agent())
         return Outcome(
-            self.mode.id, self.run.error, *tokens, costs[0], costs[1], tuple(self.findings)
+            mode=self.mode.id,
+            error=self.run.error,
+            input_tokens=self.input_tokens,
+            output_tokens=self.output_tokens,
+            input_tokens_by_agent=dict(self.tokens_by_agent()),
+            cost=round(self.cost(price), 9) if price else None,
+            cost_with_caching=round(self.cost(price, caching=True), 9) if price else None,
+            findings=tuple(self.findings),
+            facts=self.facts,
+            leaks=self.leaks,
+            state=self.state,
+            largest_request=max(self.tokens.values(), default=0),
         )
 
     @property
@@ -80,15 +101,66 @@ class Column:
 
     @cached_property
     def findings(self) -> list[Finding]:
-        return findings_of(self.run, self.expectations, self._contents)
+        return findings_of(self.run, self.mode, self.expectations, self._contents)
 
     @property
     def blocking(self) -> list[Finding]:
         return [finding for finding in self.findings if finding.blocking]
 
+    def of_kind(self, kind: str) -> list[Finding]:
+        return [finding for finding in self.findings if finding.kind == kind]
+
+    @property
+    def works(self) -> bool:
+        """Whether it may be recommended: nothing blocks it, and nothing rests on a guess."""
+        return not self.blocking and not self.of_kind("depends-on-query")
+
+    @property
+    def facts(self) -> State:
+        if self.of_kind("missing"):
+            return "failed"
+        visits = self.timeline.visits
+        ran = any(n.moment.key in self.tokens for v in visits for n in self.expectations.needs(v))
+        is_whole = not self.run.error and not self.of_kind("depends-on-query")
+        return "passed" if ran and is_whole else "unchecked"
+
+    @property
+    def leaks(self) -> State:
+        if self.of_kind("leak"):
+            return "failed"
+        agents = {exchange.agent for exchange in self.run.exchanges}
+        ran = any(map(self.expectations.held, agents))
+        return "passed" if ran and not self.run.error else "unchecked"
+
+    @property
+    def state(self) -> State:
+        """Passed takes a check that ran, and no blocking finding."""
+        if self.blocking:
+            return "failed"
+        return "passed" if self.works and "passed" in (self.facts, self.leaks) else "unchecked"
+
+    def lacks(self, need: Need) -> bool:
+        key = need.moment.key
+        return key in self.tokens and not self.holds(key, need.needle, schemas=False)
+
+    def exposed(self, moment: str) -> list[str]:
+        """The forbidden values in one request."""
+        exchange = self.run.by_moment[moment]
+        found = self._contents.exposures(
+            self.expectations.secrets(exchange.agent), exchange.request
+        )
+        return list(dict.fromkeys(value_of(each.rule, each.found) for each in found))
+
+    def personal_data(self, moment: str) -> list[str]:
+        """The kinds of personal data in one request that no rule forbids."""
+        seen = Seen(
+            self.run, self.mode, self.run.by_moment[moment], self.expectations, self._contents
+        )
+        return list(dict.fromkeys(finding.about for finding in personal_data(seen)))
+
     @property
     def loses_an_image(self) -> bool:
-        return any(finding.kind == "image" for finding in self.findings)
+        return bool(self.of_kind("image"))
 
     @property
     def bill(self) -> tuple[int, int]:
@@ -97,14 +169,41 @@ class Column:
         return sum(bills.values()), sum(self.tokens[key] for key in bills)
 
     def cost(self, price: Price, *, caching: bool = False) -> float:
-        """Dollars for the whole run."""
-        usage = self.usage
-        if caching:
-            usage = {
-                key: replace(usage[key], cached=use.cached, written=use.written)
-                for key, use in self.cache.items()
-            }
-        return sum(map(price.cost, usage.values()))
+        """Dollars for the whole run: by a log's bills where it has them, or else estimated."""
+        total = 0.0
+        for key, exchange in self.run.by_moment.items():
+            model = exchange.request.model
+            own = served_price(model, price) if self.mode.is_recorded else price_for(model, price)
+            total += own.cost(self._billed(exchange, self._estimate(key, caching), caching))
+        return total
+
+    def estimate(self, price: Price, settings: Settings, *, caching: bool = False) -> float:
+        """Dollars by our own count and on the compared models, which is fair to every column."""
+        return sum(
+            price_for(settings.model_of(exchange.agent), price).cost(self._estimate(key, caching))
+            for key, exchange in self.run.by_moment.items()
+        )
+
+    def _estimate(self, key: str, caching: bool) -> Usage:
+        if not caching:
+            return self.usage[key]
+        return replace(
+            self.usage[key], cached=self.cache[key].cached, written=self.cache[key].written
+        )
+
+    def _billed(self, exchange: Exchange, estimate: Usage, caching: bool) -> Usage:
+        """A request that a policy changed gets the same share of its bill as of our estimate."""
+        bill = exchange.bill
+        if bill is None or not bill.input:
+            return estimate
+        before = self._counter.count(exchange.original or exchange.request).total
+        given = round(bill.input * estimate.input / (before or 1)) if before else bill.input
+        cached, written = estimate.cached, estimate.written
+        if caching and bill.cached is not None:
+            cached, written = (round(n * given / bill.input) for n in (bill.cached, bill.written))
+        cached = min(cached, given)
+        output = estimate.output if bill.output is None else bill.output
+        return Usage(given, output, cached, min(written, given - cached))
 
     def count(self, moment: str) -> TokenCount:
         return self._counter.count(self.run.by_moment[moment].request)
@@ -120,7 +219,7 @@ class Column:
         if moment not in self.run.by_moment:
             return False
         request = self.run.by_moment[moment].request
-        in_a_message = self._contents.position(needle, request) is not None
+        in_a_message = self._contents.holds(needle, request)
         return in_a_message or (schemas and self._contents.in_schemas(needle, request))
 
     def tokens_by_agent(self) -> Counter[str]:

@@ -1,40 +1,82 @@
 """What the requests of one run say, with transcripts opened. Each message is read once."""
 
 import json
+from collections.abc import Iterator
 from functools import cache
+from typing import NamedTuple
 
 from ..policy.search import Haystack, Needle
+from ..policy.secrets import Forbidden, Secret, Secrets
 from ..request import Message, Part, Request
 from .transcript import find_transcript, read_line
 
 
+class Exposure(NamedTuple):
+    """A forbidden stretch of a request. `message` counts from 1, and is None in a tool schema."""
+
+    found: str
+    rule: Forbidden
+    message: int | None
+
+
 class Contents:
+    """Answers what a request holds."""
+
     def __init__(self) -> None:
         self.quoted = cache(self._open)
         self._haystack = cache(Haystack)
         # Each transcript repeats the lines of the one before it.
         self._line = cache(read_line)
         self._holds = cache(self._search)
+        self._found = cache(_found)
+        self._exposed = cache(self._expose)
+        self._held = cache(Secrets.held_by)
 
-    def position(self, needle: Needle, request: Request) -> int | None:
-        """The first message that holds a text, counted from 1."""
-        for number, message in enumerate(request.messages, 1):
-            if self._holds(needle, message):
-                return number
-        return None
+    def holds(self, needle: Needle, request: Request) -> bool:
+        """Whether any message has a text."""
+        return any(self._holds(needle, message) for message in reversed(request.messages))
 
     def in_schemas(self, needle: Needle, request: Request) -> bool:
-        tools = json.dumps(request.body.get("tools") or "", ensure_ascii=False)
-        return needle.is_in(self._haystack(tools))
+        return needle.is_in(self._haystack(_schemas(request)))
+
+    def exposures(self, secrets: Secrets, request: Request) -> Iterator[Exposure]:
+        if not secrets.rules:
+            return
+        for number, message in enumerate(request.messages, 1):
+            yield from (Exposure(*each, number) for each in self._exposed(secrets, message))
+        if secrets.fields:
+            yield from self._in_their_fields(secrets, request)
+        # An address in a schema is an example, so only what is known to be secret counts there.
+        known = (r for r in secrets.rules if not isinstance(r, Secret) or r.field)
+        for found, rule in self._found(secrets, _schemas(request)) if any(known) else ():
+            if not isinstance(rule, Secret) or rule.field:
+                yield Exposure(found, rule, None)
+
+    def _in_their_fields(self, secrets: Secrets, request: Request) -> Iterator[Exposure]:
+        """A value that is too short to search for still leaks where its key stands beside it."""
+        tools: dict[str, str] = {}
+        for number, message in enumerate(request.messages, 1):
+            for part in (part for each in self.quoted(message) for part in each.parts):
+                if part.kind == "call":
+                    tools[part.call_id] = part.name
+                elif part.kind == "result":
+                    held = self._held(secrets, tools.get(part.call_id, ""), part.text)
+                    yield from (Exposure(value, rule, number) for value, rule in held)
 
     def _open(self, message: Message) -> list[Message]:
         """A message itself or, for a transcript, the messages that it quotes."""
         transcript = find_transcript(message)
         return list(map(self._line, transcript.lines)) if transcript else [message]
 
-    def _search(self, needle: Needle, message: Message) -> bool:
+    def _readable(self, message: Message) -> Iterator[str]:
         parts = (part for each in self.quoted(message) for part in each.parts)
-        return any(needle.is_in(self._haystack(part.text)) for part in parts if is_readable(part))
+        return (part.text for part in parts if is_readable(part))
+
+    def _search(self, needle: Needle, message: Message) -> bool:
+        return any(needle.is_in(self._haystack(text)) for text in self._readable(message))
+
+    def _expose(self, secrets: Secrets, message: Message) -> list[tuple[str, Forbidden]]:
+        return [each for text in self._readable(message) for each in self._found(secrets, text)]
 
 
 def is_readable(part: Part) -> bool:
@@ -45,3 +87,11 @@ def is_readable(part: Part) -> bool:
 def words_of(message: Message) -> str:
     """What a message says, or a tool returned."""
     return "\n".join(p.text for p in message.parts if p.kind in ("text", "result") and p.text)
+
+
+def _found(secrets: Secrets, text: str) -> list[tuple[str, Forbidden]]:
+    return list(dict.fromkeys((text[hit.start : hit.end], hit.rule) for hit in secrets.find(text)))
+
+
+def _schemas(request: Request) -> str:
+    return json.dumps(request.body.get("tools") or "", ensure_ascii=False)

@@ -1,147 +1,166 @@
 """What each agent must receive, and what it must never see."""
 
 import json
-import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cache
 
 from propcache import cached_property
-from pydantic import JsonValue
 
-from ..policy.search import Haystack, Needle
-from ..timeline import Event, Timeline, Visit
-
-# One character is in any text by chance, and a long argument is prose that the agent composed.
-_VALUE_LENGTHS = range(2, 121)
-_CODE = re.compile(r"(?=[\w@.#-]*[\d@])\w[\w@.#-]{2,}\w")
-
-
-@dataclass(frozen=True)
-class Need:
-    """`origin` is the first event that holds the text. A query is none: not every mode has one."""
-
-    needle: Needle
-    inferred: bool
-    origin: Event | None
-
-    @property
-    def text(self) -> str:
-        return self.needle.text
-
-    @property
-    def label(self) -> str:
-        return f"{self.text} (inferred)" if self.inferred else self.text
+from ..policy import Policy
+from ..policy.kinds import KINDS
+from ..policy.search import Needle
+from ..policy.secrets import Forbidden, Secret, Secrets, unescaped
+from ..run import Run
+from ..timeline import Moment, Timeline, Visit
+from .contents import Contents
+from .needs import Need, Tracer
+from .sources import Fields, source_of
 
 
 class Expectations:
-    """The needs and secrets that a conversation is checked against, the same in every mode."""
+    """The needs and secrets that a conversation is checked against, the same in every mode.
 
-    def __init__(self, timeline: Timeline) -> None:
-        self.timeline = timeline
-        self._needle = cache(Needle)
-        self._content = cache(_content)
-        self._needs: dict[Visit, list[Need]] = {}
+    A `policy` adds what it forbids. With the `recorded` requests, no need is inferred that the
+    real agent did without.
+    """
+
+    def __init__(
+        self, timeline: Timeline, policy: Policy | None = None, recorded: Run | None = None
+    ) -> None:
+        self.timeline, self.policy, self.recorded = timeline, policy, recorded
+        self.tracer = Tracer(timeline)
+        self.uses = cache(self._find_uses)
+        self.needs_at = cache(self._find_needs)
+        self.secrets = cache(self._find_secrets)
+        self.held = cache(self._find_held)
+        self.fields = cache(Fields)
+        self._contents = Contents()
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Expectations, (self.timeline,)
+        return Expectations, (self.timeline, self.policy, self.recorded)
 
-    def needs(self, visit: Visit) -> list[Need]:
-        if visit not in self._needs:
-            self._needs[visit] = list(self._find_needs(visit)) if visit.parent else []
-        return self._needs[visit]
-
-    def forbidden(self, agent: str) -> list[Needle]:
-        texts = dict.fromkeys(self.timeline.scenario.agent(agent).must_not_see)
-        return [self._needle(text) for text in texts]
+    def needs(self, where: Visit | Moment) -> list[Need]:
+        """What is at stake in a visit or, for a request, since control last came to its agent."""
+        if isinstance(where, Moment):
+            arrival = where.arrival
+            return list(self._at_stake.get(arrival, {}).values())
+        return [need for each in where.moments for need in self._at_stake.get(each, {}).values()]
 
     @property
     def has_needs(self) -> bool:
-        return any(map(self.needs, self.timeline.visits))
+        return bool(self._at_stake)
+
+    def source(self, need: Need) -> str:
+        call = need.origin.call if need.origin else None
+        return source_of(need.needle, need.origin, self.fields(call.output) if call else None)
+
+    def forbidden(self, agent: str) -> list[Needle]:
+        """The texts that an agent's rules list, and the values that they find here."""
+        texts = (rule for rule in self.secrets(agent).rules if isinstance(rule, str))
+        return list(map(self.tracer.needle, dict.fromkeys([*texts, *self.held(agent)])))
+
+    def about(self, agent: str, rule: Forbidden) -> str:
+        """What a rule forbids, in words that do not give the value away."""
+        if isinstance(rule, str):
+            return f"forbidden text {self.secrets(agent).rules.index(rule) + 1}"
+        return KINDS[rule.kind].one if rule.kind else rule.field or f"a match of {rule.pattern}"
+
+    def check_rules(self) -> None:
+        """Try every rule on the conversation. Raises PolicyError if a pattern runs too long."""
+        for agent in self.timeline.scenario.agents:
+            self.held(agent.name)
 
     @property
     def has_forbidden(self) -> bool:
         """Whether there is any secret that a mode could leak."""
-        agents = self.timeline.scenario.agents
-        return any(text not in self.absent for agent in agents for text in agent.must_not_see)
+        return any(self.held(agent.name) for agent in self.timeline.scenario.agents)
 
     @cached_property
-    def absent(self) -> list[str]:
-        """Forbidden texts that the conversation does not hold, which a typo usually explains."""
+    def absent(self) -> list[tuple[str, Forbidden]]:
+        """The agents' rules that find nothing in the conversation, which a typo may explain."""
+        return [
+            (agent.name, rule)
+            for agent in self.timeline.scenario.agents
+            for rule in self.secrets(agent.name).rules
+            if not self._finds_something(agent.name, rule)
+        ]
+
+    @cached_property
+    def results(self) -> list[tuple[str, str]]:
+        return [(e.call.call, e.call.output) for e in self.timeline.events if e.call]
+
+    def _finds_something(self, agent: str, rule: Forbidden) -> bool:
+        return any(rule in rules for rules in self.held(agent).values())
+
+    def _find_secrets(self, agent: str) -> Secrets:
+        added = self.policy.rules_for(agent).must_not_see if self.policy else []
+        return Secrets([*self.timeline.scenario.agent(agent).must_not_see, *added], self.results)
+
+    def _find_held(self, agent: str) -> dict[str, set[Forbidden]]:
+        """The forbidden values that the conversation holds, each with the rules that find it."""
+        secrets, held = self.secrets(agent), dict[str, set[Forbidden]]()
+        for text in self._texts if secrets.rules else ():
+            for hit in secrets.find(text):
+                held.setdefault(value_of(hit.rule, text[hit.start : hit.end]), set()).add(hit.rule)
+        for tool, text in self.results:
+            for value, rule in secrets.held_by(tool, text):
+                held.setdefault(value, set()).add(rule)
+        return held
+
+    @cached_property
+    def _texts(self) -> list[str]:
         scenario, events = self.timeline.scenario, self.timeline.events
-        texts = dict.fromkeys(text for agent in scenario.agents for text in agent.must_not_see)
-        setup = [f"{a.name}\n{a.description}\n{a.instructions}" for a in scenario.agents]
-        setup += [tool.model_dump_json() for tool in scenario.tools]
-        rest = Haystack("\n".join([*setup, *(visit.query for visit in self.timeline.visits)]))
-        needles = map(self._needle, texts)
-        return [n.text for n in needles if not (n.is_in(rest) or self._origin(n, events))]
+        texts = [f"{a.name}\n{a.description}\n{a.instructions}" for a in scenario.agents]
+        texts += [tool.model_dump_json() for tool in scenario.tools]
+        texts += [json.dumps(e.call.args, ensure_ascii=False) for e in events if e.call]
+        texts += [event.call.output if event.call else event.text for event in events]
+        # A log may have sent what no scenario can hold, such as instructions that changed.
+        sent = {
+            m
+            for e in (self.recorded.exchanges if self.recorded else ())
+            for m in e.request.messages
+        }
+        return list(
+            dict.fromkeys(
+                [*texts, *sorted(p.text for m in sent for p in m.parts if p.kind != "image")]
+            )
+        )
 
-    def _find_needs(self, visit: Visit) -> Iterator[Need]:
+    @cached_property
+    def _at_stake(self) -> dict[Moment, dict[str, Need]]:
+        stretches: dict[Moment, dict[str, Need]] = {}
+        for moment in self.timeline.moments.values():
+            for need in self.needs_at(moment):
+                if need.at_stake:
+                    stretches.setdefault(moment.arrival, {}).setdefault(need.text.lower(), need)
+        return stretches
+
+    def _find_needs(self, moment: Moment) -> list[Need]:
+        """All that one request must hold. Stated needs take the place of inferred ones."""
+        visit = moment.visit
         # A follow-up turn cannot state needs, so they are inferred if its delegation allows.
-        step = self.timeline.delegations[(visit.delegation or 1) - 1].step
-        assert step is not None
-        if step.needs and visit.step:
-            needles = map(self._needle, dict.fromkeys(step.needs))
-            earlier = self.timeline.before(visit.moments[0])
-            yield from (Need(needle, False, self._origin(needle, earlier)) for needle in needles)
-        elif step.infer_needs:
-            yield from {need.text.lower(): need for need in self._infer(visit)}.values()
+        step = self.timeline.delegations[visit.delegation - 1].step if visit.delegation else None
+        allowed = self.timeline.scenario.agent(visit.agent).infer_needs
+        if visit.step and visit.step.needs and moment.arrival.number == 1:
+            return list(self._stated(moment, visit.step.needs)) if moment.number == 1 else []
+        if not allowed or (step and not step.infer_needs):
+            return []
+        # Only some modes have a query, so what it quotes is no need in all of them.
+        return [need for need in self.uses(moment) if need.use != "query"]
 
-    def _infer(self, visit: Visit) -> Iterator[Need]:
-        """Values in the agent's tool arguments that it can only have got from the history."""
-        earlier = self.timeline.before(visit.moments[0])
-        own = [Haystack(self._given(visit))]
-        for moment in visit.moments:
-            for action in moment.actions:
-                for value in _values(action.call.args) if action.call else ():
-                    yield from self._trace(value, earlier, own)
-            own += [Haystack(_outcome(action)) for action in moment.actions]
+    def _stated(self, moment: Moment, texts: list[str]) -> Iterator[Need]:
+        earlier = self.timeline.before(moment)
+        for needle in map(self.tracer.needle, dict.fromkeys(texts)):
+            yield Need(needle, "stated", self.tracer.origin(needle, earlier), moment)
 
-    def _trace(self, value: str, earlier: list[Event], own: list[Haystack]) -> Iterator[Need]:
-        """A whole value or, where it is a sentence of the agent's own, the ids in it."""
-        whole = [value] if len(value) in _VALUE_LENGTHS else []
-        for text in [*whole, *(_CODE.findall(value) if " " in value else [])]:
-            needle = self._needle(text)
-            known = any(map(needle.is_in, own))
-            origin = None if known else self._origin(needle, earlier)
-            if origin:
-                yield Need(needle, True, origin)
-            if text == value and (known or origin):
-                return
-
-    def _origin(self, needle: Needle, earlier: list[Event]) -> Event | None:
-        return next((event for event in earlier if needle.is_in(self._content(event))), None)
-
-    def _given(self, visit: Visit) -> str:
-        """The instructions, and the choices and defaults in the agent's own tool schemas."""
-        scenario = self.timeline.scenario
-        called = {a.call.call for moment in visit.moments for a in moment.actions if a.call}
-        schemas = [tool.parameters for tool in scenario.tools if tool.name in called]
-        return "\n".join([scenario.agent(visit.agent).instructions, *_choices(list(schemas))])
+    def _find_uses(self, moment: Moment) -> list[Need]:
+        uses = self.tracer.uses(moment)
+        sent = self.recorded.by_moment.get(moment.key) if self.recorded else None
+        if sent is None:
+            return uses
+        return [use for use in uses if self._contents.holds(use.needle, sent.request)]
 
 
-def _content(event: Event) -> Haystack:
-    if event.call:
-        return Haystack(f"{json.dumps(event.call.args, ensure_ascii=False)}\n{event.call.output}")
-    return Haystack(event.text if event.kind in ("user", "text", "answer") else "")
-
-
-def _outcome(action: Event) -> str:
-    return action.call.output if action.call else action.target.answer.text if action.target else ""
-
-
-def _values(value: JsonValue) -> Iterator[str]:
-    if isinstance(value, dict | list):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _values(item)
-    elif value is not None and not isinstance(value, bool):
-        yield str(int(value) if isinstance(value, float) and value.is_integer() else value).strip()
-
-
-def _choices(schema: JsonValue) -> Iterator[str]:
-    if isinstance(schema, list):
-        for item in schema:
-            yield from _choices(item)
-    elif isinstance(schema, dict):
-        for key, item in schema.items():
-            yield from _values(item) if key in ("enum", "const", "default") else _choices(item)
+def value_of(rule: Forbidden, found: str) -> str:
+    """A forbidden value as a person would write it."""
+    return unescaped(found)[0] if isinstance(rule, Secret) else rule

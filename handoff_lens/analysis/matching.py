@@ -8,8 +8,10 @@ from dataclasses import dataclass
 
 from ..request import Message, Part
 from ..timeline import Event
+from .changes import likeness
 
 _ROUTING = ("delegation", "handback")
+_MOST_RIVALS = 20
 
 
 @dataclass(eq=False)
@@ -24,6 +26,24 @@ class Chunk:
     def kind(self) -> str:
         return self.parts[0].kind if self.parts[0].kind in ("call", "result") else "words"
 
+    @property
+    def original(self) -> str | None:
+        """What the conversation has here, if something else was sent in its place."""
+        event = self.event
+        if event is None or event.kind in _ROUTING:
+            return None
+        if event.call and self.kind == "result":
+            return (
+                None
+                if self.parts[0].text.strip() == event.call.output.strip()
+                else event.call.output
+            )
+        if event.call:
+            is_same = _chunk_key(self) == _event_key(event)
+            return None if is_same else json.dumps(event.call.args, ensure_ascii=False)
+        sent = self.parts[0].text if self.kind == "result" else _chunk_key(self)[1]
+        return None if sent.strip() == event.text.strip() else event.text
+
 
 def chunks_of(message: Message) -> list[Chunk]:
     chunks: list[Chunk] = []
@@ -37,6 +57,7 @@ def chunks_of(message: Message) -> list[Chunk]:
 def match(chunks: Sequence[Chunk], events: Sequence[Event], transfers: Container[str]) -> None:
     """Set each chunk's event, out of those that could have been passed, or leave it None."""
     _match_content(chunks, events)
+    _match_edits(chunks, events)
     _match_routing(chunks, [event for event in events if event.kind in _ROUTING], transfers)
 
 
@@ -55,11 +76,40 @@ def _match_content(chunks: Sequence[Chunk], events: Sequence[Event]) -> None:
         bound = chunk.event.index if chunk.event else bound
 
 
+def _match_edits(chunks: Sequence[Chunk], events: Sequence[Event]) -> None:
+    """Give what a filter changed the likeliest event that is free, between its neighbours'."""
+    loose = [chunk for chunk in chunks if chunk.event is None and chunk.kind != "result"]
+    if all(chunk.role in ("system", "developer") for chunk in loose):
+        return
+    taken = {chunk.event for chunk in chunks}
+    free = [event for event in events if event not in taken]
+    bound = events[-1].index + 1 if events else 0
+    for place in reversed(range(len(chunks))):
+        chunk = chunks[place]
+        if chunk.event is None and chunk.kind != "result":
+            before = (each.event.index for each in reversed(chunks[:place]) if each.event)
+            start = min(next(before, -1), bound)
+            chunk.event = _likeliest(chunk, [e for e in free if start < e.index < bound])
+        bound = chunk.event.index if chunk.event else bound
+
+
+def _likeliest(chunk: Chunk, events: list[Event]) -> Event | None:
+    role, sent = _chunk_key(chunk)
+    rivals = [event for event in reversed(events) if _event_key(event)[0] == role]
+    if role == "call":
+        return next((e for e in rivals if e.call and e.call.call == chunk.parts[0].name), None)
+    scores = {event: likeness(sent, event.text) for event in rivals[:_MOST_RIVALS]}
+    best = max(scores, key=scores.__getitem__, default=None)
+    return best if best and scores[best] else None
+
+
 def _by_call(chunk: Chunk, event: Event) -> Event:
     """Where a sub-agent is a tool, its answer travels as the result of the delegating call."""
-    if chunk.kind == "result" and event.target and event.target.answer.text == chunk.parts[0].text:
-        return event.target.answer
-    return event
+    if chunk.kind != "result" or event.target is None:
+        return event
+    sent, answer = chunk.parts[0].text, event.target.answer
+    is_edited = "[" in sent and likeness(sent, answer.text)
+    return answer if sent == answer.text or is_edited else event
 
 
 def _match_routing(chunks: Sequence[Chunk], routing: list[Event], names: Container[str]) -> None:

@@ -1,9 +1,11 @@
 """Which mode to use, and why."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from ..modes import FRAMEWORKS, Framework
+from ..run import Settings
 from ..text.words import listed, quote
 from .cautions import cautions
 from .column import Column
@@ -12,14 +14,17 @@ from .findings import Finding
 from .prices import Price
 
 NO_MODE = "None of the compared modes works here"
+KEEP = "Keep what you have"
+WORTH_REWIRING = 0.05
 _MOST_NAMED = 2
 _MOST_REASONS = 3
 
 
 @dataclass(frozen=True)
 class Verdict:
-    """`ranked` is cheapest first, then blocked modes, then unfinished ones, and a log last.
+    """Which mode to use, and why.
 
+    `ranked` has the best first, then the rest by cost: those that work before those that do not.
     `checked` says whether any need was tested. Without one, `best` is merely the cheapest.
     `cautions` are reasons to doubt the sentence that block no mode.
     """
@@ -29,44 +34,128 @@ class Verdict:
     ranked: tuple[Column, ...]
     checked: bool
     cautions: tuple[str, ...]
+    by_framework: dict[Framework, Column | None]
+
+    @property
+    def is_earned(self) -> bool:
+        """Whether to show a green tick: a check ran, and no personal data goes unremarked."""
+        return self.best is not None and self.checked and not self.best.of_kind("personal-data")
 
 
-def judge(columns: Sequence[Column], expectations: Expectations, price: Price | None) -> Verdict:
-    # A log shows what happened, but is no mode that anyone could switch to.
-    modes = [column for column in columns if not column.mode.is_recorded]
-    # A run that stopped early is cheap only because it did less.
-    by_cost = sorted(modes, key=lambda column: (bool(column.run.error), _expense(column, price)))
-    ranked = sorted(by_cost, key=lambda column: bool(column.blocking))
-    best = ranked[0] if ranked and not ranked[0].blocking else None
-    ranked += [column for column in columns if column not in modes]
-    if best is None:
-        sentence = f"{NO_MODE}: {_reasons(modes)}." if modes else "No mode was compared."
-    else:
-        cheaper = by_cost[: by_cost.index(best)]
-        sentence = _recommend(best, expectations, cheaper)
-    doubts = cautions(columns, best, expectations)
-    return Verdict(best, sentence, tuple(ranked), expectations.has_needs, tuple(doubts))
+@dataclass(frozen=True)
+class Judge:
+    """Chooses among columns, within the user's `framework` if that is known."""
 
+    expectations: Expectations
+    settings: Settings
+    price: Price | None
+    framework: Framework | None = None
 
-def _expense(column: Column, price: Price | None) -> tuple[float, int]:
-    """Without caching, since that depends on traffic that one run cannot show."""
-    tokens = column.input_tokens + column.output_tokens
-    return round(column.cost(price), 9) if price else tokens, tokens
-
-
-def _recommend(best: Column, expectations: Expectations, cheaper: list[Column]) -> str:
-    title, leaks = best.mode.title, " and leaks nothing" if expectations.has_forbidden else ""
-    if not expectations.timeline.delegations:
-        return "Nothing was checked, because this conversation has no delegation."
-    if not expectations.has_needs:
-        cheapest = f"{title} is merely the cheapest mode here that runs{leaks}"
-        return (
-            f"Nothing was checked for missing facts, because none is marked as needed: {cheapest}."
+    def verdict(self, columns: Sequence[Column]) -> Verdict:
+        # A run that stopped early is cheap only because it did less.
+        by_cost = sorted(
+            columns, key=lambda column: (bool(column.run.error), self._expense(column))
         )
-    sentence = f"{title} is the cheapest mode here that passes {every_need(expectations)}{leaks}"
-    if not cheaper:
-        return f"{sentence}."
-    return f"{sentence}; {cheaper[0].mode.title} costs less but {fault(cheaper[0].blocking[0])}."
+        mine = _within(by_cost, self.framework)
+        best = self._best(mine)
+        by_framework = {name: self._best(_within(by_cost, name)) for name in FRAMEWORKS}
+        ranked = sorted(by_cost, key=lambda c: (c is not best, c not in mine, not c.works))
+        if best:
+            others = self._other_frameworks(best, by_framework, by_cost)
+            sentence = " ".join([self._recommend(best, mine), *others])
+        elif mine:
+            sentence = f"{NO_MODE}: {_reasons([each for each in columns if each in mine])}."
+        else:
+            sentence = f"No {FRAMEWORKS[self.framework or 'sdk']} mode was compared."
+        doubts = (*cautions(columns, best, self.expectations), *self._caching(best, mine))
+        checked = best.facts == "passed" if best else self.expectations.has_needs
+        return Verdict(best, sentence, tuple(ranked), checked, doubts, by_framework)
+
+    def _expense(self, column: Column, *, caching: bool = False) -> tuple[float, int]:
+        """By default without caching, since that depends on traffic that one run cannot show."""
+        tokens = column.input_tokens + column.output_tokens
+        if self.price is None:
+            return tokens, tokens
+        return round(column.estimate(self.price, self.settings, caching=caching), 9), tokens
+
+    def _best(self, by_cost: list[Column]) -> Column | None:
+        """The cheapest that works, unless the app's own wiring works and costs little more."""
+        working = [column for column in by_cost if column.works]
+        own = [column for column in working if column.mode.is_recorded]
+        if not own:
+            return working[0] if working else None
+        kept = min(own, key=lambda column: (self._expense(column), bool(column.mode.policy)))
+        is_worth_it = self._saving(working[0], kept) >= WORTH_REWIRING
+        return working[0] if is_worth_it and working[0].facts == "passed" else kept
+
+    def _saving(self, column: Column, against: Column) -> float:
+        return 1 - self._expense(column)[0] / (self._expense(against)[0] or 1)
+
+    def _recommend(self, best: Column, by_cost: list[Column]) -> str:
+        title, checks = best.mode.title, self._checks(best)
+        unchecked = "" if best.leaks == "passed" else " Leaks were not checked."
+        if not self.expectations.timeline.delegations and best.state == "unchecked":
+            return "Nothing was checked, because this conversation has no delegation."
+        if best.facts != "passed":
+            leaks = " and leaks nothing" if best.leaks == "passed" else ""
+            what = (
+                "what you have, which runs"
+                if best.mode.is_recorded
+                else "merely the cheapest mode here that runs"
+            )
+            start = "Nothing was checked for missing facts, because none is marked as needed"
+            return f"{start}: {title} is {what}{leaks}.{unchecked}"
+        if best.mode.is_recorded:
+            advice = "Keep your wiring and add the policy" if best.mode.policy else KEEP
+            rest = ", and no change of wiring that works saves 5%" if len(by_cost) > 1 else ""
+            return f"{advice}: {title} {checks}{rest}.{unchecked}"
+        sentence = f"{title} is the cheapest mode here that {checks}"
+        recorded = next((each for each in by_cost if each.mode.id == "as-recorded"), None)
+        cheaper = by_cost[: by_cost.index(best)]
+        if recorded and recorded.works:
+            sentence += f", for {self._saving(best, recorded):.0%} less than what was recorded"
+        elif recorded:
+            sentence += f"; what was recorded {trouble(recorded)}"
+        elif cheaper:
+            sentence += f"; {cheaper[0].mode.title} costs less but {trouble(cheaper[0])}"
+        return f"{sentence}.{unchecked}"
+
+    def _checks(self, best: Column) -> str:
+        leaks = " and leaks nothing" if best.leaks == "passed" else ""
+        return f"passes {every_need(self.expectations)}{leaks}"
+
+    def _other_frameworks(
+        self, best: Column, bests: dict[Framework, Column | None], columns: list[Column]
+    ) -> Iterator[str]:
+        """Nobody changes framework for a few tokens, so each framework gets its own answer."""
+        compared = {column.mode.framework for column in columns}
+        for name, other in bests.items():
+            if self.framework or name not in compared or other is best or best.facts != "passed":
+                continue
+            if other:
+                yield f"For {FRAMEWORKS[name]}, the best is {other.mode.title}."
+            else:
+                yield f"No {FRAMEWORKS[name]} mode here works."
+
+    def _caching(self, best: Column | None, columns: list[Column]) -> Iterator[str]:
+        if best is None or self.price is None or best.facts != "passed":
+            return
+        mine = _within(columns, best.mode.framework)
+        rivals = [c for c in mine if c.works and self._expense(c) > self._expense(best)]
+        cheapest = min([best, *rivals], key=lambda column: self._expense(column, caching=True)[0])
+        if cheapest is not best:
+            yield f"Caching reverses the order: with it, {cheapest.mode.title} costs less."
+
+
+def _within(columns: list[Column], framework: Framework | None) -> list[Column]:
+    return [
+        each for each in columns if framework is None or each.mode.framework in (framework, None)
+    ]
+
+
+def trouble(column: Column, *, plural: bool = False) -> str:
+    """Why a mode is not recommended, as the rest of a sentence that starts with its name."""
+    return fault([*column.blocking, *column.of_kind("depends-on-query")][0], plural=plural)
 
 
 def every_need(expectations: Expectations) -> str:
@@ -78,7 +167,7 @@ def every_need(expectations: Expectations) -> str:
 def _reasons(columns: Sequence[Column]) -> str:
     groups: dict[str, list[Column]] = defaultdict(list)
     for column in columns:
-        groups[fault(column.blocking[0])].append(column)
+        groups[trouble(column)].append(column)
     clauses = [_clause(group) for group in groups.values()]
     rest = ["the others fail too"] if len(clauses) > _MOST_REASONS else []
     return "; ".join([*clauses[:_MOST_REASONS], *rest])
@@ -87,7 +176,7 @@ def _reasons(columns: Sequence[Column]) -> str:
 def _clause(columns: list[Column]) -> str:
     titles = [column.mode.title for column in columns]
     subject = listed(titles) if len(titles) <= _MOST_NAMED else f"{len(titles)} modes"
-    return f"{subject} {fault(columns[0].blocking[0], plural=len(titles) > 1)}"
+    return f"{subject} {trouble(columns[0], plural=len(titles) > 1)}"
 
 
 def fault(finding: Finding, *, plural: bool = False) -> str:
@@ -95,6 +184,11 @@ def fault(finding: Finding, *, plural: bool = False) -> str:
     one, many, rest = {
         "missing": ("loses", "lose", quote(finding.text, 40)),
         "leak": ("leaks", "leak", f"{quote(finding.text, 40)} to {finding.agent}"),
+        "depends-on-query": (
+            "depends",
+            "depend",
+            f"on the query, which must hold {quote(finding.text, 40)}",
+        ),
         "invalid": ("sends", "send", f"{finding.agent} an invalid request"),
         "forgot": ("makes", "make", f"{finding.agent} forget {quote(finding.text, 30)}"),
     }.get(finding.kind, ("fails", "fail", "to finish the conversation"))

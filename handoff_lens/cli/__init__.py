@@ -10,8 +10,8 @@ from typing import Any, NoReturn
 
 from ..errors import InputError, unknown
 from ..locations import fixture_paths
-from ..text.words import printable
 from .launch import launch
+from .output import tell
 
 _COMMANDS = ("compare", "check", "import", "report", "count")
 
@@ -30,12 +30,16 @@ def main(argv: Sequence[str] | None = None) -> int:
         options = _parse(list(sys.argv[1:] if argv is None else argv))
         return int(options.run(options))
     except InputError as error:
-        print(f"handoff-lens: {printable(str(error))}", file=sys.stderr)
+        tell("handoff-lens", str(error))
         return 2
-    except BrokenPipeError:
-        # The reader has all that it wants, as `head` does. Python would complain at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
+    except ValueError as error:
+        # Imported late, so that opening the app does not wait for Pydantic.
+        from ..policy import PolicyError
+
+        if not isinstance(error, PolicyError):
+            raise
+        tell("handoff-lens", str(error))
+        return 2
     except KeyboardInterrupt:
         return 130
 

@@ -1,65 +1,92 @@
 """The arguments of each command."""
 
-import argparse
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
 from typing import Any
 
 from ..comparison import APIS, MONTHLY_RUNS
-from ..modes import DEFAULT_WINDOW
+from ..modes import DEFAULT_WINDOW, FRAMEWORKS
 from ..run import DEFAULT_MODEL
 from . import commands
 
+Command = Callable[[Namespace], int]
+_FILE = "a scenario, a log, a fixture's name, or - for standard input"
+
 
 def add_commands(sub: Any) -> None:
-    compare = _replaying(sub, "compare", commands.compare, "compare modes on one conversation")
+    compare = _command(sub, "compare", commands.compare, "compare modes on one conversation")
+    _add_file(compare)
+    _add_replay(compare)
     _add_modes(compare)
     compare.add_argument("--json", action="store_true", help="print every request as JSON")
 
-    check = _replaying(sub, "check", commands.check, "exit 1 on a blocking finding, for CI")
+    check = _command(sub, "check", commands.check, "exit 1 on a blocking finding, for CI")
+    _add_files(check)
+    _add_index(check)
+    _add_replay(check)
     about = "the mode that your app uses; may be repeated"
     check.add_argument("--mode", dest="modes", action="append", metavar="ID", help=about)
     check.add_argument("--max-tokens", type=int, metavar="N", help="the most for any one request")
+    about = "also fail when nothing was checked, or a rule matched nothing"
+    check.add_argument("--strict", action="store_true", help=about)
+    check.add_argument("--json", action="store_true", help="print the results as JSON")
+    check.add_argument("--junit", metavar="OUT.xml", help="also write them as JUnit XML")
 
-    report = _replaying(sub, "report", commands.report, "write one self-contained HTML page")
+    report = _command(sub, "report", commands.report, "write one self-contained HTML page")
+    _add_file(report)
+    _add_replay(report)
     _add_modes(report)
     report.add_argument("-o", "--output", required=True, metavar="OUT.html")
-    about = "runs in a month, for the cost (default: %(default)s)"
-    report.add_argument("--runs", type=int, default=MONTHLY_RUNS, metavar="N", help=about)
+    _add_runs(report)
 
-    importing = _reading(sub, "import", commands.import_, "turn a log or a trace into a scenario")
+    importing = _command(sub, "import", commands.import_, "turn a log or a trace into a scenario")
+    _add_file(importing)
     importing.add_argument("--json", action="store_true", help="print JSON and not YAML")
 
-    count = sub.add_parser("count", help="estimate the input tokens of request bodies")
+    count = _command(sub, "count", commands.count, "estimate the input tokens of request bodies")
     count.add_argument("file", metavar="FILE", help="JSON Lines, or - for standard input")
-    count.set_defaults(run=commands.count)
 
 
-def _reading(sub: Any, name: str, run: object, summary: str) -> argparse.ArgumentParser:
-    command: argparse.ArgumentParser = sub.add_parser(name, help=summary, description=summary)
-    about = "a scenario, a log, a fixture's name, or - for standard input"
-    command.add_argument("file", metavar="FILE", help=about)
-    about = "which of the file's conversations, counted from 0"
-    command.add_argument("--index", type=int, metavar="N", help=about)
-    command.set_defaults(run=run)
+def _command(sub: Any, name: str, run: Command, summary: str) -> ArgumentParser:
+    command: ArgumentParser = sub.add_parser(name, help=summary, description=summary)
+    command.set_defaults(run=run, framework=None)
     return command
 
 
-def _replaying(sub: Any, name: str, run: object, summary: str) -> argparse.ArgumentParser:
-    command = _reading(sub, name, run, summary)
-    command.add_argument("--model", help=f"default: a call log's own, or {DEFAULT_MODEL}")
-    command.add_argument("--api", choices=list(APIS), help="default: a call log's own, or chat")
-    command.add_argument(
-        "--window",
-        type=int,
-        default=DEFAULT_WINDOW,
-        metavar="N",
-        help="tokens of history that the window modes keep (default: %(default)s)",
-    )
+def _add_file(command: ArgumentParser) -> None:
+    command.add_argument("file", metavar="FILE", help=_FILE)
+    _add_index(command)
+
+
+def _add_files(command: ArgumentParser) -> None:
+    command.add_argument("files", nargs="+", metavar="FILES", help=f"folders, or each {_FILE}")
+
+
+def _add_index(command: ArgumentParser) -> None:
+    about = "which of the file's conversations, counted from 0"
+    command.add_argument("--index", type=int, metavar="N", help=about)
+
+
+def _add_replay(command: ArgumentParser) -> None:
+    about = f"for every agent (default: each one's own, or {DEFAULT_MODEL})"
+    command.add_argument("--model", help=about)
+    command.add_argument("--api", choices=list(APIS), help="default: the file's own, or chat")
+    about = "tokens of history that the window modes keep (default: %(default)s)"
+    command.add_argument("--window", type=int, default=DEFAULT_WINDOW, metavar="N", help=about)
     about = "add your own filter as a mode; may be repeated"
     command.add_argument(
         "--custom", action="append", default=[], metavar="MODULE:FUNCTION", help=about
     )
-    return command
+    about = "check what it forbids, and apply it in modes that end in +policy"
+    command.add_argument("--policy", metavar="POLICY.yaml", help=about)
 
 
-def _add_modes(command: argparse.ArgumentParser) -> None:
+def _add_modes(command: ArgumentParser) -> None:
     command.add_argument("--modes", action="append", help="ids with commas, or all")
+    about = "recommend only its modes (default: the one that wrote a log)"
+    command.add_argument("--framework", choices=list(FRAMEWORKS), help=about)
+
+
+def _add_runs(command: ArgumentParser) -> None:
+    about = "runs in a month, for the cost (default: %(default)s)"
+    command.add_argument("--runs", type=int, default=MONTHLY_RUNS, metavar="N", help=about)

@@ -3,7 +3,6 @@
 import json
 import sys
 from argparse import Namespace
-from collections.abc import Sequence
 from contextlib import redirect_stdout
 from pathlib import Path
 
@@ -13,15 +12,21 @@ from ..errors import InputError
 from ..importers import Imported, dump_scenario, load, read, read_file
 from ..importers.decode.text import decode
 from ..importers.requests import read_requests
-from ..modes import DEFAULT_MODES
+from ..modes import Mode, pick_modes
 from ..modes.custom import custom_modes
-from ..text.words import printable
+from ..modes.mode import WITH_POLICY
+from ..policy import Policy
+from ..sets.files import conversations_in
+from ..sets.gate import Compare, check_all
+from ..text.words import one_line
 from ..views import terminal
+from ..views.gate import gate_json, gate_junit, gate_text
+from .output import refuse_to_overwrite, say, tell, write_file
 
 
 def compare(options: Namespace) -> int:
-    result = _comparison(options)
-    print(json.dumps(result.to_dict()) if options.json else terminal.summary(result))
+    result = _comparer(options)(_load(options))
+    say(json.dumps(result.to_dict()) if options.json else terminal.summary(result))
     return 0
 
 
@@ -30,35 +35,50 @@ def check(options: Namespace) -> int:
         raise InputError("check needs --mode ID or --custom MODULE:FUNCTION.")
     if options.max_tokens is not None and options.max_tokens < 1:
         raise InputError(f"--max-tokens must be at least 1, not {options.max_tokens}.")
-    report, passed = terminal.check_report(_comparison(options, ()), options.max_tokens)
-    print(report)
-    return 0 if passed else 1
+    refuse_to_overwrite(options.junit, [*options.files, options.policy], "the report")
+    options.modes = options.modes or []
+    policy, compare_one = load_policy(options), _comparer(options)
+    told: set[str] = set()
+
+    def noting(imported: Imported) -> comparison.Comparison:
+        # A note may quote the log, and the same one would come with each conversation.
+        for note in imported.notes:
+            if (kind := note.partition(":")[0]) not in told:
+                told.add(kind)
+                tell("note", f"{kind.removesuffix('.')}.")
+        return compare_one(imported)
+
+    conversations = conversations_in(options.files, options.index)
+    gate = check_all(
+        conversations, noting, policy=policy, budget=options.max_tokens, strict=options.strict
+    )
+    for name, why in gate.unreadable:
+        tell("handoff-lens", f"{name}: {why}")
+    if options.junit:
+        write_file(options.junit, gate_junit(gate))
+    if options.json or gate.results:
+        say(json.dumps(gate_json(gate)) if options.json else gate_text(gate))
+    return gate.exit_code
 
 
 def report(options: Namespace) -> int:
     # Plotly is slow to load, and only this command draws.
     from ..views.report import report as draw
 
-    output = Path(options.output)
     if options.runs < 1:
         raise InputError(f"--runs must be at least 1, not {options.runs}.")
-    if output.resolve() == Path(options.file).resolve():
-        raise InputError(f"{output}: the report would overwrite its own input.")
-    page = draw(_comparison(options), options.runs)
-    try:
-        output.write_text(page, encoding="utf-8", errors="replace")
-    except OSError as error:
-        raise InputError(f"{output}: cannot be written: {error.strerror}.") from None
-    print(f"Wrote {output}. It holds the conversation's text.")
+    refuse_to_overwrite(options.output, [options.file, options.policy], "the report")
+    write_file(options.output, draw(_comparer(options)(_load(options)), options.runs))
+    say(one_line(f"Wrote {options.output}. It holds the conversation's text."))
     return 0
 
 
 def import_(options: Namespace) -> int:
     scenario = _load(options).scenario
     if options.json:
-        print(json.dumps({"version": 1, **scenario.model_dump(exclude_defaults=True)}, indent=2))
+        say(json.dumps({"version": 1, **scenario.model_dump(exclude_defaults=True)}, indent=2))
     else:
-        print(dump_scenario(scenario), end="")
+        say(dump_scenario(scenario), end="")
     return 0
 
 
@@ -69,27 +89,47 @@ def count(options: Namespace) -> int:
     except InputError as error:
         raise InputError(f"{options.file}: {error}") from None
     counter = TokenCounter()
-    for request in requests:
-        print(counter.count(request).total)
+    say("".join(f"{counter.count(request).total}\n" for request in requests), end="")
     return 0
 
 
-def _comparison(
-    options: Namespace, default: Sequence[str] = DEFAULT_MODES
-) -> comparison.Comparison:
+def load_policy(options: Namespace) -> Policy | None:
+    return Policy.load(options.policy) if options.policy else None
+
+
+def picked_modes(options: Namespace) -> tuple[list[Mode] | None, list[Mode]]:
+    """The modes that were named, or None if none was, and the user's own filters."""
     # What a user's filter prints must not end up in the JSON.
     with redirect_stdout(sys.stderr):
         custom = {mode.id: mode for mode in custom_modes([*options.app_custom, *options.custom])}
-        names = [
-            name.strip() for name in ",".join(options.modes or default).split(",") if name.strip()
-        ]
-        return comparison.compare(
-            _load(options),
-            [*(custom.get(name, name) for name in names), *custom.values()],
-            model=options.model,
-            api=options.api,
-            window=options.window,
-        )
+    if options.modes is None:
+        return None, list(custom.values())
+    policy = load_policy(options)
+    own = dict(custom)
+    if policy:
+        own |= {mode.id + WITH_POLICY: mode.with_policy(policy) for mode in custom.values()}
+    names = [name.strip() for name in ",".join(options.modes).split(",") if name.strip()]
+    wanted = [*(own.get(name, name) for name in names), *custom.values()]
+    return pick_modes(wanted, options.window, policy), []
+
+
+def _comparer(options: Namespace) -> Compare:
+    policy, (named, extra) = load_policy(options), picked_modes(options)
+
+    def compare_one(imported: Imported) -> comparison.Comparison:
+        usual = comparison.default_modes(imported, options.framework, with_policy=bool(policy))
+        with redirect_stdout(sys.stderr):
+            return comparison.compare(
+                imported,
+                named or [*usual, *extra],
+                model=options.model,
+                api=options.api,
+                window=options.window,
+                policy=policy,
+                framework=options.framework,
+            )
+
+    return compare_one
 
 
 def _load(options: Namespace) -> Imported:
@@ -98,7 +138,7 @@ def _load(options: Namespace) -> Imported:
         read(_standard_input(), options.index) if piped else load(options.file, options.index)
     )
     for note in imported.notes:
-        print(f"note: {printable(note)}", file=sys.stderr)
+        tell("note", note)
     return imported
 
 

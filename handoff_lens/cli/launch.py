@@ -6,7 +6,7 @@ from pathlib import Path
 
 from .. import limits
 from ..errors import InputError
-from ..locations import app_folder, fixture_paths
+from ..locations import app_folder, files_in, fixture_paths
 from .warm_up import warm_up
 
 CUSTOM_VARIABLE = "HANDOFF_LENS_CUSTOM"
@@ -32,20 +32,6 @@ def launch(port: int | None, custom: list[str], files: list[str]) -> int:
 
     streamlit(arguments, prog_name="streamlit", standalone_mode=False)
     return 0
-
-
-def files_in(path: Path) -> list[Path]:
-    """A file itself, or the files at any depth of a folder that are not hidden."""
-    if not path.is_dir():
-        return [path] if path.is_file() else []
-    found: list[Path] = []
-    for folder, folders, names in os.walk(path):
-        folders[:] = sorted(name for name in folders if not name.startswith("."))
-        visible = (Path(folder, name) for name in sorted(names) if not name.startswith("."))
-        found += filter(Path.is_file, visible)
-        if len(found) > limits.FOLDER_FILES:
-            break
-    return found[: limits.FOLDER_FILES + 1]
 
 
 def _checked(name: str) -> Path:

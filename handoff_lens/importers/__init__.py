@@ -17,6 +17,7 @@ __all__ = [
     "Entry",
     "Imported",
     "dump_scenario",
+    "find_file",
     "load",
     "load_scenario",
     "read",
@@ -28,7 +29,7 @@ __all__ = [
 
 def load(source: str | PathLike[str], index: int | None = None) -> Imported:
     """Load a file in any format, or a fixture by its name. Raises InputError with the cause."""
-    path = _find(source)
+    path = find_file(source)
     try:
         return read(read_file(path), index)
     except InputError as error:
@@ -72,7 +73,8 @@ def read_file(path: Path) -> bytes:
         raise InputError(f"cannot be read: {error.strerror}.") from None
 
 
-def _find(source: str | PathLike[str]) -> Path:
+def find_file(source: str | PathLike[str]) -> Path:
+    """A path that exists, or a fixture's file by its name."""
     path, fixtures = Path(source), fixture_paths()
     if str(source) in fixtures and not path.is_file():
         return fixtures[str(source)]

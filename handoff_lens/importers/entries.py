@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any
 
 from ..errors import InputError
+from ..modes import Framework
 from ..run import Run
 from ..scenario import Scenario
 from . import formats
@@ -17,6 +18,7 @@ from .log import Found, shorten
 from .messages.content import UnknownShape
 from .native import is_scenario, validate
 from .rebuild.builder import build
+from .rebuild.framework import framework_of
 from .rebuild.recorded import recorded_run
 
 SCENARIO = "Handoff Lens scenario"
@@ -36,6 +38,8 @@ class Imported:
     notes: tuple[str, ...] = ()
     recorded: Run | None = None
     """The requests that were really sent, where the file holds them."""
+    framework: Framework | None = None
+    """The framework that the file seems to come from."""
 
 
 @dataclass(frozen=True)
@@ -89,7 +93,7 @@ def _collection(data: Any) -> list[Entry]:
     return [
         entry
         for document in documents
-        for entry in _entries_or_refusal(document) or [_refusal(_unsupported(document))]
+        for entry in _entries_or_refusal(document) or [refusal(_unsupported(document))]
     ]
 
 
@@ -97,10 +101,10 @@ def _entries_or_refusal(document: Any) -> list[Entry]:
     try:
         return _entries(document)
     except InputError as error:
-        return [_refusal(error)]
+        return [refusal(error)]
 
 
-def _refusal(error: InputError) -> Entry:
+def refusal(error: InputError) -> Entry:
     return Entry("Cannot be read", partial(_given, error))
 
 
@@ -111,7 +115,8 @@ def _import(found: Found) -> Imported:
         raise InputError(f"{error} This is not a supported format. {_SUPPORTED}") from None
     scenario, stints = build(log)
     recorded = recorded_run(scenario, stints, log.notes)
-    return Imported(scenario, found.format, log.notes.lines(), recorded)
+    framework = framework_of(found.format, log.items)
+    return Imported(scenario, found.format, log.notes.lines(), recorded, framework)
 
 
 def _unsupported(data: Any) -> InputError:

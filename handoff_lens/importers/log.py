@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
-from ..request import Json
+from ..dialects import Bill
+from ..request import Api, Json
 
 STRAY_SYSTEM = "System messages in the middle of the conversation were left out"
 
@@ -52,6 +53,8 @@ class Setup:
     instructions: str = ""
     tools: tuple[Json, ...] = ()
     sent: bool = False
+    model: str = field(default="", compare=False)
+    api: Api | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)
@@ -92,7 +95,8 @@ class Sent:
     """A request as it was really sent, with its bill."""
 
     body: Json
-    billed_tokens: int | None
+    bill: Bill
+    model: str = ""
 
 
 @dataclass(frozen=True)

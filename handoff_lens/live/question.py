@@ -13,7 +13,8 @@ from ..analysis.column import Column
 from ..analysis.prices import Price, Usage
 from ..analysis.tokens import count_tokens
 from ..dialects import is_anthropic, is_held_on_server
-from ..request import Api, Json, Request
+from ..policy.transcript import parsed
+from ..request import Api, Json, Part, Request
 from .endpoint import OPENAI, Endpoint
 
 # These store the conversation, name its owner, or change the form of the reply.
@@ -32,6 +33,20 @@ class Question:
     api: Api = "chat"
     body: Json = field(default_factory=dict)
     estimate: Usage = field(default=Usage(0, 0))
+    calls: tuple[Part, ...] = ()
+    """The calls that the conversation makes in reply."""
+
+    def is_same_call(self, reply: Sequence[Part]) -> bool:
+        """Whether a reply makes these calls and no others. A delegation's query is free."""
+        free = {call.name for call in self.calls} - {
+            tool for tool, _ in self.column.expectations.results
+        }
+
+        def marks(parts: Sequence[Part]) -> list[tuple[str, str]]:
+            calls = (part for part in parts if part.kind == "call")
+            return sorted((p.name, "" if p.name in free else _sorted(p.text)) for p in calls)
+
+        return marks(reply) == marks(self.calls)
 
     @cached_property
     def key(self) -> str:
@@ -52,13 +67,20 @@ def question(column: Column, moment: str, model: str, endpoint: Endpoint) -> Que
         body["store"] = False
     estimate = column.usage[moment]
     if model != request.model:
-        estimate = replace(estimate, input=count_tokens(replace(request, body=body)).total)
-    return Question(column, "", request.api, body, estimate)
+        estimate = replace(
+            estimate, input=count_tokens(replace(request, body=body, served_by="")).total
+        )
+    calls = tuple(part for part in column.run.by_moment[moment].reply.parts if part.kind == "call")
+    return Question(column, "", request.api, body, estimate, calls)
 
 
 def cost(questions: Sequence[Question], repeats: int, price: Price) -> float:
     """Dollars, if each answer is as long as the scripted one."""
     return repeats * sum(price.cost(each.estimate) for each in questions if not each.skipped)
+
+
+def _sorted(arguments: str) -> str:
+    return json.dumps(parsed(arguments) or arguments.strip("{ }"), sort_keys=True).casefold()
 
 
 def _unfit(request: Request) -> str:

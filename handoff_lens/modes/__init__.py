@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from ..errors import InputError, unknown
+from ..policy import Policy
 from . import graph, sdk
-from .mode import Mode
+from .mode import WITH_POLICY, Mode
 from .wiring import DEFAULT_WINDOW, FRAMEWORKS, Framework, Recorded
 
 __all__ = ["DEFAULT_WINDOW", "FRAMEWORKS", "MODES", "Framework", "Mode", "modes_of", "pick_modes"]
@@ -21,28 +22,40 @@ RECORDED = Mode(
     color="#64748b",
 )
 DEFAULT_MODES = ("sdk-handoff", "sdk-tool", "sdk-tool-history", "graph-supervisor-query")
+USUAL_MODES: dict[Framework, tuple[str, ...]] = {
+    "sdk": ("sdk-handoff", "sdk-handoff-no-tools", "sdk-tool"),
+    "graph": ("graph-supervisor", "graph-supervisor-full", "graph-supervisor-query"),
+}
 
 
 def modes_of(framework: Framework) -> list[Mode]:
     return [mode for mode in MODES.values() if mode.framework == framework]
 
 
-def pick_modes(names: str | Iterable[str | Mode], window: int = DEFAULT_WINDOW) -> list[Mode]:
+def pick_modes(
+    names: str | Iterable[str | Mode], window: int = DEFAULT_WINDOW, policy: Policy | None = None
+) -> list[Mode]:
     """Modes from ids, a comma-separated list of them, or "all". Repeats count once.
 
     `window` is for ids that name no budget of their own, as `sdk-handoff-window:200` does.
+    `policy` is for ids that end in `+policy`.
     """
     if isinstance(names, str):
         names = [name.strip() for name in names.split(",") if name.strip()]
-    picked = list(dict.fromkeys(mode for name in names for mode in _named(name, window)))
+    picked = list(dict.fromkeys(mode for name in names for mode in _named(name, window, policy)))
     if not picked:
         raise InputError("name at least one mode.")
     return picked
 
 
-def _named(name: str | Mode, window: int) -> list[Mode]:
+def _named(name: str | Mode, window: int, policy: Policy | None) -> list[Mode]:
     if isinstance(name, Mode):
         return [name]
+    if name.endswith(WITH_POLICY):
+        modes = _named(name.removesuffix(WITH_POLICY), window, policy)
+        if policy is None:
+            raise InputError(f"'{name}' needs a policy. Give one with --policy.")
+        return [mode.with_policy(policy) for mode in modes]
     if name == "all":
         return [mode.with_budget(window) for mode in MODES.values()]
     sized = re.fullmatch(r"(.+):([0-9]{1,9})", name)

@@ -4,13 +4,19 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ..errors import InputError
+from ..policy import Policy
 from .advice import Advice
 from .wiring import DEFAULT_WINDOW, FRAMEWORKS, Framework, Recorded, Window, Wiring
+
+WITH_POLICY = "+policy"
 
 
 @dataclass(frozen=True, kw_only=True)
 class Mode:
-    """One way to pass history. `gets` says what the sub-agent receives, in a few words."""
+    """One way to pass history. `gets` says what the sub-agent receives, in a few words.
+
+    With a `policy`, every agent's requests pass through it.
+    """
 
     id: str
     title: str
@@ -20,6 +26,7 @@ class Mode:
     color: str
     snippet_file: str = ""
     advice: Advice = field(default=Advice(), repr=False)
+    policy: Policy | None = None
 
     @property
     def framework(self) -> Framework | None:
@@ -44,6 +51,20 @@ class Mode:
         code = code.replace(f"budget={DEFAULT_WINDOW}", f"budget={self.budget}")
         # The dot lets mypy find the types. A user's own module is not beside ours.
         return code.replace("from .your_app", "from your_app").strip()
+
+    @property
+    def base_id(self) -> str:
+        return self.id.removesuffix(WITH_POLICY)
+
+    def with_policy(self, policy: Policy) -> "Mode":
+        if self.policy:
+            return replace(self, policy=policy)
+        mode_id, title = self.id + WITH_POLICY, f"{self.title} + policy"
+        # A paler shade, so that the two can be told apart in a chart.
+        channels = (int(self.color[at : at + 2], 16) for at in (1, 3, 5))
+        color = "#" + "".join(f"{(3 * channel + 2 * 255) // 5:02x}" for channel in channels)
+        gets = "what the policy lets through"
+        return replace(self, id=mode_id, title=title, gets=gets, color=color, policy=policy)
 
     def with_budget(self, budget: int) -> "Mode":
         """The same mode with another window. A mode without one stays as it is."""

@@ -36,6 +36,11 @@ class Wiring:
     query_argument: str | None = None
     keep: Window | UserFilter | Literal["words"] | None = None
 
+    @property
+    def query_only(self) -> bool:
+        """Whether the query is all that a sub-agent gets."""
+        return self.query_argument is not None
+
 
 class Recorded(Wiring):
     """The user's own app, however it is wired. Its requests come from a log, with no replay."""
@@ -52,6 +57,10 @@ class AgentTool(Wiring):
     framework, shape = "sdk", "tool"
     query_argument: str | None = "input"
     history: bool = False
+
+    @property
+    def query_only(self) -> bool:
+        return not self.history
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,3 +79,7 @@ class Subagent(Wiring):
     framework, shape = "graph", "tool"
     query_argument: str | None = "query"
     forked: bool = False
+
+    @property
+    def query_only(self) -> bool:
+        return not self.forked

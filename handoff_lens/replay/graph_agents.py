@@ -16,6 +16,7 @@ from langchain_openai import ChatOpenAI
 from langsmith import tracing_context
 from pydantic import SecretStr
 
+from ..policy import Policy
 from ..scenario import Scenario
 from .cast import Member
 from .wire import API_KEY, BASE_URL, Wire
@@ -48,19 +49,27 @@ def untraced() -> Iterator[None]:
 
 
 def agent_for(wire: Wire, member: Member, routing: Sequence[BaseTool] = (), **options: Any) -> Any:
+    policy = policy_for(wire, member)
     return create_agent(
         model_for(wire, member),
         [*tools_for(wire, member), *routing],
         system_prompt=member.agent.instructions or None,
         name=member.handle,
+        middleware=[policy.middleware(member.handle)] if policy else [],
         **options,
     )
+
+
+def policy_for(wire: Wire, member: Member) -> Policy | None:
+    """An agent's rules under the name that it has in the graph."""
+    policy = wire.script.mode.policy
+    return Policy(agents={member.handle: policy.rules_for(member.name)}) if policy else None
 
 
 def model_for(wire: Wire, member: Member) -> ChatOpenAI:
     transport = wire.transport(member.name)
     return ChatOpenAI(
-        model=wire.settings.model,
+        model=wire.settings.model_of(member.name),
         use_responses_api=wire.settings.api == "responses",
         api_key=SecretStr(API_KEY),
         base_url=BASE_URL,

@@ -77,14 +77,20 @@ class Script:
         back = (
             visit.returns_to for visit in self.timeline.visits if self._hands_back(visit, agent)
         )
-        return {visit.agent: self._handback_tool(agent, visit.agent) for visit in back if visit}
+        tools = {visit.agent: self._handback_tool(agent, visit.agent) for visit in back if visit}
+        offered = set(map(self.delegate_tool, self.cast[agent].delegates))
+        return {target: tool for target, tool in tools.items() if tool not in offered}
+
+    def is_way_back(self, agent: str, target: str) -> bool:
+        """An app has one plain handoff back up, whatever the turn in which it is taken."""
+        return self._one_way and (agent, target) in self.timeline.ways_back
 
     def _hands_back(self, visit: Visit, agent: str) -> bool:
         return self._one_way and visit.agent == agent and not visit.moments[-1].is_relay
 
     def _handback_tool(self, agent: str, target: str) -> str:
         # Delegating is filtered and handing back is not, so one tool cannot do both.
-        if target in self.cast[agent].delegates:
+        if target in self.cast[agent].delegates and not self.is_way_back(agent, target):
             return f"transfer_back_to_{self.cast[target].handle}"
         return self.delegate_tool(target)
 
@@ -120,7 +126,8 @@ class Script:
             return _tool_call(action, action.call.call, action.call.args)
         assert action.target is not None
         argument = self.mode.wiring.query_argument
-        arguments = {argument: action.target.query} if argument else {}
+        is_plain = not argument or self.is_way_back(action.visit.agent, action.target.agent)
+        arguments = {} if is_plain else {str(argument): action.target.query}
         return _tool_call(action, self.delegate_tool(action.target.agent), arguments)
 
 

@@ -48,7 +48,9 @@ def build(wire: Wire) -> Play:
     for name, member in script.cast.items():
         for target in member.delegates:
             tool, about = script.delegate_tool(target), script.cast[target].as_tool_description
-            if isinstance(how, wiring.Handoff):
+            if script.is_way_back(name, target):
+                agents[name].handoffs.append(_handoff(agents[target], tool, wiring.Handoff()))
+            elif isinstance(how, wiring.Handoff):
                 agents[name].handoffs.append(_handoff(agents[target], tool, how))
             elif isinstance(how, wiring.AgentTool):
                 agents[name].tools.append(_as_tool(agents[target], tool, about, how))
@@ -100,9 +102,10 @@ def _newest(data: HandoffInputData, budget: int) -> HandoffInputData:
 
 
 async def _play(wire: Wire, agents: dict[str, Agent]) -> None:
-    scenario = wire.script.timeline.scenario
+    scenario, policy = wire.script.timeline.scenario, wire.script.mode.policy
     config = RunConfig(
         tracing_disabled=True,
+        call_model_input_filter=policy.model_input_filter if policy else None,
         # Without a group, each sub-agent run sends a random prompt_cache_key.
         group_id="replay",
         tool_execution=ToolExecutionConfig(max_function_tool_concurrency=1),
@@ -134,7 +137,7 @@ def _model(wire: Wire, agent: str) -> Model:
     http = httpx2.AsyncClient(transport=wire.transport(agent), trust_env=False)
     client = AsyncOpenAI(api_key=API_KEY, base_url=BASE_URL, http_client=http, max_retries=0)
     kind = OpenAIChatCompletionsModel if wire.settings.api == "chat" else OpenAIResponsesModel
-    return kind(wire.settings.model, client)
+    return kind(wire.settings.model_of(agent), client)
 
 
 def _tool(wire: Wire, tool: Tool) -> FunctionTool:

@@ -1,6 +1,7 @@
 """Numbers and names as they read in a sentence."""
 
 import math
+import re
 from collections.abc import Iterable
 
 
@@ -41,3 +42,15 @@ def printable(text: str) -> str:
     return "".join(
         repr(c)[1:-1] if c != "\n" and (c < " " or "\x7f" <= c <= "\x9f") else c for c in text
     )
+
+
+def one_line(text: str) -> str:
+    """A line break in users' text could start a line that a CI system takes for a command."""
+    return re.sub("[\n\u2028\u2029]", lambda found: repr(found[0])[1:-1], printable(text))
+
+
+def shortlist(names: Iterable[str], most: int = 3) -> str:
+    """The first few, and how many more there are."""
+    every = list(dict.fromkeys(names))
+    rest = [f"{len(every) - most:,} more"] if len(every) > most else []
+    return listed([*every[:most], *rest])

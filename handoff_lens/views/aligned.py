@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from ..analysis.alignment import SETUP, Piece, Row, happened
+from ..analysis.changes import quotes
 from ..analysis.column import Column
-from ..text.words import listed, quote
-from ..timeline import Moment, Timeline
+from ..text.words import quote, shortlist
+from ..timeline import Event, Moment, Timeline
 from .cards import card, marker
 from .folding import Marks
 from .labels import row_label
@@ -17,6 +18,7 @@ from .markup import Html, div, join, span, tag
 _CONTENT = ("user", "text", "call", "answer")
 # A longer stretch of nothing but gaps would push what was passed off the screen.
 _FOLDED_FROM = 6
+_TELLING_LENGTH = 20
 
 
 def aligned_rows(
@@ -55,8 +57,12 @@ class _Lane:
     def __init__(self, column: Column, pieces: list[Piece], moment: Moment, marks: Marks) -> None:
         self.column = column
         self.marks = marks
-        needs = column.expectations.needs(moment.visit)
-        self.lost = [n for n in needs if not column.holds(moment.key, n.needle, schemas=False)]
+        self.pieces = pieces
+        missing = {finding.text for finding in column.of_kind("missing")}
+        self.lost: dict[int, list[str]] = defaultdict(list)
+        for need in column.expectations.needs(moment):
+            if need.origin and need.text in missing and column.lacks(need):
+                self.lost[need.origin.index].append(quote(need.text, 30))
         self.cells: dict[Row, list[Piece]] = defaultdict(list)
         for piece in pieces:
             self.cells[piece.row].append(piece)
@@ -72,24 +78,32 @@ class _Lane:
         if not pieces:
             gap = self._gap(row) if expected and self.cells else ""
             return div("hl-cell hl-band" if inside else "hl-cell", gap)
-        return div("hl-cell", _groups(pieces, inside, self.marks))
+        lost = self._lost_in(row)
+        loss = div("hl-gap hl-loses", span("", _is_lost(lost))) if lost else ""
+        return div("hl-cell", _groups(pieces, inside, self.marks), loss)
 
     def _lost_in(self, row: Row) -> list[str]:
-        return [quote(n.text, 30) for n in self.lost if n.origin and n.origin.index == row.event]
+        return [] if row.extra else self.lost.get(row.event, [])
 
     def _gap(self, row: Row) -> Html:
-        ran = happened(self.column.timeline.events[row.event], self.column.run)
-        lost = self._lost_in(row)
-        if ran and lost:
-            return div(
-                "hl-gap hl-loses",
-                span(
-                    "",
-                    f"not passed, so {listed(lost)} ",
-                    "is lost" if len(lost) == 1 else "are lost",
-                ),
-            )
-        return div("hl-gap", span("", "not passed" if ran else "never ran"))
+        event = self.column.timeline.events[row.event]
+        if not happened(event, self.column.run):
+            return div("hl-gap", span("", "never ran"))
+        if lost := self._lost_in(row):
+            return div("hl-gap hl-loses", span("", f"not passed, so {_is_lost(lost)}"))
+        return div("hl-gap", span("", self._passed_on(event) or "not passed"))
+
+    def _passed_on(self, event: Event) -> str:
+        """A relay or a query may carry the very same words in a later row."""
+        for piece in self.pieces if event.text.strip() and not event.call else ():
+            carries = piece.source in ("routing", "query") or len(event.text) >= _TELLING_LENGTH
+            if carries and piece.row.event > event.index and quotes(piece.said, event.text):
+                return "passed on word for word, below"
+        return ""
+
+
+def _is_lost(texts: list[str]) -> str:
+    return f"{shortlist(texts)} {'is' if len(texts) == 1 else 'are'} lost"
 
 
 def _groups(pieces: list[Piece], inside_transcript: bool, marks: Marks) -> Iterator[Html]:

@@ -24,7 +24,7 @@ def board(
     """The request that `key` names, in each of the comparison's columns or in those given."""
     moment = comparison.timeline.moments[key]
     requests = {column: column.pieces(key) for column in columns or comparison.columns}
-    marks = marks_for(comparison.expectations, moment.visit)
+    marks = marks_for(comparison.expectations, moment)
     headers = (header(comparison, column, moment, pieces) for column, pieces in requests.items())
     if view == "aligned":
         rows = list(aligned_rows(comparison.timeline, moment, requests, marks))

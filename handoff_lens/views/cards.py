@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from ..analysis.alignment import SOURCES, Piece, Source
+from ..analysis.changes import what_went
 from ..policy.search import Span
 from ..text.words import counted
 from .folding import Marks, fold, opening
@@ -15,6 +16,7 @@ _DRAWABLE = re.compile(r"data:image/(png|jpeg|gif|webp);base64,[A-Za-z0-9+/=]+")
 _PREVIEW = {"instructions": (70, 1), "routing": (34, 1), "tools": (70, 2)}
 _WORDS_PREVIEW = (200, 4)
 _CHAT_PREVIEW = (400, 5)
+_MOST_GONE = 80
 
 
 def card(pieces: Sequence[Piece], marks: Marks, caption: str = "") -> Html:
@@ -32,6 +34,7 @@ def card(pieces: Sequence[Piece], marks: Marks, caption: str = "") -> Html:
         (content for content, _ in contents),
         div("hl-caution", "and an image as base64 text") if any(map(_pastes_image, pieces)) else "",
         _toggle(more, size) if any(hides for _, hides in contents) else "",
+        map(_change, pieces),
     )
 
 
@@ -63,6 +66,20 @@ def marker(piece: Piece) -> Html:
     preamble, _, tag_line = piece.text.rpartition("\n")
     title = tag("summary", "", "one assistant message: ", tag("b", "", tag_line))
     return div("hl-marker", count, tag("details", "", title, preamble))
+
+
+def _change(piece: Piece) -> Html:
+    """Says that a filter or a policy sent other text than the conversation has, and what went."""
+    if piece.original is None:
+        return Html()
+    summary, gone = what_went(piece.original, piece.said)
+    lines = [div("", line[:300]) for line in gone[:_MOST_GONE]]
+    if len(gone) > _MOST_GONE:
+        lines.append(div("", f"and {len(gone) - _MOST_GONE:,} more"))
+    label = span("hl-chip hl-changed", f"changed: {summary}")
+    if not lines:
+        return div("hl-change-note", label)
+    return tag("details", "hl-change-note", tag("summary", "", label, " show what went"), lines)
 
 
 def _toggle(words: str, characters: int) -> Html:

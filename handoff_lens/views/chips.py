@@ -3,19 +3,23 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from ..analysis.column import Column
+from ..analysis.column import STATES, Column, State
 from ..analysis.findings import Finding
-from ..text.words import counted
+from ..text.words import counted, shortlist
 from ..timeline import Moment
 from .markup import Html, div, span
 
-_SIGNS = {"good": "✓ ", "bad": "✕ ", "warn": "! ", "plain": ""}
+_SIGNS = {"good": "✓ ", "bad": "✕ ", "warn": "! ", "plain": "", "needed": "", "private": ""}
 _NAMES = {
     "missing": "missing fact",
     "leak": "leak",
     "invalid": "invalid request",
     "forgot": "parent forgot",
     "failed": "failed",
+    "depends-on-query": "depends on the query",
+    "personal-data": "personal data",
+    "unportable": "Claude refuses",
+    "unseen-call": "unseen call",
     "duplicate": "duplicate",
     "foreign-tool": "foreign tool",
     "image": "image lost",
@@ -51,42 +55,64 @@ def kind_chips(findings: Iterable[Finding]) -> Iterator[Html]:
         yield chip("bad" if group[0].blocking else "warn", _NAMES[kind] + times, _details(group))
 
 
+def state_chip(what: str, state: State) -> Html:
+    """How one of the two checks went over a whole run."""
+    tone = {"passed": "good", "failed": "bad", "unchecked": "plain"}[state]
+    return chip(tone, STATES[state], f"{what}: {STATES[state]}")
+
+
 def _facts(column: Column, moment: Moment) -> Iterator[Html]:
-    needs = column.expectations.needs(moment.visit)
-    start = moment.visit.moments[0].key
-    lacking = [n.text for n in needs if not column.holds(start, n.needle, schemas=False)]
-    inferred = any(need.inferred for need in needs)
+    needs = column.expectations.needs(moment)
+    lacking = [f for f in column.of_kind("missing") if _is_in_stretch(f, column, moment)]
+    open_ = [f for f in column.of_kind("depends-on-query") if _is_in_stretch(f, column, moment)]
     if lacking:
-        more = f" +{len(lacking) - 1}" if len(lacking) > 1 else ""
-        title = f"Lacks{' (inferred)' if inferred else ''}: {', '.join(lacking)}"
-        yield chip("bad", f"lacks {lacking[0][:60]}{more}", title)
-    elif needs:
-        words = f"{len(needs)} of {counted(len(needs), 'inferred fact' if inferred else 'fact')}"
-        yield chip("good", words, ", ".join(need.text for need in needs))
-    elif moment.visit.parent:
+        title = f"Lacks{' (inferred)' if lacking[0].inferred else ''}: {_texts(lacking)}"
+        yield chip("bad", f"lacks {_first([f.text for f in lacking])}", title)
+    elif open_:
+        words = f"depends on the query, which must hold {_texts(open_)}"
+        yield span("hl-chip hl-plain hl-wraps", words, title=words)
+    elif needs and all(need.moment.key in column.tokens for need in needs):
+        noun = "inferred fact" if any(need.inferred for need in needs) else "fact"
+        words = f"{len(needs):,} of {counted(len(needs), noun)}"
+        yield chip("good", words, shortlist((need.text for need in needs), 20))
+    else:
         yield chip("plain", "no facts checked", "None is marked as needed, and none was inferred.")
 
 
 def _leaks(column: Column, moment: Moment) -> Iterator[Html]:
-    forbidden = column.expectations.forbidden(moment.visit.agent)
-    seen = [needle.text for needle in forbidden if column.holds(moment.key, needle)]
-    if seen:
-        more = f" +{len(seen) - 1}" if len(seen) > 1 else ""
-        yield chip("bad", f"sees {seen[0][:60]}{more}", f"Must not see: {', '.join(seen)}")
-    elif any(needle.text not in column.expectations.absent for needle in forbidden):
+    agent, expectations = moment.visit.agent, column.expectations
+    if seen := column.exposed(moment.key):
+        yield chip("bad", f"sees {_first(seen)}", f"Must not see: {shortlist(seen, 20)}")
+        return
+    if expectations.held(agent):
         yield chip("good", "no leak", "No forbidden text is in this request.")
-    elif forbidden:
+    elif expectations.secrets(agent).rules:
         yield chip("plain", "nothing to leak", "The conversation holds no forbidden text.")
+    else:
+        yield chip("plain", "leaks not checked", f"Nothing is forbidden to {agent}.")
+    if personal := column.personal_data(moment.key):
+        yield chip("warn", f"gets {_first(personal)}", f"No rule forbids {shortlist(personal, 6)}.")
 
 
 def _has_own_chip(finding: Finding, column: Column, moment: Moment) -> bool:
+    if moment.key not in column.tokens:
+        return False
     if finding.kind == "missing":
-        return finding.request == moment.visit.moments[0].key and moment.key in column.tokens
-    leaked = (
-        n for n in column.expectations.forbidden(moment.visit.agent) if n.text == finding.text
-    )
+        return _is_in_stretch(finding, column, moment)
     is_mine = finding.kind == "leak" and finding.agent == moment.visit.agent
-    return is_mine and any(column.holds(moment.key, needle) for needle in leaked)
+    return is_mine and finding.text in column.exposed(moment.key)
+
+
+def _is_in_stretch(finding: Finding, column: Column, moment: Moment) -> bool:
+    return column.timeline.moments[finding.request].arrival is moment.arrival
+
+
+def _first(texts: list[str]) -> str:
+    return f"{texts[0][:60]} +{len(texts) - 1:,}" if len(texts) > 1 else texts[0][:60]
+
+
+def _texts(findings: list[Finding]) -> str:
+    return shortlist(finding.text[:60] for finding in findings)
 
 
 def _details(findings: list[Finding]) -> str:

@@ -7,6 +7,7 @@ from ..analysis.column import Column
 from ..analysis.findings import Finding
 from ..analysis.verdict import NO_MODE
 from ..comparison import Comparison
+from ..modes import MODES, modes_of
 from .chips import kind_chips
 from .labels import moment_label
 from .markup import Html, div, join, span, tag
@@ -25,10 +26,14 @@ class Shared:
 
 def verdict(comparison: Comparison) -> Html:
     judged = comparison.verdict
-    tone = "bad" if judged.best is None else "good" if judged.checked else "plain"
+    tone = "good" if judged.is_earned else "warn" if judged.checked else "plain"
+    if judged.best is None:
+        tone = "bad" if all(column.blocking for column in comparison.columns) else "plain"
     title = judged.best.mode.title if judged.best else NO_MODE
+    if judged.sentence.startswith("Keep "):
+        title = judged.sentence.partition(":")[0]
     before, lead, after = judged.sentence.partition(title)
-    sign = span(f"hl-sign hl-{tone}", {"good": "✓", "bad": "✕", "plain": "?"}[tone])
+    sign = span(f"hl-sign hl-{tone}", {"good": "✓", "bad": "✕", "plain": "?", "warn": "!"}[tone])
     sentence = tag("p", "hl-verdict", sign, before, tag("b", "", lead), after)
     return join(sentence, map(caution, judged.cautions))
 
@@ -37,19 +42,17 @@ def caution(words: str) -> Html:
     return div("hl-caution", span("hl-sign hl-warn", "!"), words)
 
 
-def caching_note(comparison: Comparison) -> str:
-    """Says so if the cache changes the winner, since fewer tokens can then cost more."""
-    best, safe = (
-        comparison.verdict.best,
-        [c for c in comparison.columns if not c.blocking and not c.mode.is_recorded],
-    )
-    price = comparison.price
-    if best is None or price is None or not comparison.verdict.checked:
+def scope_note(comparison: Comparison) -> str:
+    """Says why a page that compares more modes may name another."""
+    framework = comparison.framework
+    stock = {mode.id for mode in (modes_of(framework) if framework else MODES.values())}
+    compared = stock.intersection(column.mode.id for column in comparison.columns)
+    if compared == stock:
         return ""
-    cheapest = min([best, *safe], key=lambda column: column.cost(price, caching=True))
-    if cheapest is best:
-        return f"{best.mode.title} is the cheapest safe mode with caching too."
-    return f"The ranking ignores caching. With it, {cheapest.mode.title} is the cheapest safe mode."
+    return (
+        f"This compares {len(compared)} of {len(stock)} stock modes. "
+        "Whole run ranks them all, and may name another."
+    )
 
 
 def shared_findings(comparison: Comparison) -> list[Shared]:

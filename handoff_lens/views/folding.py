@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from itertools import islice, pairwise
 
 from ..analysis.expectations import Expectations
-from ..policy.search import Needle, Span
-from ..timeline import Visit
+from ..policy.search import Haystack, Needle, Span
+from ..timeline import Moment
 from .markup import Html, join, span, tag
 
 # Hiding less than this saves no room, since the link that unfolds it takes as much.
@@ -24,15 +24,16 @@ class Marks:
     forbidden: tuple[Needle, ...] = ()
 
     def found(self, text: str) -> Iterator[tuple[str, list[Span]]]:
+        haystack = Haystack(text)
         for style, needles in (("hl-forbidden", self.forbidden), ("hl-needed", self.needed)):
-            for needle in needles:
+            for needle in islice((each for each in needles if each.is_in(haystack)), _MOST_MARKS):
                 if spans := list(islice(needle.spans(text), _MOST_MARKS)):
                     yield style, spans
 
 
-def marks_for(expectations: Expectations, visit: Visit) -> Marks:
-    needed = tuple(need.needle for need in expectations.needs(visit))
-    return Marks(needed, tuple(expectations.forbidden(visit.agent)))
+def marks_for(expectations: Expectations, moment: Moment) -> Marks:
+    needed = tuple(need.needle for need in expectations.needs(moment))
+    return Marks(needed, tuple(expectations.forbidden(moment.visit.agent)))
 
 
 def excerpt(text: str, marks: Marks, characters: int) -> Html:

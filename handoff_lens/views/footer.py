@@ -2,6 +2,7 @@
 
 from ..comparison import APIS, Comparison
 from ..replay import versions
+from ..text.words import listed
 from .markup import Html, div, join
 
 
@@ -10,7 +11,7 @@ def footer(comparison: Comparison) -> Html:
     lines = [
         "Every request here was built by the real framework. The model's replies are "
         "scripted, so this shows what agents receive, and not how a model would answer.",
-        f"Tokens are estimated by OpenAI's rules, for {settings.model} on {APIS[settings.api]}. "
+        f"Tokens are estimated for {listed(settings.all_models)} on {APIS[settings.api]}. "
         + " ".join(comparison.caveats),
         " · ".join(f"{name} {version}" for name, version in versions().items()),
     ]

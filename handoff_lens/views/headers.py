@@ -4,10 +4,12 @@ from ..analysis.alignment import SOURCES, Piece, by_source
 from ..analysis.column import Column
 from ..comparison import Comparison
 from ..modes import Mode
-from ..text.words import change, counted, dollars
+from ..text.words import change, counted
 from ..timeline import Moment
 from .chips import chip, request_chips
 from .markup import Html, div, span, tag
+from .money import money
+from .rule_words import in_short
 
 
 def header(comparison: Comparison, column: Column, moment: Moment, pieces: list[Piece]) -> Html:
@@ -15,17 +17,33 @@ def header(comparison: Comparison, column: Column, moment: Moment, pieces: list[
     figure = (tag("b", "", f"{tokens:,}"), " tokens") if tokens else ("no request",)
     built = f"{mode.framework_name} · {mode.built_with}"
     is_best = comparison.is_winner(column)
-    gets = f"the newest {mode.budget:,} tokens or so" if mode.budget else mode.gets
     return div(
         "hl-header hl-best" if is_best else "hl-header",
         div("", span("hl-best-label", chip("good", "best")) if is_best else "", mode_name(mode)),
         div("hl-sub hl-one-line", built, title=f"{mode.id}: {built}"),
-        div("hl-sub hl-roomy", f"Gets {gets}"),
+        div("hl-sub", _gets(mode, moment)),
         div("hl-figure", span("", *figure), _against(comparison.columns[0], column, moment.key)),
         source_bar(pieces, max(each.tokens.get(moment.key, 1) for each in comparison.columns)),
         div("hl-sub", _whole_run(comparison, column), _billed(column, moment.key)),
         request_chips(column, moment),
     )
+
+
+def _gets(mode: Mode, moment: Moment) -> str:
+    """What a mode passes down says nothing of the first agent, or of a trip back."""
+    agent = moment.visit.agent
+    if mode.policy:
+        return f"Gets {in_short(mode.policy.rules_for(agent)) or 'what the mode passes'}"
+    if mode.is_recorded or (moment.visit.parent and not moment.arrival.returned_from):
+        return (
+            f"Gets the newest {mode.budget:,} tokens or so" if mode.budget else f"Gets {mode.gets}"
+        )
+    if not moment.arrival.returned_from:
+        return "Gets the stored history"
+    if mode.wiring.shape == "handoff":
+        return "Gets what the sub-agent had, and its work"
+    whole = "sub-tools" in mode.advice.comes_back
+    return f"Gets its own history, and the {'work' if whole else 'answer'}"
 
 
 def mode_name(mode: Mode) -> Html:
@@ -56,7 +74,7 @@ def _against(first: Column, column: Column, key: str) -> Html:
 
 
 def _whole_run(comparison: Comparison, column: Column) -> str:
-    cost = f" · {dollars(column.cost(comparison.price))}" if comparison.price else ""
+    cost = f" · {money(comparison, column.cost(comparison.price))}" if comparison.price else ""
     return f"{'incomplete' if column.run.error else 'whole'} run {column.input_tokens:,}{cost}"
 
 

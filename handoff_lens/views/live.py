@@ -82,6 +82,7 @@ def _header(question: Question, answers: Answers, marks: Marks) -> Html:
         div("hl-sub", latency if answers else "Not asked yet"),
         div(
             "hl-chips",
+            _same_call(question, good),
             _scores(good, marks) if good else "",
             chip("warn", f"no answer in {failed} of {len(answers)}") if failed else "",
         ),
@@ -96,6 +97,18 @@ def _tokens(question: Question, answers: Sequence[Answer]) -> str:
         return f"{estimate}, none reported" if answered else estimate
     spread = f" to {counts[-1]:,}" if len(counts) > 1 else ""
     return f"{estimate}, {counts[0]:,}{spread} reported"
+
+
+def _same_call(question: Question, answers: Sequence[Answer]) -> Html:
+    """What a model decides shows whether it missed something that it only had to read."""
+    if not (answers and question.calls):
+        return Html()
+    same = sum(question.is_same_call(each.parts) for each in answers)
+    expected = ", ".join(f"{call.name}({call.text[:200]})" for call in question.calls)
+    words = f"same call in {same} of {len(answers)}"
+    return chip(
+        "good" if same == len(answers) else "warn", words, f"The conversation calls {expected}"
+    )
 
 
 def _scores(answers: Sequence[Answer], marks: Marks) -> Iterator[Html]:

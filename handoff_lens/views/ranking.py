@@ -1,18 +1,17 @@
 """The modes ranked, as a table and as CSV."""
 
-import csv
-import io
-
-from ..analysis.column import Column
-from ..comparison import Comparison
-from ..text.words import dollars
-from .chips import chip, kind_chips
+from ..analysis.column import STATES, Column
+from ..comparison import MONTHLY_RUNS, Comparison
+from .chips import chip, kind_chips, state_chip
+from .csv_text import to_csv
 from .headers import mode_name
 from .labels import moment_label
 from .markup import Html, div, span, table
+from .money import money
 
 _CSV_COLUMNS = (
-    "rank mode name calls input_tokens output_tokens cost cost_with_caching blocking findings"
+    "rank mode name calls input_tokens output_tokens cost cost_with_caching blocking findings "
+    "facts leaks model runs_a_month monthly_cost monthly_cost_with_caching"
 )
 
 
@@ -23,21 +22,22 @@ def ranking(comparison: Comparison, runs: int | None = None) -> Html:
         head += ["One run", "with caching", *(["A month", "with caching"] if runs else [])]
     ranked = comparison.verdict.ranked
     rows = [_row(comparison, column, rank, runs) for rank, column in enumerate(ranked, 1)]
-    return table([*head, "Findings"], rows, numeric=range(2, len(head)))
+    return table([*head, "Facts", "Leaks", "Findings"], rows, numeric=range(2, len(head)))
 
 
-def ranking_csv(comparison: Comparison) -> bytes:
-    """With a byte-order mark, without which spreadsheets garble all but ASCII."""
-    out = io.StringIO()
-    writer = csv.writer(out)
-    writer.writerow(_CSV_COLUMNS.split())
+def ranking_csv(comparison: Comparison, runs: int = MONTHLY_RUNS) -> bytes:
+    rows: list[list[object]] = [list(_CSV_COLUMNS.split())]
+    models = " and ".join(comparison.settings.all_models)
+    models += " (rough cost)" if comparison.is_rough else ""
     for rank, column in enumerate(comparison.verdict.ranked, 1):
-        costs = [f"{cost:.6f}" for cost in _costs(comparison, column)] or ["", ""]
-        # Each cell starts with a word of ours, so users' text cannot become a formula.
-        findings = "; ".join(f"{each.kind}: {each.detail}" for each in column.findings)
+        costs = _costs(comparison, column)
+        each = [f"{cost:.6f}" for cost in costs] or ["", ""]
+        monthly = [f"{cost * runs:.2f}" for cost in costs] or ["", ""]
+        findings = "; ".join(f"{found.kind}: {found.detail}" for found in column.findings)
         names = [rank, column.mode.id, column.mode.title]
-        writer.writerow([*names, *_counts(column), *costs, len(column.blocking), findings])
-    return out.getvalue().encode("utf-8-sig", "replace")
+        checks = [len(column.blocking), findings, STATES[column.facts], STATES[column.leaks]]
+        rows.append([*names, *_counts(column), *each, *checks, models, runs, *monthly])
+    return to_csv(rows)
 
 
 def cache_table(column: Column) -> Html:
@@ -62,7 +62,9 @@ def _row(comparison: Comparison, column: Column, rank: int, runs: int | None) ->
         str(rank),
         div("", mode_name(column.mode), span("hl-sub", f" {column.mode.framework_name}")),
         *(f"{count:,}" for count in _counts(column)),
-        *map(dollars, [*costs, *monthly]),
+        *(money(comparison, amount) for amount in [*costs, *monthly]),
+        state_chip("Facts", column.facts),
+        state_chip("Leaks", column.leaks),
         div("hl-chips", status, kind_chips(column.findings)),
     ]
 

@@ -8,10 +8,11 @@ from plotly.offline import get_plotlyjs
 from ..comparison import APIS, Comparison
 from . import charts, run_charts, who_saw
 from .board import board
-from .findings import caching_note, finding_line, shared_findings, verdict
+from .findings import finding_line, scope_note, shared_findings, verdict
 from .footer import footer
 from .labels import heading
 from .markup import Html, div, join, stylesheet, tag
+from .policy_file import policy_yaml
 from .ranking import ranking
 
 # More columns than this do not fit across a sheet of paper.
@@ -35,9 +36,10 @@ def report(comparison: Comparison, runs: int, *, edited: bool = False) -> str:
         tag("h1", "", name),
         tag("p", "hl-faint", scenario.description),
         verdict(comparison),
-        div("hl-sub", caching_note(comparison)),
+        div("hl-sub", scope_note(comparison)),
         _section("The whole run", ranking(comparison, runs), _basis(comparison, runs)),
         _findings(comparison),
+        _policy(comparison),
         _charts(comparison, runs),
         _boards(comparison),
         tag("footer", "", footer(comparison)),
@@ -55,6 +57,11 @@ def _basis(comparison: Comparison, runs: int) -> Html:
 def _findings(comparison: Comparison) -> Html:
     lines = [finding_line(comparison, shared) for shared in shared_findings(comparison)]
     return join(tag("h3", "", "Findings"), lines) if lines else Html()
+
+
+def _policy(comparison: Comparison) -> Html:
+    policy = comparison.expectations.policy
+    return _section("The policy", div("hl-text hl-code", policy_yaml(policy))) if policy else Html()
 
 
 def _charts(comparison: Comparison, runs: int) -> Iterator[Html]:

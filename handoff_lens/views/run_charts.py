@@ -8,10 +8,10 @@ import plotly.graph_objects as go
 from ..analysis.column import Column
 from ..analysis.prices import Price
 from ..comparison import Comparison
-from ..text.words import dollars
 from ..timeline import Moment
 from .charts import figure, literal, mode_label, token_axis
 from .labels import moment_label
+from .money import money
 
 _MOST_LABELLED = 40
 _LARGEST_BUBBLE = 32
@@ -78,7 +78,10 @@ def cost(comparison: Comparison, price: Price, runs: int) -> go.Figure:
                 orientation="h",
                 y=[("✕ " if column.blocking else "") + mode_label(column) for column in columns],
                 x=amounts,
-                text=[dollars(amount) + (" with caching" if caching else "") for amount in amounts],
+                text=[
+                    money(comparison, amount) + (" with caching" if caching else "")
+                    for amount in amounts
+                ],
                 textposition="outside",
                 cliponaxis=False,
                 marker={

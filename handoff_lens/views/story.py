@@ -11,7 +11,7 @@ _SOURCES = {"user": "user", "call": "tools", "text": "answers", "answer": "answe
 
 
 def storyboard(expectations: Expectations, moment: Moment) -> Html:
-    marks = marks_for(expectations, moment.visit)
+    marks = marks_for(expectations, moment)
     events = [e for e in expectations.timeline.before(moment) if e.kind in _SOURCES and _text(e)]
     kept = set(sorted(events, key=lambda e: _interest(e, events, marks))[-_MOST_LINES:])
     lines, skipped = [], 0

@@ -6,13 +6,16 @@ from dataclasses import dataclass
 from ..analysis.alignment import by_source
 from ..analysis.cautions import bill_gap
 from ..analysis.column import Column
-from ..analysis.verdict import every_need, fault
+from ..analysis.findings import Finding
+from ..analysis.verdict import KEEP, every_need, fault, trouble
 from ..comparison import Comparison
-from ..text.words import change, counted, dollars, listed, quote
+from ..text.words import change, counted, listed, quote
 from ..timeline import Moment, Timeline
-from .findings import caution
+from .findings import caution, scope_note
 from .headers import legend, mode_name, source_bar
 from .markup import Html, div, join, span, tag
+from .money import money
+from .rule_words import in_full
 from .story import storyboard
 
 _MOST_LISTED = 3
@@ -22,14 +25,15 @@ _MOST_LISTED = 3
 class Tour:
     """`moment` is the request that the tour is about, and `runs` how many there are a month.
 
-    `picked` is how many of the columns the visitor chose. Any after those were added to find one
-    that works.
+    `ranked` has every mode that Whole run ranks, and makes the choice. `picked` is how many of
+    the columns the visitor chose, and one after those is the choice.
     """
 
     comparison: Comparison
     moment: Moment
     runs: int
     picked: int
+    ranked: Comparison
 
     @property
     def agent(self) -> str:
@@ -47,11 +51,18 @@ class Tour:
         return one * self.runs
 
     def amount(self, value: float) -> str:
-        return dollars(value) if self.comparison.price else f"{value:,.0f} tokens"
+        return money(self.comparison, value) if self.comparison.price else f"{value:,.0f} tokens"
 
 
 def _conversation(tour: Tour) -> Html:
-    first, *others = (agent.name for agent in tour.comparison.scenario.agents)
+    scenario = tour.comparison.scenario
+    first = scenario.agents[0].name
+    used = (
+        v.agent
+        for v in tour.comparison.timeline.delegations
+        if v.parent and v.parent.agent == first
+    )
+    others = [*scenario.agents[0].delegates, *used]
     help_ = f", which can call on {listed(others)}" if others else ", which works alone"
     return _slide(
         "Someone is talking to an AI agent",
@@ -65,7 +76,7 @@ def _delegation(tour: Tour) -> Html:
     if visit.parent is None:
         lead = "Choose a handoff under Conversations to see what a second agent would be told."
         return _slide(f"{tour.agent} never passes work on", lead, div("hl-actor", tour.agent))
-    needs = [n.label for n in expectations.needs(visit)]
+    needs = [n.label for n in expectations.needs(tour.moment)]
     secrets = [needle.text for needle in expectations.forbidden(visit.agent)]
     job = "The user's words, as the query" if visit.query_derived else "The job in short: the query"
     arrow = div("hl-arrow", div("", "What goes along?"), div("hl-arrow-line"))
@@ -101,20 +112,22 @@ def _handed_over(tour: Tour) -> Html:
 
 
 def _lost_or_leaked(tour: Tour) -> Html:
-    columns, checked = tour.comparison.columns, tour.comparison.verdict.checked
+    columns = tour.comparison.columns
     broken = sum(bool(column.blocking) for column in columns)
-    leaks = " or leaks a secret" if tour.comparison.expectations.has_forbidden else ""
-    fine = f"No mode loses a checked fact{leaks}" if checked else "No needed fact was checked"
+    leaks = " or leaks a secret" if all(c.leaks == "passed" for c in columns) else ""
+    checked = all(column.facts == "passed" for column in columns)
+    fine = f"No mode loses a checked fact{leaks}" if checked else "Not every mode could be checked"
     title = f"{broken} of {counted(len(columns), 'mode')} {'goes' if broken == 1 else 'go'} wrong"
-    lead = "Hand over too little and facts are lost. Hand over too much and secrets leak."
+    lead = (
+        "Hand over too little and facts are lost. Hand over too much and secrets leak. "
+        "From here on, this is the whole conversation, with every handover in it."
+    )
     for added in columns[tour.picked :]:
-        lead += (
-            f" None of the picked modes works, so the best other one is added: {added.mode.title}."
-        )
+        lead += f" The best of all the modes is added: {added.mode.title}."
     return _slide(
         title if broken else fine,
         lead,
-        div("hl-tiles", (_outcome(column, checked) for column in columns)),
+        div("hl-tiles", (_outcome(column) for column in columns)),
     )
 
 
@@ -134,7 +147,7 @@ def _cost(tour: Tour) -> Html:
 
 
 def _cost_row(tour: Tour, column: Column, most: float) -> Html:
-    note = f"✕ {fault(column.blocking[0])}" if column.blocking else ""
+    note = "" if column.works else f"{'✕' if column.blocking else '?'} {trouble(column)}"
     if column not in tour.complete:
         return _bar_row(column, note, div("hl-bar"), "unfinished")
     amount = tour.monthly(column)
@@ -143,38 +156,71 @@ def _cost_row(tour: Tour, column: Column, most: float) -> Html:
 
 
 def _recommendation(tour: Tour) -> Html:
-    verdict = tour.comparison.verdict
+    verdict = tour.ranked.verdict
     best = verdict.best
     if best is None:
-        advice = ["Write a fuller query, or a filter of your own, and compare again."]
+        advice = [
+            "On Compare, press Fit for me. It writes a policy that says what each agent sees."
+        ]
         return _slide("No mode works as it is", verdict.sentence, _tile("plain", "Next", advice))
+    title = KEEP if best.mode.id == "as-recorded" else f"Use {best.mode.title}"
     amount, baseline = tour.monthly(best), tour.complete[0]
     figures = [(tour.amount(amount), "a month")]
-    if best is not baseline:
+    if best.mode != baseline.mode:
         figures.append((change(amount, tour.monthly(baseline)), f"against {baseline.mode.title}"))
     return _slide(
-        f"Use {best.mode.title}" if verdict.checked else "Mark what is needed before you choose",
+        title if verdict.checked else "Mark what is needed before you choose",
         verdict.sentence,
         div(
-            "hl-winner hl-good" if verdict.checked else "hl-winner hl-plain",
+            "hl-winner hl-good" if verdict.is_earned else "hl-winner hl-plain",
             div("", mode_name(best.mode), div("", f"Hands over {best.mode.gets}")),
             (div("", tag("b", "hl-big", figure), div("", label)) for figure, label in figures),
         ),
+        _policy(tour, best),
         list(map(caution, verdict.cautions)),
         div("hl-faint", f"For engineers: {best.mode.framework_name}, {best.mode.built_with}."),
-        div("hl-faint", "Chosen from the modes on these slides. Whole run ranks every mode."),
+        div("hl-faint", scope_note(tour.ranked)),
     )
 
 
-def _outcome(column: Column, checked: bool) -> Html:
-    faults = [f"✕ {phrase}" for phrase in dict.fromkeys(map(fault, column.blocking))]
-    if faults:
-        return _tile("bad", mode_name(column.mode), faults)
-    safe = ["✓ leaks nothing"] if column.expectations.has_forbidden else []
-    facts = f"✓ passes {every_need(column.expectations)}" if checked else "no fact was checked"
-    images = ["! loses an image"] if column.loses_an_image else []
-    tone = "warn" if images else "good" if checked else "plain"
-    return _tile(tone, mode_name(column.mode), [facts, *safe, *images])
+def _policy(tour: Tour, best: Column) -> Html:
+    policy = best.mode.policy
+    agents = [tour.agent, *(agent.name for agent in tour.comparison.scenario.agents)]
+    lines = [
+        line
+        for name in dict.fromkeys(agents)
+        if policy
+        for line in in_full(name, policy.rules_for(name))
+    ]
+    return (
+        _tile("plain", "The policy is a short list of what each agent may see", lines)
+        if lines
+        else Html()
+    )
+
+
+def _outcome(column: Column) -> Html:
+    if not column.works:
+        findings = column.blocking or column.of_kind("depends-on-query")
+        sign, tone = ("✕", "bad") if column.blocking else ("?", "plain")
+        faults = dict.fromkeys(f"{sign} {_in_plain_words(each)}" for each in findings)
+        return _tile(tone, mode_name(column.mode), list(faults))
+    checked = column.facts == "passed"
+    lines = [f"✓ passes {every_need(column.expectations)}" if checked else "no fact was checked"]
+    lines.append("✓ leaks nothing" if column.leaks == "passed" else "leaks were not checked")
+    warnings = [f"! sends {each.about} to {each.agent}" for each in column.of_kind("personal-data")]
+    warnings += ["! loses an image"] if column.loses_an_image else []
+    tone = "warn" if warnings else "good" if checked else "plain"
+    return _tile(tone, mode_name(column.mode), [*lines, *warnings])
+
+
+def _in_plain_words(finding: Finding) -> str:
+    """A bare number means nothing to most people, so a lost one is named by its field."""
+    if finding.kind != "missing" or finding.about == "a stated need":
+        return fault(finding)
+    tool, _, field = finding.about.partition(".")
+    where = f"the {field.split('.')[-1].replace('_', ' ')} from {tool}" if field else f"from {tool}"
+    return f"{fault(finding)}, {where}"
 
 
 def _slide(title: str, lead: str, *picture: str | list[Html]) -> Html:

@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 
 from ..analysis.column import Column
 from ..comparison import Comparison
-from ..policy.search import Needle
+from ..policy.search import Haystack, Needle
 from ..text.words import quote
 from .charts import figure, literal, mode_label
 
@@ -24,15 +24,28 @@ class Stake:
     needle: Needle
     needed: bool
     moments: tuple[str, ...]
+    agent: str
 
     def outcome(self, column: Column) -> tuple[int, str]:
-        """1 if it went well, -1 if not and 0 if the agent never ran, and the same in a word."""
+        """1 if it went well, -1 if not and 0 if nothing was checked, and the same in a word."""
         if not any(key in column.tokens for key in self.moments):
             return 0, "not run"
-        seen = any(column.holds(key, self.needle, schemas=not self.needed) for key in self.moments)
         if self.needed:
-            return (1, "✓ got") if seen else (-1, "✕ lost")
-        return (-1, "✕ saw") if seen else (1, "✓ safe")
+            open_ = ((f.text, f.request) for f in column.of_kind("depends-on-query"))
+            if (self.needle.text, self.moments[0]) in open_:
+                return 0, "on the query"
+            got = column.holds(self.moments[0], self.needle, schemas=False)
+            return (1, "✓ got") if got else (-1, "✕ lost")
+        if any((f.agent, f.text) == (self.agent, self.needle.text) for f in column.of_kind("leak")):
+            return -1, "✕ saw"
+        if self.needle.text not in column.expectations.held(self.agent) or column.run.error:
+            return 0, "not checked"
+        saw = any(
+            self.needle.is_in(Haystack(f.text))
+            for f in column.of_kind("leak")
+            if f.agent == self.agent
+        )
+        return (-1, "✕ saw") if saw else (1, "✓ safe")
 
 
 def stakes(comparison: Comparison) -> list[Stake]:
@@ -44,6 +57,7 @@ def stakes(comparison: Comparison) -> list[Stake]:
             needle,
             False,
             tuple(key for key, moment in moments.items() if moment.visit.agent == agent.name),
+            agent.name,
         )
         for agent in comparison.scenario.agents
         for needle in expectations.forbidden(agent.name)
@@ -54,13 +68,15 @@ def stakes(comparison: Comparison) -> list[Stake]:
             + (" (inferred)" if need.inferred else ""),
             need.needle,
             True,
-            (visit.moments[0].key,),
+            (need.moment.key,),
+            visit.agent,
         )
         for visit in comparison.timeline.visits
         for need in expectations.needs(visit)
     ]
-    columns = comparison.columns
-    return sorted([*forbidden, *needed], key=lambda s: all(s.outcome(c)[0] >= 0 for c in columns))
+    findings = (f for column in comparison.columns for f in column.blocking)
+    wrong = {(finding.agent, finding.text) for finding in findings}
+    return sorted([*forbidden, *needed], key=lambda s: (s.agent, s.needle.text) not in wrong)
 
 
 def who_saw_what(comparison: Comparison, rows: list[Stake]) -> go.Figure:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from ...modes import Mode
 from ...run import Run
 from ..contents import Contents
 from ..expectations import Expectations
@@ -10,11 +11,18 @@ from .finding import Finding, Seen
 
 __all__ = ["Finding", "findings_of"]
 
-# A leak or a broken pair can come with any request.
-_ALWAYS = (facts.leaks, form.unpaired)
+# These can come with any request.
+_ALWAYS = (
+    facts.missing,
+    facts.leaks,
+    facts.personal_data,
+    facts.unseen_calls,
+    form.unpaired,
+    form.lone_reasoning,
+)
 # The rest is decided by the mode, which acts only when control changes hands.
 _ON_ARRIVAL = (
-    facts.missing,
+    form.unfit_for_claude,
     facts.forgotten,
     form.interrupted,
     form.duplicates,
@@ -23,22 +31,28 @@ _ON_ARRIVAL = (
 )
 
 
-def findings_of(run: Run, expectations: Expectations, contents: Contents) -> list[Finding]:
+def findings_of(
+    run: Run, mode: Mode, expectations: Expectations, contents: Contents
+) -> list[Finding]:
     """Blocking findings first. One that recurs is reported at the first request that has it."""
     first: dict[object, Finding] = {}
     for exchange in run.exchanges:
-        seen = Seen(run, exchange, expectations, contents)
-        arrives = seen.moment.number == 1 or seen.moment.returned_from
+        seen = Seen(run, mode, exchange, expectations, contents)
+        arrives = seen.moment.arrival is seen.moment
         for check in (*_ALWAYS, *_ON_ARRIVAL) if arrives else _ALWAYS:
             for finding in check(seen):
-                first.setdefault(_identity(finding), finding)
+                first.setdefault(_identity(finding, seen), finding)
     found = [*_failures(run, expectations), *first.values()]
     return sorted(found, key=lambda finding: not finding.blocking)
 
 
-def _identity(finding: Finding) -> object:
-    scope = {"missing": finding.request, "forgot": finding.request, "leak": finding.delegation}
-    return finding.kind, finding.agent, finding.text, scope.get(finding.kind)
+def _identity(finding: Finding, seen: Seen) -> object:
+    kind, agent = finding.kind, finding.agent
+    if kind in ("missing", "depends-on-query", "forgot"):
+        return kind, finding.text.lower(), seen.moment.arrival
+    if kind == "personal-data":
+        return kind, agent, finding.about
+    return kind, agent, finding.text, finding.delegation if kind == "leak" else None
 
 
 def _failures(run: Run, expectations: Expectations) -> Iterator[Finding]:

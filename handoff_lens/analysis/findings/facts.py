@@ -2,51 +2,115 @@
 
 from collections.abc import Iterator
 
+from ...policy.kinds import KINDS
 from ...policy.search import Haystack
-from ...request import Request
+from ...policy.secrets import Secret, Secrets
+from ...run import Exchange
 from ...text.words import quote
 from ...timeline import Event, Visit
-from ..contents import Contents, words_of
-from ..expectations import Need
-from .finding import Finding, Seen
+from ..alignment import events_in
+from ..changes import quotes
+from ..contents import words_of
+from ..expectations import value_of
+from ..needs import Need
+from .finding import Finding, Kind, Seen
 
-# A short message such as "yes" is inside other texts by chance, so it must stand by itself.
-_DISTINCTIVE_LENGTH = 20
+PERSONAL_DATA = Secrets([Secret(kind=kind) for kind in KINDS])
+_USES = {"stated": "needs", "call": "uses in a tool call", "answer": "quotes in its answer"}
 
 
 def missing(seen: Seen) -> Iterator[Finding]:
     """Only messages count: a schema that lists "express" does not say that the user chose it."""
-    visit = seen.moment.visit
-    for need in seen.expectations.needs(visit) if seen.moment.number == 1 else ():
-        if seen.contents.position(need.needle, seen.request) is None:
-            why = "uses in a tool call" if need.inferred else "needs"
-            lacks = f"{seen.agent} never receives {quote(need.text)}, which it {why}."
-            detail = f"{lacks} {_where(need, visit)}"
-            yield seen.finding("missing", need.text, detail, inferred=need.inferred)
+    for need in seen.expectations.needs_at(seen.moment):
+        if _rests_on_the_query(need, seen):
+            detail = (
+                f"What {seen.agent} gets depends on the query, which must hold {quote(need.text)}."
+            )
+            kind: Kind = "depends-on-query"
+        elif not seen.contents.holds(need.needle, seen.request):
+            lacks = "no longer has" if _had_it(need) else "never receives"
+            detail = f"{seen.agent} {lacks} {quote(need.text)}, which it {_USES[need.use]}."
+            detail, kind = f"{detail} {_where(need, seen.moment.visit)}", "missing"
+        else:
+            continue
+        about = seen.expectations.source(need)
+        yield seen.finding(kind, need.text, detail, inferred=need.inferred, about=about)
 
 
 def leaks(seen: Seen) -> Iterator[Finding]:
-    for needle in seen.expectations.forbidden(seen.agent):
-        position = seen.contents.position(needle, seen.request)
-        if position is not None or seen.contents.in_schemas(needle, seen.request):
-            where = " It is in the tool schemas." if position is None else ""
-            detail = f"{seen.agent} receives {quote(needle.text)}, which it must not see.{where}"
-            yield seen.finding("leak", needle.text, detail, position)
+    secrets = seen.expectations.secrets(seen.agent)
+    for found, rule, message in seen.contents.exposures(secrets, seen.request):
+        value, where = value_of(rule, found), "" if message else " It is in the tool schemas."
+        detail = f"{seen.agent} receives {quote(value)}, which it must not see.{where}"
+        about = seen.expectations.about(seen.agent, rule)
+        yield seen.finding("leak", value, detail, message, about=about)
+
+
+def personal_data(seen: Seen) -> Iterator[Finding]:
+    """What no rule forbids, yet a sub-agent should seldom see. Its instructions are its own."""
+    if seen.agent == seen.timeline.scenario.agents[0].name:
+        return
+    secrets = seen.expectations.secrets(seen.agent)
+    for found, rule, message in seen.contents.exposures(PERSONAL_DATA, seen.request):
+        role = seen.request.messages[(message or 1) - 1].role
+        if role in ("system", "developer") or rule in secrets.rules or secrets.find(found):
+            continue
+        assert isinstance(rule, Secret) and rule.kind
+        value, about = value_of(rule, found), KINDS[rule.kind].one
+        detail = f"{seen.agent} receives {about}, {quote(value)}, and no rule forbids it."
+        yield seen.finding("personal-data", value, detail, message, about=about)
 
 
 def forgotten(seen: Seen) -> Iterator[Finding]:
     children = seen.moment.returned_from
     if not children:
         return
-    wanted = [_task(seen)] + [
-        (answer.text, f"the answer of {answer.visit.agent}")
-        for child in children
-        for answer in _answers(child, seen)
+    answers = (answer for child in children for answer in _answers(child, seen))
+    wanted = [*_task(seen), *((each, f"the answer of {each.visit.agent}") for each in answers)]
+    for event, what in wanted:
+        if not _carries(seen, seen.exchange, event):
+            detail = f"Back at {seen.agent}, the request lacks {what}, {quote(event.text)}."
+            yield seen.finding("forgot", event.text, detail, about=what)
+
+
+def unseen_calls(seen: Seen) -> Iterator[Finding]:
+    """A call in the same reply as a handoff runs, and some modes then drop every trace of it."""
+    calls = [action for action in seen.moment.actions if action.call]
+    if not calls or not seen.moment.children:
+        return
+    later = [
+        e for e in seen.run.exchanges if seen.timeline.moments[e.moment].start > seen.moment.start
     ]
-    for text, what in wanted:
-        if not _holds(seen.contents, seen.request, text):
-            detail = f"Back at {seen.agent}, the request lacks {what}, {quote(text)}."
-            yield seen.finding("forgot", text, detail)
+    for event in calls:
+        if (
+            later
+            and event.call
+            and not any(event in events_in(seen.timeline, seen.run, e) for e in later)
+        ):
+            tool = event.call.call
+            detail = f"{seen.agent}'s call to {tool} runs, and no agent ever sees it or its result."
+            if any(exchange.agent == seen.agent for exchange in later):
+                yield seen.finding(
+                    "forgot", tool, f"{detail} It may make the call again.", about=tool
+                )
+            else:
+                yield seen.finding("unseen-call", tool, detail, about=tool)
+
+
+def _rests_on_the_query(need: Need, seen: Seen) -> bool:
+    """The user's words only stand in for a query, so what a real one would hold is not known."""
+    visit = seen.moment.visit
+    if not (seen.mode.wiring.query_only and visit.query_derived and visit.called_at):
+        return False
+    pair = visit.called_at.visit.agent, visit.agent
+    is_way_back = seen.mode.wiring.shape == "handoff" and pair in seen.timeline.ways_back
+    is_older = need.origin is None or need.origin.index < visit.moments[0].start
+    was_delegated = visit.called_at.key in seen.run.by_moment
+    return need.at_stake and is_older and was_delegated and not is_way_back
+
+
+def _had_it(need: Need) -> bool:
+    return need.origin is not None and need.origin.visit.agent == need.moment.visit.agent
 
 
 def _where(need: Need, visit: Visit) -> str:
@@ -57,15 +121,17 @@ def _where(need: Need, visit: Visit) -> str:
     return "It is nowhere earlier in the conversation."
 
 
-def _task(seen: Seen) -> tuple[str, str]:
+def _task(seen: Seen) -> Iterator[tuple[Event, str]]:
     """An agent in mid-chain cannot forget what it never had, so it may have only its query."""
-    visit = seen.moment.visit
-    words = seen.timeline.scenario.turns[visit.turn - 1].words
+    visit, events = seen.moment.visit, seen.timeline.events
+    words = next(e for e in events if e.kind == "user" and e.visit.turn == visit.turn)
     first = seen.run.by_moment.get(visit.moments[0].key)
-    if visit.parent is None or first is None or _holds(seen.contents, first.request, words):
-        return words, "the user's latest message"
-    had_query = _holds(seen.contents, first.request, visit.query)
-    return (visit.query if had_query else ""), "its own task"
+    if visit.parent is None or first is None or _carries(seen, first, words):
+        yield words, "the user's latest message"
+        return
+    query = next(event for event in events if event.kind == "query" and event.visit is visit)
+    if _carries(seen, first, query):
+        yield query, "its own task"
 
 
 def _answers(visit: Visit, seen: Seen) -> Iterator[Event]:
@@ -78,11 +144,13 @@ def _answers(visit: Visit, seen: Seen) -> Iterator[Event]:
         yield visit.answer
 
 
-def _holds(contents: Contents, request: Request, text: str) -> bool:
-    text = text.strip()
-    quoted = (each for message in reversed(request.messages) for each in contents.quoted(message))
-    said = map(words_of, quoted)
-    if len(text) >= _DISTINCTIVE_LENGTH:
-        return any(text in words for words in said)
-    # Several relayed answers arrive as the paragraphs of one.
-    return not text or any(f"\n\n{text}\n\n" in f"\n\n{words.strip()}\n\n" for words in said)
+def _carries(seen: Seen, exchange: Exchange, event: Event) -> bool:
+    """Word for word, or as a filter edited it, or as another agent relayed it."""
+    messages = reversed(exchange.request.messages)
+    said = (words_of(each) for message in messages for each in seen.contents.quoted(message))
+    if any(quotes(words, event.text) for words in said):
+        return True
+    carried = events_in(seen.timeline, seen.run, exchange)
+    return event in carried or any(
+        e.kind == "relay" and quotes(e.text, event.text) for e in carried
+    )

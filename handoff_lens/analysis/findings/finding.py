@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
+from ...modes import Mode
 from ...request import Message
 from ...run import Exchange, Run
 from ...timeline import Moment
@@ -11,9 +12,20 @@ from ..contents import Contents
 from ..expectations import Expectations
 
 Kind = Literal[
-    "missing", "leak", "invalid", "forgot", "failed", "duplicate", "foreign-tool", "image"
+    "missing",
+    "leak",
+    "invalid",
+    "forgot",
+    "failed",
+    "depends-on-query",
+    "personal-data",
+    "unportable",
+    "unseen-call",
+    "duplicate",
+    "foreign-tool",
+    "image",
 ]
-_ADVISORY = ("duplicate", "foreign-tool", "image")
+_BLOCKING = ("missing", "leak", "invalid", "forgot", "failed")
 
 
 @dataclass(frozen=True)
@@ -21,7 +33,8 @@ class Finding:
     """`text` is what was lost, leaked or repeated, and `detail` says so in a sentence.
 
     `request` is a moment's key. `message` counts from 1 within that request, and is None where
-    the trouble is that no message is there.
+    the trouble is that no message is there. `about` names the text by its kind or its field, and
+    is the same for every customer.
     """
 
     kind: Kind
@@ -32,19 +45,27 @@ class Finding:
     delegation: int | None
     message: int | None = None
     inferred: bool = False
+    about: str = ""
 
     @property
     def blocking(self) -> bool:
-        return self.kind not in _ADVISORY
+        return self.kind in _BLOCKING
 
 
 class Seen:
     """One request, in its place in the conversation."""
 
     def __init__(
-        self, run: Run, exchange: Exchange, expectations: Expectations, contents: Contents
+        self,
+        run: Run,
+        mode: Mode,
+        exchange: Exchange,
+        expectations: Expectations,
+        contents: Contents,
     ) -> None:
         self.run = run
+        self.mode = mode
+        self.exchange = exchange
         self.request = exchange.request
         self.agent = exchange.agent
         self.expectations = expectations
@@ -53,10 +74,17 @@ class Seen:
         self.contents = contents
 
     def finding(
-        self, kind: Kind, text: str, detail: str, message: int | None = None, inferred: bool = False
+        self,
+        kind: Kind,
+        text: str,
+        detail: str,
+        message: int | None = None,
+        *,
+        inferred: bool = False,
+        about: str = "",
     ) -> Finding:
         where = self.moment.key, self.moment.visit.delegation
-        return Finding(kind, self.agent, text, detail, *where, message, inferred)
+        return Finding(kind, self.agent, text, detail, *where, message, inferred, about)
 
     def opened(self) -> Iterator[tuple[int, Message]]:
         """Each message with its number. What a transcript quotes has the transcript's."""

@@ -1,14 +1,17 @@
 """Checks on the shape of a request."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 
+from ...request import Request
 from ...text.words import quote
 from ...timeline import Event
 from ..contents import words_of
 from .finding import Finding, Seen
 
-_RULE = "OpenAI's API refuses this. That is a rule check: no provider was asked."
+_UNASKED = "That is a rule check: no provider was asked."
+_RULE = f"OpenAI's API refuses this. {_UNASKED}"
 
 
 def unpaired(seen: Seen) -> Iterator[Finding]:
@@ -40,6 +43,42 @@ def interrupted(seen: Seen) -> Iterator[Finding]:
             calls = {part.call_id: part.name for part in message.parts if part.kind == "call"}
             earlier |= calls
             latest = set(calls)
+
+
+def lone_reasoning(seen: Seen) -> Iterator[Finding]:
+    messages = seen.request.messages if seen.request.api == "responses" else ()
+    for number, message in enumerate(messages, 1):
+        following = messages[number].role if number < len(messages) else None
+        if message.raw.get("type") == "reasoning" and following != "assistant":
+            detail = f"{seen.agent} gets a reasoning item without the item that it led to. {_RULE}"
+            yield seen.finding("invalid", "reasoning", detail, number)
+
+
+def unfit_for_claude(seen: Seen) -> Iterator[Finding]:
+    """Blocking on a model that refuses the request, and worth knowing on any other."""
+    request, last = seen.request, len(seen.request.messages)
+    is_claude = "claude" in request.model.lower()
+    if last and request.messages[-1].role == "assistant" and "role" in request.messages[-1].raw:
+        who = "Claude from Sonnet 4.6 on, and Claude on Bedrock with tools, refuse"
+        refused = is_claude and _refuses_to_continue(request)
+        yield _refusal(seen, "ends on an assistant message", who, refused, last)
+    for number, message in enumerate(request.messages[:-1], 1):
+        is_blank = all(part.kind == "text" and not part.text.strip() for part in message.parts)
+        if is_blank and message.role in ("user", "assistant"):
+            yield _refusal(seen, "holds an empty message", "Claude refuses", is_claude, number)
+
+
+def _refuses_to_continue(request: Request) -> bool:
+    """Earlier Claude models take a last assistant message as the start of their reply."""
+    name = request.model.lower()
+    numbers = re.search(r"claude\D*(\d)(?:[.-](\d)(?!\d))?", name)
+    is_recent = numbers is None or (int(numbers[1]), int(numbers[2] or 0)) >= (4, 6)
+    return is_recent or bool(request.tools and re.search(r"bedrock|anthropic\.claude", name))
+
+
+def _refusal(seen: Seen, what: str, who: str, refused: bool, message: int) -> Finding:
+    detail = f"The request to {seen.agent} {what}. {who} this. {_UNASKED}"
+    return seen.finding("invalid" if refused else "unportable", what, detail, message, about=what)
 
 
 def duplicates(seen: Seen) -> Iterator[Finding]:

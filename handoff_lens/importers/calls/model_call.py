@@ -1,5 +1,6 @@
 """One request to a model and its reply, however a logger or a tracer saved the two."""
 
+import re
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -51,9 +52,10 @@ class CallReader:
         )
         if not real and not setup.tools:
             setup = replace(setup, tools=read_tools(echoed.get("tools"), notes))
+        setup = replace(setup, model=_model(setup.model, as_name(dig(response, "model"))))
         reply = _reply(response, notes)
         if reply and real:
-            reply = replace(reply, sent=Sent(body, bill_in(response).input))
+            reply = replace(reply, sent=Sent(body, bill_in(response), setup.model))
         stored = as_name(dig(body, "conversation", "id") or body.get("conversation"))
         follows = stored or as_name(
             body.get("previous_response_id") or dig(response, "previous_response_id")
@@ -78,6 +80,14 @@ def is_provider_response(response: Any) -> bool:
     fields = as_dict(response)
     anthropic = fields.get("type") == "message" and "stop_reason" in fields
     return anthropic or "choices" in fields or fields.get("object") == "response"
+
+
+def _model(asked: str, served: str) -> str:
+    """A request to Azure names a deployment or nothing, and only the response has the model."""
+    # Of the dated snapshots, this one alone is not priced as its alias is.
+    alias = served if served == "gpt-4o-2024-05-13" else re.sub(r"-\d{4}-\d\d-\d\d$", "", served)
+    is_deployment = alias.startswith(("gpt-", "o1", "o3", "o4")) and alias not in asked
+    return alias if not asked or is_deployment else asked
 
 
 def _reply(response: Any, notes: Notes) -> Reply | None:

@@ -76,4 +76,6 @@ def _read(body: Json) -> Log:
     if is_held_on_server(body):
         notes.add("Earlier messages are stored at OpenAI, and are not in the file")
     setup, items = split_setup(body, read_messages(messages, notes), notes)
-    return Log([*items, *([setup] if setup != Setup(sent=True) else []), *reply], notes)
+    return Log(
+        [*items, *([setup] if setup != Setup(sent=True) or setup.model else []), *reply], notes
+    )

@@ -7,7 +7,7 @@ from typing import Any
 
 from ...dialects import calls_in, pick
 from ...errors import InputError
-from ...request import Json
+from ...request import Api, Json
 from ..decode.values import as_dict, as_list, as_name, as_records, as_text, check_count, dig
 from ..log import Item, Notes, Reply, Result, Setup, ToolCall, User, shorten
 from . import langchain_messages, nested_history
@@ -66,7 +66,9 @@ def split_setup(body: Json, items: list[Item], notes: Notes) -> tuple[Setup, lis
         texts.append(items[0].instructions)
         items = items[1:]
     tools = read_tools(pick(body, "tools", "functions"), notes)
-    return Setup("\n\n".join(dict.fromkeys(filter(None, texts))), tools, sent=True), items
+    instructions = "\n\n".join(dict.fromkeys(filter(None, texts)))
+    api: Api | None = None if "messages" in body else "responses"
+    return Setup(instructions, tools, True, as_name(body.get("model")), api), items
 
 
 def label_of(messages: list[Any]) -> str:

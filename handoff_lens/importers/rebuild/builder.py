@@ -33,7 +33,11 @@ def build(log: Log) -> tuple[Scenario, list[Stint]]:
     first = builder.speakers.first
     written = [_write_turn(turn, stint, first) for turn, stint in zip(turns, stints, strict=True)]
     title = log.title or opening(log.items) or None
-    return validate({"title": title, **roster, "greeting": greeting, "turns": written}), stints
+    setups = (each.setup for each in builder.speakers.all if each.setup)
+    api = next((setup.api for setup in setups), None)
+    return validate(
+        {"title": title, "api": api, **roster, "greeting": greeting, "turns": written}
+    ), stints
 
 
 def _write_turn(turn: LoggedTurn, stint: Stint, first: Speaker) -> Json:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from dataclasses import replace
 
 from ...request import Json, Message, RequestReader, read_message
 from ...run import Exchange, Run
@@ -55,13 +56,13 @@ def _exchange(
     moment: Moment, reply: Reply, sent: Sent, reader: RequestReader, notes: Notes
 ) -> Exchange | None:
     try:
-        request = reader.read(sent.body)
+        request = replace(reader.read(sent.body), served_by=sent.model)
     except (ValueError, TypeError, AttributeError):
         notes.add("A request that is not valid in its API is not among the recorded ones")
         return None
     visit = moment.visit
     said = _as_chat(reply)
-    return Exchange(moment.key, visit.agent, visit.delegation, request, said, sent.billed_tokens)
+    return Exchange(moment.key, visit.agent, visit.delegation, request, said, sent.bill)
 
 
 def _as_chat(reply: Reply) -> Message:

@@ -45,6 +45,7 @@ def _agent(speaker: Speaker, tools: list[str], routes: dict[str, Speaker]) -> Js
         "name": speaker.name,
         "description": speaker.description,
         "instructions": speaker.setup.instructions if speaker.setup else "",
+        "model": speaker.setup.model if speaker.setup else "",
         "tools": tools,
         "delegates": offered if offered != used[: len(offered)] else [],
     }

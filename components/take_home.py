@@ -1,0 +1,100 @@
+"""Takes a policy out of the page: as a file, as lines of code, and as a package."""
+
+import io
+import zipfile
+
+import streamlit as st
+
+from handoff_lens.modes import FRAMEWORKS
+from handoff_lens.policy import Policy, PolicyError
+from handoff_lens.sets.export import exported_files
+from handoff_lens.views.policy_file import policy_yaml, usage_code
+
+from . import fitting, policies, text
+from .conversation import Source
+from .selection import Selection
+
+_PACKAGE = "agent_policy"
+_LOADING = 'from handoff_lens.policy import Policy\n\npolicy = Policy.load("policy.yaml")'
+
+
+def buttons(selection: Selection) -> None:
+    source, policy = selection.conversation.source, selection.policy
+    with st.container(horizontal=True, gap="xsmall"):
+        if st.button("Use it in my app", type="primary", disabled=policy is None):
+            _dialog(selection)
+        st.button(
+            "Undo",
+            "policy-undo",
+            disabled=not policies.can_undo(source),
+            on_click=policies.undo,
+            args=[source],
+        )
+        with st.popover("File"):
+            download(source, "panel")
+            st.file_uploader(
+                "Load a policy", key="policy-upload", on_change=_uploaded, args=[selection]
+            )
+            st.button(
+                "Remove the policy",
+                disabled=policy is None,
+                on_click=policies.save,
+                args=[source, None],
+            )
+
+
+def download(source: Source, where: str) -> None:
+    st.download_button(
+        "Download policy.yaml",
+        policy_yaml(policies.latest(source), policies.last_fit(source)),
+        "policy.yaml",
+        "application/yaml",
+        key=f"policy-download-{where}",
+        on_click="ignore",
+        icon=":material/download:",
+    )
+
+
+def _uploaded(selection: Selection) -> None:
+    if not (file := st.session_state["policy-upload"]):
+        return
+    try:
+        policies.save(selection.conversation.source, Policy.parse(file.getvalue()))
+    except PolicyError as error:
+        st.session_state["policy-problem"] = f"{file.name} was not loaded.\n{error}"
+    else:
+        fitting.show_with_policy(selection, fitting.base_of(selection))
+
+
+@st.dialog("Use it in my app", width="medium")
+def _dialog(selection: Selection) -> None:
+    source, base = selection.conversation.source, fitting.base_of(selection)
+    policy = policies.latest(source)
+    agents = [agent.name for agent in selection.conversation.scenario.agents]
+    mine = base.framework or selection.framework
+    has_supervisor = base.wiring.shape == "supervisor" or base.is_recorded
+    st.markdown("**1. Save the policy beside your code.**")
+    st.code(policy_yaml(policy, policies.last_fit(source)), "yaml", height=200, wrap_lines=True)
+    download(source, "dialog")
+    st.markdown("**2. Add it to your agents.** Their names must be those in the policy.")
+    for framework in [mine] if mine else FRAMEWORKS:
+        text.show(f"{FRAMEWORKS[framework]}:")
+        st.code(
+            usage_code(framework, agents, supervisor=has_supervisor, loading=_LOADING),
+            wrap_lines=True,
+        )
+    st.markdown(
+        "To ship it without Handoff Lens, unpack this package into your app and write "
+        f"`from {_PACKAGE} import policy`."
+    )
+    st.download_button(
+        f"Download {_PACKAGE}.zip", lambda: _zipped(policy), f"{_PACKAGE}.zip", on_click="ignore"
+    )
+
+
+def _zipped(policy: Policy) -> bytes:
+    out = io.BytesIO()
+    with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in exported_files(policy).items():
+            archive.writestr(f"{_PACKAGE}/{name}", content)
+    return out.getvalue()

@@ -1,0 +1,30 @@
+"""Findings in a form that may stand in a log that is kept."""
+
+from dataclasses import replace
+
+from ..analysis.expectations import Expectations
+from ..analysis.findings import Finding
+from ..analysis.findings.facts import PERSONAL_DATA
+from ..policy.masking import masked_text
+from ..text.words import quote
+
+
+def discreet(finding: Finding, expectations: Expectations) -> Finding:
+    """A leaked value is named by its kind, and any other text is masked by every agent's rules."""
+    if finding.kind in ("leak", "personal-data"):
+        shapes = [hit.rule for hit in PERSONAL_DATA.find(finding.text)]
+        kind = expectations.about(finding.agent, shapes[0]) if shapes else finding.about
+        what = kind if kind == finding.about else f"{finding.about} ({kind})"
+        why = "which it must not see" if finding.kind == "leak" else "and no rule forbids it"
+        where = "" if finding.message else " It is in the tool schemas."
+        return replace(finding, text=what, detail=f"{finding.agent} receives {what}, {why}.{where}")
+    text = _masked(finding.text, expectations)
+    # The quotation is cut short, which could leave most of a value that no rule then finds.
+    detail = finding.detail.replace(quote(finding.text), quote(text))
+    return replace(finding, text=text, detail=_masked(detail, expectations))
+
+
+def _masked(text: str, expectations: Expectations) -> str:
+    for agent in expectations.timeline.scenario.agents:
+        text = masked_text(text, expectations.secrets(agent.name))
+    return masked_text(text, PERSONAL_DATA)

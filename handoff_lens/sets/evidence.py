@@ -1,0 +1,140 @@
+"""What one conversation shows about the history that each agent uses."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from ..analysis.expectations import Expectations
+from ..analysis.findings.facts import PERSONAL_DATA
+from ..analysis.needs import Need
+from ..policy.fields import Path, join_path
+from ..policy.search import Needle
+from ..policy.secrets import Forbidden, Secret, Secrets
+from ..text.words import quote
+from ..timeline import Event
+
+Pair = tuple[str, str]
+"""An agent, and a tool."""
+WHOLE: Path = ()
+
+
+@dataclass
+class Evidence:
+    """Small enough to send between processes, and added up over many conversations.
+
+    `inherited` and `own` count the calls whose results an agent could read, by who made them.
+    `used` counts, for each field, the conversations in which it held a value that the agent used.
+    `secrets` has each agent's rules in their general form, with the reason for that form.
+    """
+
+    conversations: int = 0
+    inherited: Counter[Pair] = field(default_factory=Counter)
+    own: Counter[Pair] = field(default_factory=Counter)
+    fields: dict[str, dict[Path, None]] = field(default_factory=dict)
+    used: dict[Pair, Counter[Path]] = field(default_factory=dict)
+    arguments: dict[str, set[str]] = field(default_factory=dict)
+    secrets: dict[str, dict[Forbidden, str]] = field(default_factory=dict)
+    conflicts: dict[str, None] = field(default_factory=dict)
+
+    def add(self, other: "Evidence") -> None:
+        self.conversations += other.conversations
+        self.inherited += other.inherited
+        self.own += other.own
+        self.conflicts |= other.conflicts
+        for tool, paths in other.fields.items():
+            self.fields.setdefault(tool, {}).update(paths)
+        for pair, counts in other.used.items():
+            self.used.setdefault(pair, Counter()).update(counts)
+        for agent, names in other.arguments.items():
+            self.arguments.setdefault(agent, set()).update(names)
+        for agent, rules in other.secrets.items():
+            self.secrets.setdefault(agent, {}).update(rules)
+
+
+def evidence_of(expectations: Expectations) -> Evidence:
+    timeline, evidence = expectations.timeline, Evidence(1)
+    calls = [event for event in timeline.events if event.call]
+    for tool, output in expectations.results:
+        evidence.fields.setdefault(tool, {}).update(
+            dict.fromkeys(expectations.fields(output).values)
+        )
+    for agent in timeline.scenario.agents:
+        moments = [each for each in timeline.moments.values() if each.visit.agent == agent.name]
+        needs = [n for m in moments for n in (*expectations.uses(m), *expectations.needs_at(m))]
+        for event in calls:
+            if moments and event.call and event.index < moments[-1].start:
+                is_own = event.visit.agent == agent.name
+                (evidence.own if is_own else evidence.inherited)[agent.name, event.call.call] += 1
+            if event.call and event.visit.agent == agent.name:
+                evidence.arguments.setdefault(agent.name, set()).update(_keys(event.call.args))
+        for tool, paths in _used(expectations, needs, calls).items():
+            evidence.used[agent.name, tool] = Counter(paths)
+        general = (
+            each for rule in agent.must_not_see for each in _general(rule, needs, expectations)
+        )
+        evidence.secrets[agent.name] = dict(general)
+        evidence.conflicts |= dict.fromkeys(_conflicts(agent.name, needs, expectations))
+    return evidence
+
+
+def _used(
+    expectations: Expectations, needs: list[Need], calls: list[Event]
+) -> dict[str, set[Path]]:
+    """Every field that held a used value. The fewest that would do is a cover by luck."""
+    used: dict[str, set[Path]] = {}
+    for need in needs:
+        for event in calls:
+            if event.call is None or event.index >= need.moment.start:
+                break
+            if need.needle.is_in(expectations.tracer.given(event)):
+                paths = expectations.fields(event.call.output).holding(need.needle)
+                used.setdefault(event.call.call, set()).update(paths or [WHOLE])
+            elif event is need.origin:
+                # Only the call's arguments have it, so the call must stay.
+                used.setdefault(event.call.call, set())
+    return used
+
+
+def _keys(arguments: object) -> Iterator[str]:
+    if isinstance(arguments, dict):
+        yield from arguments
+        yield from _keys(list(arguments.values()))
+    elif isinstance(arguments, list):
+        for item in arguments:
+            yield from _keys(item)
+
+
+def _general(
+    rule: Forbidden, needs: list[Need], expectations: Expectations
+) -> list[tuple[Forbidden, str]]:
+    """A kind or the fields in place of a text, unless that would also hide something needed."""
+    if not isinstance(rule, str):
+        return [(rule, "The conversation forbids it.")]
+    needle = Needle(rule)
+    kinds = [hit.rule for hit in PERSONAL_DATA.find(rule) if hit.end - hit.start == len(rule)]
+    fields: list[Forbidden] = [
+        Secret(field=join_path((tool, *path)))
+        for tool, output in expectations.results
+        for path in expectations.fields(output).holding(needle)
+        if path and all(path)
+    ]
+    for rules, form in ((kinds[:1], "has this shape"), (fields, "stands in this field")):
+        secrets = Secrets(rules, expectations.results)
+        hidden = (need for need in needs if secrets.find(need.text))
+        if rules and all(Secrets([rule]).find(need.text) for need in hidden):
+            return [
+                (each, f"A forbidden text {form}, as the next customer's will.") for each in rules
+            ]
+    return [(rule, "The conversation forbids it, and no kind or field can stand for it.")]
+
+
+def _conflicts(agent: str, needs: list[Need], expectations: Expectations) -> Iterator[str]:
+    for need in needs:
+        for hit in expectations.secrets(agent).find(need.text)[:1]:
+            what = (
+                quote(need.text, 40)
+                if isinstance(hit.rule, str)
+                else expectations.about(agent, hit.rule)
+            )
+            source = expectations.source(need)
+            yield f"Conflict: {agent} needs {what} from {source}, yet must not see it."

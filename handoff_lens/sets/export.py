@@ -1,0 +1,32 @@
+"""A policy with its runtime, as a package that needs no Handoff Lens."""
+
+import json
+from pathlib import Path
+
+from .. import policy as runtime
+from ..policy import Policy
+
+MARK = "Exported by Handoff Lens."
+_INIT = f'''"""What each agent of this app may see. {MARK}
+
+The rules are in policy.json. `runtime/` applies them, and needs only your framework.
+"""
+
+from pathlib import Path
+
+from .runtime import Policy, PolicyError
+
+policy = Policy.load(Path(__file__).with_name("policy.json"))
+
+__all__ = ["Policy", "PolicyError", "policy"]
+'''
+
+
+def exported_files(policy: Policy) -> dict[str, str]:
+    """Each file's text by its path. The rules are JSON, since the Agents SDK has no YAML reader."""
+    sources = sorted(Path(runtime.__file__).parent.glob("*.py"))
+    return {
+        **{f"runtime/{path.name}": path.read_text("utf-8") for path in sources},
+        "policy.json": json.dumps(policy.to_dict(), indent=2, ensure_ascii=False) + "\n",
+        "__init__.py": _INIT,
+    }

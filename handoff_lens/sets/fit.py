@@ -1,0 +1,119 @@
+"""Writes a policy that keeps what agents were seen to use, and masks what they must not see."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+
+from ..analysis.column import Column
+from ..analysis.expectations import Expectations
+from ..analysis.findings import Finding
+from ..modes import MODES, Framework, Mode
+from ..policy import Policy
+from ..policy.fields import Path, covers, join_path
+from ..policy.rules import Cut, Rules, ToolRule
+from ..policy.secrets import MOST_RULES, Forbidden, Secrets
+from ..text.words import counted
+from .evidence import WHOLE, Evidence, evidence_of
+
+LIMIT = (
+    "A fit keeps the values that an agent was seen to use. It cannot see what the agent only "
+    "reads to decide."
+)
+# The modes that lose nothing, since a policy can take away and never add.
+WHOLE_MODES: dict[Framework, tuple[str, ...]] = {
+    "sdk": ("sdk-handoff", "sdk-tool-history"),
+    "graph": ("graph-supervisor", "graph-supervisor-full", "graph-tool-history", "graph-swarm"),
+}
+RunMode = Callable[[Mode, Policy], Column]
+"""Gives a mode's column, checked against a policy."""
+
+
+@dataclass(frozen=True)
+class Fit:
+    """A policy, with the reason for each agent's rule on a tool or a secret, and its conflicts."""
+
+    policy: Policy
+    tool_reasons: dict[tuple[str, str], str] = field(default_factory=dict)
+    secret_reasons: dict[tuple[str, Forbidden], str] = field(default_factory=dict)
+    conflicts: tuple[str, ...] = ()
+
+
+def draft(evidence: Evidence, given: Policy | None = None) -> Fit:
+    """What the evidence suggests, which no replay has confirmed. It keeps what `given` forbids."""
+    given, fit = given or Policy(), Fit(Policy(), conflicts=tuple(evidence.conflicts))
+    agents = {name: Rules(must_not_see=rules.must_not_see) for name, rules in given.agents.items()}
+    for agent, general in evidence.secrets.items():
+        key = given.key_for(agent)
+        name = key if key and key != "*" else agent
+        kept = dict.fromkeys(given.rules_for(agent).must_not_see, "The given policy forbids it.")
+        secrets = dict(list((kept | general | kept).items())[:MOST_RULES])
+        fit.secret_reasons.update({(name, rule): why for rule, why in secrets.items()})
+        tools: dict[str, ToolRule] = {}
+        for tool in (tool for owner, tool in evidence.inherited if owner == agent):
+            rule, fit.tool_reasons[name, tool] = _tool_rule(
+                evidence, agent, tool, Secrets(list(secrets))
+            )
+            tools |= {} if rule == "keep" else {tool: rule}
+        if tools or general:
+            agents[name] = Rules(must_not_see=list(secrets), tools=tools)
+    return replace(fit, policy=Policy(agents=agents))
+
+
+def with_leaks_mended(fit: Fit, findings: Iterable[Finding]) -> Fit:
+    """Forbid, as the texts that they are, what a kind or a field has let through."""
+    for leak in (finding for finding in findings if finding.kind == "leak" and finding.message):
+        key = fit.policy.key_for(leak.agent)
+        name = key if key and key != "*" else leak.agent
+        rules = fit.policy.rules_for(leak.agent)
+        is_text = leak.about.startswith("forbidden text")
+        if is_text and leak.text not in rules.must_not_see and len(rules.must_not_see) < MOST_RULES:
+            more = rules.model_copy(update={"must_not_see": [*rules.must_not_see, leak.text]})
+            why = "It also stands outside its field, so only the text itself hides it."
+            reasons = fit.secret_reasons | {(name, leak.text): why}
+            policy = Policy(agents={**fit.policy.agents, name: more})
+            fit = replace(fit, policy=policy, secret_reasons=reasons)
+    return fit
+
+
+def fit_one(expectations: Expectations, bases: list[Mode], run: RunMode) -> tuple[Fit, Column]:
+    """Fit one conversation, on the first of `bases` where the result works, or else the nearest."""
+    drafted = draft(evidence_of(expectations), expectations.policy)
+    tried = []
+    for base in bases:
+        fit, column = drafted, run(base.with_policy(drafted.policy), drafted.policy)
+        if (mended := with_leaks_mended(fit, column.blocking)) != fit:
+            fit, column = mended, run(base.with_policy(mended.policy), mended.policy)
+        if column.works:
+            return fit, column
+        tried.append((fit, column))
+    return min(tried, key=lambda each: len(each[1].blocking))
+
+
+def whole_modes(framework: Framework) -> list[Mode]:
+    return [MODES[name] for name in WHOLE_MODES[framework]]
+
+
+def _tool_rule(evidence: Evidence, agent: str, tool: str, secrets: Secrets) -> tuple[ToolRule, str]:
+    pair, seen = (agent, tool), counted(evidence.conversations, "conversation")
+    used, paths = evidence.used.get(pair), evidence.fields[tool]
+    if evidence.own[pair] >= evidence.inherited[pair] or (evidence.own[pair] and not used):
+        return "keep", f"{agent} calls it itself."
+    if used is None:
+        return "drop", f"{agent} used nothing from it in {seen}."
+    if WHOLE in used:
+        return "keep", f"{agent} uses its text, which has no fields."
+    open_ = (p for p in paths if not any(covers(r.path, p) for r in secrets.fields_of(tool)))
+    likely = {path for path in open_ if _is_asked_for(path, evidence, agent)}
+    wanted = [path for path in paths if path in used or path in likely]
+    if len(wanted) == len(paths):
+        return "keep", f"{agent} uses all of it."
+    if not wanted:
+        return Cut(fields=[]), f"{agent} used the call's arguments, and nothing of its result."
+    why = f"In {seen}, {agent} used a value from {len(used)} of its {counted(len(paths), 'field')}."
+    if len(wanted) > len(used):
+        why += " The others that are kept are named like its own tools' arguments."
+    return Cut(fields=[join_path(path) for path in wanted if all(path)]), why
+
+
+def _is_asked_for(path: Path, evidence: Evidence, agent: str) -> bool:
+    """A field that is named like one of the agent's arguments will be used sooner or later."""
+    return bool(path) and path[-1] in evidence.arguments.get(agent, ())
