@@ -41,7 +41,8 @@ def test_handing_off_gives_a_delegation_with_inferred_needs(for_good, holder, lo
     kept, delegation = scenario.turns[1].steps
     assert (kept.call, delegation.query, delegation.query_derived) == ("find", "Cancel it", True)
     assert scenario.turns[2].to == holder
-    assert [f.text for f in compare(scenario, "sdk-tool").columns[0].blocking] == lost
+    column = compare(scenario, "sdk-tool").columns[0]
+    assert [finding.text for finding in column.of_kind("depends-on-query")] == lost
 
 
 def test_a_tool_becomes_a_sub_agent_with_its_input_as_the_query():

@@ -90,7 +90,7 @@ def test_results_survive_pickling():
     result = compare("three-hop-repair", modes)
     whole = result.to_dict()
     assert pickle.loads(pickle.dumps(result)).to_dict() == whole
-    outcome = result.columns[0].outcome(result.price)
+    outcome = result.columns[0].outcome(result.price, result.settings)
     assert pickle.loads(pickle.dumps(outcome)) == outcome
     assert outcome.input_tokens == whole["runs"][0]["input_tokens"]
 

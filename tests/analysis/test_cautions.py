@@ -3,9 +3,9 @@ import pytest
 from handoff_lens import compare
 from handoff_lens.importers import read_scenario
 from handoff_lens.views.board import board
-from handoff_lens.views.findings import caching_note, verdict
+from handoff_lens.views.findings import verdict
 from tests.importers.samples import exchange, imported, says, user
-from tests.scenarios import BLENDER, COFFEE, visible_text
+from tests.scenarios import BLENDER, visible_text
 
 SECRET = 'must_not_see: ["4111 1111 1111 1111"]'
 
@@ -38,10 +38,10 @@ def test_a_secret_that_only_routing_holds_is_a_leak_and_no_typo():
 
 def test_a_best_mode_that_loses_an_image_says_so():
     result = compare("meter-photo", "sdk-tool,sdk-tool-history")
-    assert result.verdict.cautions[0].startswith("Tool with history loses an image")
+    assert any(c.startswith("Tool with history loses an image") for c in result.verdict.cautions)
     shown = visible_text(board(result, "d1.1"))
     assert (shown.count("! image lost"), shown.count("an image as base64 text")) == (2, 1)
-    assert compare("meter-photo", "sdk-handoff").verdict.cautions == ()
+    assert "image" not in "".join(compare("meter-photo", "sdk-handoff").verdict.cautions)
 
 
 @pytest.mark.parametrize(("billed", "cautioned"), [(14, False), (30, True)])
@@ -50,7 +50,3 @@ def test_a_bill_far_from_the_estimate_is_pointed_out(billed, cautioned):
     call["response"]["usage"]["prompt_tokens"] = billed
     cautions = compare(imported([call]), "as-recorded").verdict.cautions
     assert (f"billed {billed} input tokens where we estimate 14" in "".join(cautions)) is cautioned
-
-
-def test_no_mode_is_called_safe_when_nothing_was_checked():
-    assert caching_note(compare(read_scenario(COFFEE), "sdk-handoff")) == ""

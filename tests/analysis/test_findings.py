@@ -179,7 +179,7 @@ def test_each_fixture_is_won_by_the_mode_that_it_teaches():
 def test_a_later_turn_is_checked_even_when_the_delegation_states_its_needs():
     later = "  - {user: Yes, to: shipping, steps: [{call: book, args: {at: 18 Alder Row}}]}\n"
     text = BLENDER.replace(', "18 Alder Row"]', "]") + later
-    (finding,) = found(text, "sdk-tool", "missing")
+    (finding,) = found(text, "sdk-tool", "depends-on-query")
     assert (finding.text, finding.request, finding.inferred) == ("18 Alder Row", "t2d1.1", True)
 
 

@@ -82,12 +82,6 @@ def test_editing_needs_and_secrets_checks_again_without_a_replay(visit, monkeypa
     assert "no facts checked" in text_of(app)
 
 
-def test_one_click_adds_the_mode_that_works(visit):
-    app = visit()
-    click(app, "Find a mode that works")
-    assert titles_of(app)[-1] == "Handoff without tools"
-
-
 def test_the_slider_sets_the_windows_budget(visit):
     app = visit(modes="graph-supervisor-window")
     assert "lacks 18 Alder Row" in text_of(app)

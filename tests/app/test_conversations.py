@@ -48,7 +48,7 @@ def test_pasted_text_opens_with_its_notes_and_can_be_handed_off(visit):
     assert "hl-notes" in html_of(app)
     app.button(key="hand-off-1-0").click().run()
     assert "passes every inferred need" in text_of(app)
-    assert "lacks ada_17" in text_of(app)
+    assert "depends on the query, which must hold ada_17" in text_of(app)
 
 
 def test_refused_text_stays_in_the_box(visit):

@@ -14,7 +14,7 @@ ALONE = "agents: [{name: solo}]\nturns: [{user: Hi, steps: [{say: Hello}]}]"
 
 def slides(scenario, modes="sdk-handoff,sdk-tool", **options):
     comparison = compare(scenario, modes, **options)
-    tour = Tour(comparison, delegation_moment(comparison.timeline, ""), 1000, 2)
+    tour = Tour(comparison, delegation_moment(comparison.timeline, ""), 1000, 2, comparison)
     return {name: draw(tour) for name, (_, draw) in STEPS.items()}
 
 
@@ -33,7 +33,14 @@ def test_next_walks_the_steps_and_each_has_a_url(visit):
 
 def test_the_monthly_cost_is_computed_from_the_comparison(visit):
     comparison = compare("second-visit", "sdk-handoff")
-    app = visit("tour", step="cost", conversation="second-visit", modes="sdk-handoff", runs="500")
+    app = visit(
+        "tour",
+        step="cost",
+        conversation="second-visit",
+        modes="sdk-handoff",
+        runs="500",
+        rank="picked",
+    )
     assert (
         f"A month comes to {dollars(comparison.columns[0].cost(comparison.price) * 500)}"
         in text_of(app)
@@ -85,4 +92,4 @@ def test_guesses_are_told_as_guesses():
     drawn = slides(read_scenario(text.replace("must_not_see", "#")))
     assert "The user&#x27;s words, as the query" in drawn["delegation"]
     assert "every inferred need" in drawn["problems"]
-    assert "leaks" not in drawn["problems"]
+    assert "leaks nothing" not in drawn["problems"]

@@ -42,8 +42,8 @@ def test_an_unknown_model_has_no_cost_until_its_price_is_typed(visit):
 
 
 def test_the_page_says_when_caching_changes_the_winner(visit):
-    assert "With it, Quiet supervisor is the cheapest" in text_of(
-        visit("whole_run", conversation="sesame-allergy")
+    assert "Caching reverses the order: with it, Tool with history costs less" in text_of(
+        visit("whole_run", conversation="three-hop-repair", framework="sdk")
     )
 
 

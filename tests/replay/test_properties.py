@@ -50,6 +50,9 @@ def test_any_scenario_gives_a_whole_result_or_an_explained_failure(mode, api, sc
 def test_a_query_only_mode_passes_no_earlier_text(mode, scenario):
     (column,) = compare(scenario, mode).columns
     for visit in column.timeline.delegations:
+        is_back = (visit.parent.agent, visit.agent) in column.timeline.ways_back
+        if is_back and column.mode.wiring.shape == "handoff":
+            continue
         if exchange := column.run.by_moment.get(visit.moments[0].key):
             history = [m for m in exchange.request.messages if m.role != "system"]
             assert [(m.role, m.parts[0].text) for m in history] == [("user", visit.query)]

@@ -1,0 +1,81 @@
+import pytest
+
+from handoff_lens import InputError, compare
+from handoff_lens.importers import dump_scenario, read_scenario
+from handoff_lens.policy import Policy
+from handoff_lens.views import who_saw
+from handoff_lens.views.board import board
+from tests.scenarios import column, visible_text
+
+RECORD = """
+agents: [{name: desk}, {name: faq, must_not_see: [RULE]}]
+turns:
+- user: How many bags on K7Q2ZP?
+  steps:
+  - call: lookup
+    result: {card: "5555 5555 5555 4444", dob: 1984-02-29, age: 42, staff: EMP-004417}
+  - {delegate: faq, query: Bags on K7Q2ZP, needs: [K7Q2ZP], steps: [{say: One.}]}
+"""
+BACK = """
+agents: [{name: desk, must_not_see: [WARD-7781]}, {name: nurse}]
+turns:
+- {user: Hello, steps: [{delegate: nurse, steps: [{call: chart, result: WARD-7781}, {say: Hi}]}]}
+- {user: Billing now, to: nurse, steps: [{delegate: desk, steps: [{say: Sure}]}]}
+"""
+
+
+@pytest.mark.parametrize("mode", ["sdk-handoff", "sdk-handoff-nested", "graph-supervisor"])
+@pytest.mark.parametrize(
+    ("rule", "value", "about"),
+    [
+        ("{kind: card}", "5555 5555 5555 4444", "a card number"),
+        ("{field: lookup.dob}", "1984-02-29", "lookup.dob"),
+        ("{field: lookup.age}", "42", "lookup.age"),
+        (r"{pattern: 'EMP-\d{6}'}", "EMP-004417", r"a match of EMP-\d{6}"),
+    ],
+)
+def test_each_form_of_rule_finds_its_leak(mode, rule, value, about):
+    text = RECORD.replace("RULE", rule)
+    assert [(f.text, f.about) for f in column(text, mode).blocking] == [(value, about)]
+    assert column(text, "sdk-tool").leaks == "passed"
+    assert read_scenario(dump_scenario(read_scenario(text))) == read_scenario(text)
+
+
+@pytest.mark.parametrize("rule", ["", "'4111 1111 1111 1111'"])
+def test_personal_data_that_no_rule_covers_is_advisory_and_earns_no_tick(rule):
+    result = compare(read_scenario(RECORD.replace("RULE", rule)), "sdk-handoff")
+    (finding,) = result.columns[0].of_kind("personal-data")
+    assert (finding.agent, finding.about, finding.blocking) == ("faq", "a card number", False)
+    assert (result.columns[0].leaks, result.verdict.is_earned) == ("unchecked", False)
+    assert "Full handoff sends a card number to faq" in " ".join(result.verdict.cautions)
+    assert "no leak" not in visible_text(board(result, "d1.1"))
+    words = [stake.outcome(result.columns[0])[1] for stake in who_saw.stakes(result)]
+    assert "✓ safe" not in words
+
+
+def test_a_policy_is_checked_in_every_column_and_applied_in_its_own():
+    policy = Policy.parse("agents: {'*': {must_not_see: [{kind: card}]}, desk: {}}")
+    scenario = read_scenario(RECORD.replace("RULE", ""))
+    result = compare(scenario, "graph-swarm,graph-swarm+policy", policy=policy)
+    assert [each.leaks for each in result.columns] == ["failed", "passed"]
+    assert "changed: masked" in visible_text(board(result, "d1.1"))
+
+
+def test_a_rule_that_meets_nothing_gets_a_warning():
+    policy = Policy.parse(
+        "agents: {fqa: {turns: 1}, faq: {tools: {lokup: drop, lookup: {fields: [bod]}}}}"
+    )
+    cautions = compare(
+        read_scenario(RECORD.replace("RULE", "")), "sdk-tool", policy=policy
+    ).verdict.cautions
+    assert [word for word in ("“fqa”", "“lokup”", "“bod”") if word not in " ".join(cautions)] == []
+
+
+def test_a_slow_pattern_is_refused_with_its_place():
+    with pytest.raises(InputError, match=r"must_not_see\[0\].pattern \(line 2\): .*too long"):
+        read_scenario(RECORD.replace("RULE", "{pattern: '(a+)+$'}"))
+
+
+@pytest.mark.parametrize("mode", ["sdk-handoff-no-tools", "sdk-handoff-query"])
+def test_the_way_back_in_a_later_turn_is_not_filtered(mode):
+    assert [finding.text for finding in column(BACK, mode).of_kind("leak")] == ["WARD-7781"]
