@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint docs screenshot lock live bench
+.PHONY: run test lint docs example screenshot lock live bench
 
 run: .venv/.app
 	$(BIN)/handoff-lens $(ARGS)
@@ -19,6 +19,9 @@ bench: .venv/.dev
 
 docs: .venv/.dev
 	$(BIN)/python -m scripts.generate_docs
+
+example: .venv/.dev
+	$(BIN)/python -m scripts.generate_example
 
 screenshot: .venv/.dev
 	$(BIN)/python -m scripts.screenshot

@@ -8,11 +8,16 @@ from propcache import cached_property
 from handoff_lens.analysis.expectations import Expectations
 from handoff_lens.errors import InputError
 from handoff_lens.importers import Entry, Imported, dump_scenario, read_conversations
+from handoff_lens.policy import Policy
 from handoff_lens.run import Run
 from handoff_lens.scenario import Scenario
 from handoff_lens.timeline import Timeline
 
 UPLOAD = "own"
+DROPPED_NOTE = (
+    "As recorded is no longer offered, because the edited conversation is not the one that was "
+    "recorded. Reset it under Conversations to get that column back."
+)
 
 
 @dataclass(frozen=True)
@@ -52,11 +57,21 @@ class Conversation:
         return self.imported.recorded
 
     def with_scenario(self, scenario: Scenario) -> "Conversation":
-        """The real requests stay on offer for as long as each still has its place."""
-        fits = self.recorded and _outline(Timeline(scenario)) == _outline(self.timeline)
-        imported = replace(
-            self.imported, scenario=scenario, recorded=self.recorded if fits else None
-        )
+        """The real requests stay on offer while only names, checks and the title have changed."""
+        recorded, notes = self.recorded, self.imported.notes
+        if recorded and _substance(scenario) == _substance(self.scenario):
+            names = dict(
+                zip(
+                    (a.name for a in self.scenario.agents),
+                    (a.name for a in scenario.agents),
+                    strict=True,
+                )
+            )
+            exchanges = tuple(replace(each, agent=names[each.agent]) for each in recorded.exchanges)
+            recorded = replace(recorded, exchanges=exchanges)
+        elif recorded:
+            recorded, notes = None, (DROPPED_NOTE, *notes)
+        imported = replace(self.imported, scenario=scenario, recorded=recorded, notes=notes)
         return replace(self, imported=imported, edited=True)
 
 
@@ -68,6 +83,8 @@ class Source:
     name: str
     entries: list[Entry]
     shipped: bool = False
+    policy: Policy | None = None
+    """The policy that a shipped file comes with."""
     _opened: dict[int, Conversation] = field(default_factory=dict)
 
     @property
@@ -106,5 +123,19 @@ def read_source(name: str, data: bytes, prefix: str) -> Source:
     return source
 
 
-def _outline(timeline: Timeline) -> list[tuple[str, str]]:
-    return [(key, moment.visit.agent) for key, moment in timeline.moments.items()]
+def _substance(scenario: Scenario) -> object:
+    """All that the recorded requests show, with each agent known by its place and not its name."""
+    timeline, names = Timeline(scenario), [agent.name for agent in scenario.agents]
+    # Trying another query is a question about the other modes, and leaves the log as it was.
+    events = [
+        (
+            e.kind,
+            e.visit.key,
+            names.index(e.visit.agent),
+            e.call,
+            "" if e.kind == "query" else e.text,
+        )
+        for e in timeline.events
+    ]
+    setups = [(agent.instructions, agent.description, agent.tools) for agent in scenario.agents]
+    return events, setups, scenario.tools, [turn.user for turn in scenario.turns]

@@ -13,7 +13,9 @@ from handoff_lens.cli.launch import FILES_VARIABLE
 from handoff_lens.errors import InputError
 from handoff_lens.importers import read_conversations, read_file
 from handoff_lens.locations import files_in, fixture_paths
+from handoff_lens.policy import Policy
 from handoff_lens.scenario import Scenario
+from handoff_lens.sets import example
 
 from .conversation import UPLOAD, Conversation, Source, read_source
 
@@ -30,7 +32,8 @@ def find(name: str) -> Conversation | None:
     if edited := _edits().get(name):
         return edited
     source_id, _, index = name.partition(".")
-    source = next((each for each in (*own(), *fixtures()) if each.id == source_id), None)
+    shipped = [example_set()] if source_id == example.NAME else fixtures()
+    source = next((each for each in (*own(), *shipped) if each.id == source_id), None)
     if source is None or index not in ["", *map(str, range(len(source.entries)))]:
         return None
     return source.open(int(index or 0))
@@ -39,6 +42,8 @@ def find(name: str) -> Conversation | None:
 def titles(current: Conversation) -> dict[str, str]:
     """A distinct label for each choice, since Streamlit tells options apart by label."""
     shelf = [*(each for source in own() for each in _shown(source, current)), *examples()]
+    if current.source.id == example.NAME:
+        shelf.append(current)
     labels: dict[str, str] = {}
     for conversation in shelf:
         source = conversation.source
@@ -110,6 +115,12 @@ def served() -> tuple[list[Source], list[str]]:
 def fixtures() -> list[Source]:
     paths = sorted(fixture_paths().items(), key=lambda item: item[0] != FIRST_FIXTURE)
     return [Source(n, p.name, read_conversations(read_file(p)), shipped=True) for n, p in paths]
+
+
+@st.cache_resource(show_spinner=False)
+def example_set() -> Source:
+    entries, policy = [each.entry for each in example.conversations()], Policy.load(example.POLICY)
+    return Source(example.NAME, "Support desk (generated)", entries, shipped=True, policy=policy)
 
 
 @st.cache_resource(show_spinner=False, max_entries=limits.FOLDER_FILES)

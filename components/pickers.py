@@ -86,7 +86,7 @@ def pick_framework(framework: Framework | None) -> None:
         format_func=labels.__getitem__,
         label_visibility="collapsed",
         width=165,
-        **url.bound("framework", framework or ANY_FRAMEWORK, clears=["modes"]),
+        **url.bound("framework", framework or ANY_FRAMEWORK, clears=["modes", "set_modes"]),
     )
 
 

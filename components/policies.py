@@ -20,14 +20,16 @@ from .conversation import Conversation, Source
 _LONGEST_LINK = 4_000
 _LONGEST_UNPACKED = 100_000
 _STEPS_BACK = 50
+_NO_POLICY = "none"
 
 
 def current(source: Source) -> Policy | None:
     linked, kept = url.read("policy", ""), _kept()
     is_same_file = st.session_state.get("policy-source", source.id) == source.id
     st.session_state["policy-source"] = source.id
-    if source.shipped and is_same_file and linked != link_of(kept.get(source.id)):
-        kept[source.id] = _unpacked(linked)
+    kept.setdefault(source.id, source.policy)
+    if source.shipped and is_same_file and linked != _link(source):
+        kept[source.id] = _unpacked(linked) if linked else source.policy
     _write_link(source)
     return kept.get(source.id)
 
@@ -47,9 +49,7 @@ def checked(conversation: Conversation) -> tuple[Policy | None, Expectations]:
     except PolicyError as error:
         text.error(f"Nothing can be compared, because {error}")
         if policy:
-            st.button(
-                "Undo the last change of the policy", on_click=undo, args=[conversation.source]
-            )
+            st.button("Remove the policy", on_click=save, args=[conversation.source, None])
         st.stop()
     known[key] = expectations
     return policy, expectations
@@ -102,32 +102,44 @@ def can_undo(source: Source) -> bool:
 
 
 def undo(source: Source) -> None:
-    _kept()[source.id] = _history(source).pop() if can_undo(source) else None
+    if can_undo(source):
+        _kept()[source.id] = _history(source).pop()
     _write_link(source)
 
 
-def link_of(policy: Policy | None) -> str:
-    """Empty if there is no policy, or if it is too long for a link."""
-    if policy is None:
-        return ""
+def _packed(policy: Policy) -> str:
+    """Empty if it is too long for a link."""
     data = json.dumps(policy.to_dict(), separators=(",", ":")).encode()
     packed = base64.urlsafe_b64encode(zlib.compress(data, 9)).decode().rstrip("=")
     return packed if len(packed) <= _LONGEST_LINK and len(data) <= _LONGEST_UNPACKED else ""
 
 
 def _unpacked(packed: str) -> Policy | None:
+    if packed == _NO_POLICY:
+        return None
     try:
         data = zlib.decompressobj().decompress(
             base64.urlsafe_b64decode(packed + "=="), _LONGEST_UNPACKED
         )
-        return Policy.parse(data) if packed else None
+        return Policy.parse(data)
     except (ValueError, zlib.error):
         text.warning("The link's policy is damaged, so it is left out. The link may have been cut.")
         return None
 
 
+def is_in_the_link(source: Source) -> bool:
+    return _kept().get(source.id) == source.policy or bool(_link(source))
+
+
+def _link(source: Source) -> str:
+    policy = _kept().get(source.id)
+    if not source.shipped or policy == source.policy:
+        return ""
+    return _packed(policy) if policy else _NO_POLICY
+
+
 def _write_link(source: Source) -> None:
-    link = link_of(_kept().get(source.id)) if source.shipped else ""
+    link = _link(source)
     if link != url.read("policy", ""):
         url.write(policy=link or None)
 

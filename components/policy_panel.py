@@ -10,7 +10,7 @@ from handoff_lens.views.findings import caution
 from handoff_lens.views.markup import div, tag
 from handoff_lens.views.rule_words import secret_name
 
-from . import fitting, policies, policy_tools, take_home, text, url
+from . import fitting, policies, policy_tools, shell, take_home, text, url
 from .policy_field import RuleEditor
 from .secret_words import HOW_TO_TYPE, KIND_CHOICES, as_typed, from_typed
 from .selection import Selection
@@ -33,6 +33,7 @@ def panel(selection: Selection, comparison: Comparison, shown_agent: str) -> Non
     policy_tools.tool_rules(editor)
     _pick_base(selection)
     text.show(div("hl-sub", f"{LIMIT} This page shows one conversation."))
+    shell.link("Across conversations", "Try it across conversations", set="")
     take_home.buttons(selection)
 
 

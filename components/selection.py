@@ -59,19 +59,19 @@ class Selection:
         return [m for m in self.available.values() if m.framework in mine or m in self.modes]
 
     @property
-    def is_quick(self) -> bool:
-        """Whether every mode can be replayed without being asked for."""
-        return len(self.conversation.timeline.moments) <= _QUICK_REQUESTS
+    def scope(self) -> str:
+        """Whether `all` modes are ranked or those `picked`, which a long conversation starts on."""
+        is_quick = len(self.conversation.timeline.moments) <= _QUICK_REQUESTS
+        return url.read("rank", "all" if is_quick else "picked", ("all", "picked"))
 
 
 def current() -> Selection:
     picked = conversation()
     policy, expectations = policies.checked(picked)
-    window = int(url.number("window", *WINDOW_RANGE) or DEFAULT_WINDOW)
+    window = picked_window()
     framework = my_framework(picked.imported.framework)
     usual = default_modes(picked, framework, policy)
-    recorded = [RECORDED] if picked.recorded else []
-    available = {m.id: m for m in pick_modes([*recorded, *MODES, *_custom()], window)}
+    available = modes_on_offer(window, recorded=bool(picked.recorded))
     modes = modes_in_link(available, usual, window, policy)
     available |= {mode.id: mode for mode in modes}
     if not url.read("framework", "") and all(mode.framework != framework for mode in modes):
@@ -81,6 +81,15 @@ def current() -> Selection:
     return Selection(
         picked, available, modes, settings, window, price, framework, policy, expectations
     )
+
+
+def modes_on_offer(window: int, *, recorded: bool) -> dict[str, Mode]:
+    modes = pick_modes([*([RECORDED] if recorded else []), *MODES, *_custom()], window)
+    return {mode.id: mode for mode in modes}
+
+
+def picked_window() -> int:
+    return int(url.number("window", *WINDOW_RANGE) or DEFAULT_WINDOW)
 
 
 def my_framework(suggested: Framework | None) -> Framework | None:
@@ -135,9 +144,13 @@ def typed_rate(kind: str) -> float | None:
 
 
 def modes_in_link(
-    available: dict[str, Mode], usual: list[str], window: int, policy: Policy | None
+    available: dict[str, Mode],
+    usual: list[str],
+    window: int,
+    policy: Policy | None,
+    parameter: str = "modes",
 ) -> list[Mode]:
-    named = linked_ids()[:_MOST_NAMED]
+    named = linked_ids(parameter)[:_MOST_NAMED]
     ids = [each for name in named for each in (available if name == "all" else [name])]
     found = {name: _mode(name, available, window, policy) for name in ids}
     # Another conversation may have had a log or a policy.

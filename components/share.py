@@ -41,8 +41,7 @@ def _left_behind(conversation: Conversation) -> str:
         return "your upload"
     if conversation.edited:
         return "your edits"
-    has_policy = policies.latest(conversation.source).agents
-    return "this policy" if has_policy and "policy" not in st.query_params else ""
+    return "" if policies.is_in_the_link(conversation.source) else "a policy of this size"
 
 
 def _report(comparison: Comparison, runs: int, edited: bool) -> bytes:

@@ -11,13 +11,14 @@ from handoff_lens.views.markup import div, stylesheet
 
 from . import text
 
-_ONE_PAGE_ONLY = ("open", "step", "mode")
+_ONE_PAGE_ONLY = ("open", "step", "mode", "set_modes")
 _SENDING_SECONDS = 0.03
 _TAGLINE = "When one AI agent delegates to another, what history goes along?"
 # Links and not `st.navigation`, with which a deep link into a fresh server skips `app.py`.
 PAGES = {
     "Compare": "app.py",
     "Whole run": "pages/whole_run.py",
+    "Across conversations": "pages/across.py",
     "Tour": "pages/tour.py",
     "Conversations": "pages/conversations.py",
     "Modes": "pages/modes.py",
@@ -34,6 +35,10 @@ def begin(title: str) -> None:
             label = f":primary[**{name}**]" if name == title else name
             st.page_link(path, label=label, query_params=_carried())
         st.html(div("hl hl-tagline", div("hl-sub hl-one-line", _TAGLINE)))
+
+
+def link(page: str, label: str, **selections: str) -> None:
+    st.page_link(PAGES[page], label=f":primary[{label}]", query_params=_carried(**selections))
 
 
 def go(page: str, **selections: str) -> None:

@@ -2,10 +2,11 @@
 
 import io
 import zipfile
+from collections.abc import Callable
 
 import streamlit as st
 
-from handoff_lens.modes import FRAMEWORKS
+from handoff_lens.modes import FRAMEWORKS, Framework, Mode
 from handoff_lens.policy import Policy, PolicyError
 from handoff_lens.sets.export import exported_files
 from handoff_lens.views.policy_file import policy_yaml, usage_code
@@ -22,7 +23,8 @@ def buttons(selection: Selection) -> None:
     source, policy = selection.conversation.source, selection.policy
     with st.container(horizontal=True, gap="xsmall"):
         if st.button("Use it in my app", type="primary", disabled=policy is None):
-            _dialog(selection)
+            agents = [agent.name for agent in selection.conversation.scenario.agents]
+            dialog(source, fitting.base_of(selection), selection.framework, agents)
         st.button(
             "Undo",
             "policy-undo",
@@ -31,16 +33,18 @@ def buttons(selection: Selection) -> None:
             args=[source],
         )
         with st.popover("File"):
-            download(source, "panel")
-            st.file_uploader(
-                "Load a policy", key="policy-upload", on_change=_uploaded, args=[selection]
+            file_controls(
+                source, lambda: fitting.show_with_policy(selection, fitting.base_of(selection))
             )
-            st.button(
-                "Remove the policy",
-                disabled=policy is None,
-                on_click=policies.save,
-                args=[source, None],
-            )
+
+
+def file_controls(source: Source, loaded: Callable[[], None] = lambda: None) -> None:
+    """`loaded` is called once a policy has been uploaded."""
+    download(source, "panel")
+    st.file_uploader(
+        "Load a policy", key="policy-upload", on_change=_uploaded, args=[source, loaded]
+    )
+    st.button("Remove the policy", on_click=policies.save, args=[source, None])
 
 
 def download(source: Source, where: str) -> None:
@@ -55,32 +59,30 @@ def download(source: Source, where: str) -> None:
     )
 
 
-def _uploaded(selection: Selection) -> None:
+def _uploaded(source: Source, loaded: Callable[[], None]) -> None:
     if not (file := st.session_state["policy-upload"]):
         return
     try:
-        policies.save(selection.conversation.source, Policy.parse(file.getvalue()))
+        policies.save(source, Policy.parse(file.getvalue()))
     except PolicyError as error:
         st.session_state["policy-problem"] = f"{file.name} was not loaded.\n{error}"
     else:
-        fitting.show_with_policy(selection, fitting.base_of(selection))
+        loaded()
 
 
 @st.dialog("Use it in my app", width="medium")
-def _dialog(selection: Selection) -> None:
-    source, base = selection.conversation.source, fitting.base_of(selection)
+def dialog(source: Source, base: Mode, framework: Framework | None, agents: list[str]) -> None:
     policy = policies.latest(source)
-    agents = [agent.name for agent in selection.conversation.scenario.agents]
-    mine = base.framework or selection.framework
+    mine = base.framework or framework
     has_supervisor = base.wiring.shape == "supervisor" or base.is_recorded
     st.markdown("**1. Save the policy beside your code.**")
     st.code(policy_yaml(policy, policies.last_fit(source)), "yaml", height=200, wrap_lines=True)
     download(source, "dialog")
     st.markdown("**2. Add it to your agents.** Their names must be those in the policy.")
-    for framework in [mine] if mine else FRAMEWORKS:
-        text.show(f"{FRAMEWORKS[framework]}:")
+    for each in [mine] if mine else FRAMEWORKS:
+        text.show(f"{FRAMEWORKS[each]}:")
         st.code(
-            usage_code(framework, agents, supervisor=has_supervisor, loading=_LOADING),
+            usage_code(each, agents, supervisor=has_supervisor, loading=_LOADING),
             wrap_lines=True,
         )
     st.markdown(

@@ -7,7 +7,7 @@ from os import PathLike
 from propcache import cached_property
 
 from .analysis.alignment import by_source
-from .analysis.column import Column
+from .analysis.column import Column, Outcome
 from .analysis.expectations import Expectations
 from .analysis.prices import Price
 from .analysis.tariff import tariff_of
@@ -104,7 +104,9 @@ class Comparison:
             "reason": self.verdict.sentence,
             "cautions": list(self.verdict.cautions),
             "needs": _needs(self.expectations),
-            "runs": [_run(column, self.price) for column in self.columns],
+            "runs": [
+                _run(column, column.outcome(self.price, self.settings)) for column in self.columns
+            ],
         }
 
 
@@ -193,8 +195,7 @@ def _needs(expectations: Expectations) -> list[Json]:
     ]
 
 
-def _run(column: Column, price: Price | None) -> Json:
-    outcome = column.outcome(price)
+def _run(column: Column, outcome: Outcome) -> Json:
     keys = ("mode", "error", "input_tokens", "output_tokens", "cost", "cost_with_caching")
     return {
         **{key: getattr(outcome, key) for key in keys},

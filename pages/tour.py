@@ -25,7 +25,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
             kwargs={"step": steps[to % len(steps)]},
         )
 
-ranked = results.comparison_of(selected, selected.ranked_modes if selected.is_quick else None)
+ranked = results.comparison_of(selected, selected.ranked_modes if selected.scope == "all" else None)
 comparison = results.with_the_best(selected, ranked)
 moment = delegation_moment(comparison.timeline, url.read("at", ""))
 tour = Tour(comparison, moment, selection.monthly_runs(), len(selected.modes), ranked)

@@ -12,7 +12,7 @@ SCOPES = {"all": "Rank all modes", "picked": "Only those picked"}
 
 shell.begin("Whole run")
 selected = selection.current()
-scope = url.read("rank", "all" if selected.is_quick else "picked", SCOPES)
+scope = selected.scope
 toolbar = pickers.toolbar(selected)
 modes = selected.ranked_modes if scope == "all" else selected.modes
 with st.container(horizontal=True, vertical_alignment="center", wrap=False):

@@ -40,7 +40,10 @@ class Outcome:
     facts: State
     leaks: State
     state: State
-    largest_request: int
+    estimate: float | None
+    """The cost by our own count alone, which is the fair one to rank by."""
+    delegated_tokens: int
+    """The input tokens of every agent but the first."""
 
 
 class Column:
@@ -63,20 +66,22 @@ class Column:
     def __reduce__(self) -> tuple[object, ...]:
         return Column, (self.expectations, self.mode, self.run)
 
-    def outcome(self, price: Price | None) -> Outcome:
+    def outcome(self, price: Price | None, settings: Settings) -> Outcome:
+        by_agent = self.tokens_by_agent()
         return Outcome(
             mode=self.mode.id,
             error=self.run.error,
             input_tokens=self.input_tokens,
             output_tokens=self.output_tokens,
-            input_tokens_by_agent=dict(self.tokens_by_agent()),
+            input_tokens_by_agent=dict(by_agent),
             cost=round(self.cost(price), 9) if price else None,
             cost_with_caching=round(self.cost(price, caching=True), 9) if price else None,
             findings=tuple(self.findings),
             facts=self.facts,
             leaks=self.leaks,
             state=self.state,
-            largest_request=max(self.tokens.values(), default=0),
+            estimate=self.estimate(price, settings) if price else None,
+            delegated_tokens=self.input_tokens - by_agent[self.timeline.scenario.agents[0].name],
         )
 
     @property

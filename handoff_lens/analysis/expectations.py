@@ -14,7 +14,7 @@ from ..run import Run
 from ..timeline import Moment, Timeline, Visit
 from .contents import Contents
 from .needs import Need, Tracer
-from .sources import Fields, source_of
+from .sources import source_of
 
 
 class Expectations:
@@ -33,7 +33,7 @@ class Expectations:
         self.needs_at = cache(self._find_needs)
         self.secrets = cache(self._find_secrets)
         self.held = cache(self._find_held)
-        self.fields = cache(Fields)
+        self.fields = self.tracer.fields
         self._contents = Contents()
 
     def __reduce__(self) -> tuple[object, ...]:

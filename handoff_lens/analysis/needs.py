@@ -12,6 +12,7 @@ from pydantic import JsonValue
 from ..policy.search import Haystack, Needle
 from ..scenario import Call
 from ..timeline import Event, Moment, Timeline
+from .sources import Fields
 
 Use = Literal["stated", "call", "answer", "query"]
 
@@ -59,15 +60,25 @@ class Tracer:
     def __init__(self, timeline: Timeline) -> None:
         self._timeline = timeline
         self.needle = cache(Needle)
+        self.fields = cache(Fields)
         self.given = cache(_given)
-        self._written = cache(_written)
+        self.written = cache(_written)
         self._setup = cache(self._read_setup)
 
     def origin(self, needle: Needle, earlier: list[Event]) -> Event | None:
         holders = (
-            e for e in earlier if needle.is_in(self.given(e)) or needle.is_in(self._written(e))
+            e for e in earlier if needle.is_in(self.given(e)) or needle.is_in(self.written(e))
         )
         return next(holders, None)
+
+    def gives(self, event: Event, needle: Needle) -> bool:
+        """Whether a text came with this event. A match with a field's name is by chance."""
+        if not needle.is_in(self.given(event)):
+            return False
+        if event.call is None or any(map(str.isdigit, needle.text)):
+            return True
+        fields = self.fields(event.call.output)
+        return not fields.is_data or bool(fields.holding(needle))
 
     def uses(self, moment: Moment) -> list[Need]:
         """The values in one reply that the agent can only have read in its request."""
@@ -91,13 +102,13 @@ class Tracer:
         if "." in text and _is_rounded_from(text, own):
             return None
         for event in earlier:
-            is_written = needle.is_in(self._written(event))
+            is_written = needle.is_in(self.written(event))
             if is_written and event.visit.agent == agent:
                 # It worked this out once, and can do so again.
                 return None
             # Another agent's arguments count for an id, but not for a phrase that it composed.
             is_passed_on = is_written and not (event.call and " " in text)
-            if is_passed_on or needle.is_in(self.given(event)):
+            if is_passed_on or self.gives(event, needle):
                 return Need(needle, use, event, moment, self._is_at_stake(needle, moment, earlier))
         return None
 

@@ -13,7 +13,7 @@ from ..locations import fixture_paths
 from .launch import launch
 from .output import tell
 
-_COMMANDS = ("compare", "check", "import", "report", "count")
+_COMMANDS = ("compare", "check", "audit", "fit", "export", "import", "report", "count")
 
 
 class _Parser(argparse.ArgumentParser):

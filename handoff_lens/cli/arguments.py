@@ -7,7 +7,8 @@ from typing import Any
 from ..comparison import APIS, MONTHLY_RUNS
 from ..modes import DEFAULT_WINDOW, FRAMEWORKS
 from ..run import DEFAULT_MODEL
-from . import commands
+from ..sets.advice import TOLERANCE
+from . import commands, set_commands
 
 Command = Callable[[Namespace], int]
 _FILE = "a scenario, a log, a fixture's name, or - for standard input"
@@ -32,6 +33,8 @@ def add_commands(sub: Any) -> None:
     check.add_argument("--json", action="store_true", help="print the results as JSON")
     check.add_argument("--junit", metavar="OUT.xml", help="also write them as JUnit XML")
 
+    _add_set_commands(sub)
+
     report = _command(sub, "report", commands.report, "write one self-contained HTML page")
     _add_file(report)
     _add_replay(report)
@@ -45,6 +48,43 @@ def add_commands(sub: Any) -> None:
 
     count = _command(sub, "count", commands.count, "estimate the input tokens of request bodies")
     count.add_argument("file", metavar="FILE", help="JSON Lines, or - for standard input")
+
+
+def _add_set_commands(sub: Any) -> None:
+    audit = _command(sub, "audit", set_commands.audit, "add each mode up over many conversations")
+    _add_set(audit)
+    _add_modes(audit)
+    _add_runs(audit)
+    about = "the share of conversations that may lose a fact (default: %(default)s)"
+    audit.add_argument("--tolerance", type=float, default=TOLERANCE, metavar="PERCENT", help=about)
+    audit.add_argument("--json", action="store_true", help="print the totals as JSON")
+    audit.add_argument("--csv", metavar="OUT.csv", help="also write the table")
+    audit.add_argument("-o", "--output", metavar="OUT.html", help="also write a report")
+    audit.add_argument("--with-text", action="store_true", help="let the report quote examples")
+
+    fit = _command(sub, "fit", set_commands.fit, "write a policy that mends the handoffs")
+    _add_set(fit)
+    about = "where to confirm it (default: as-recorded, or a mode that passes everything)"
+    fit.add_argument("--mode", metavar="ID", help=about)
+    fit.add_argument("--framework", choices=list(FRAMEWORKS), help="whose mode that default is")
+    fit.add_argument("-o", "--output", required=True, metavar="OUT.yaml")
+
+    export = _command(sub, "export", set_commands.export, "write a policy with its runtime")
+    export.add_argument("policy", metavar="POLICY.yaml")
+    export.add_argument("-o", "--output", required=True, metavar="FOLDER")
+
+
+def _add_set(command: ArgumentParser) -> None:
+    _add_files(command)
+    _add_replay(command)
+    about = "give these tools to a new sub-agent; may be repeated"
+    command.add_argument(
+        "--split", action="append", default=[], metavar="AGENT=TOOL,...", help=about
+    )
+    command.add_argument("--sample", type=int, metavar="N", help="use a seeded sample of this size")
+    about = "worker processes (default: one for each core, up to 8)"
+    command.add_argument("--jobs", type=int, metavar="N", help=about)
+    command.add_argument("--scheduler", metavar="ADDRESS", help="send the work to a Dask cluster")
 
 
 def _command(sub: Any, name: str, run: Command, summary: str) -> ArgumentParser:

@@ -24,7 +24,9 @@ class Evidence:
 
     `inherited` and `own` count the calls whose results an agent could read, by who made them.
     `used` counts, for each field, the conversations in which it held a value that the agent used.
-    `secrets` has each agent's rules in their general form, with the reason for that form.
+    `vital` counts the same for values that nobody had put into words.
+    `secrets` has each agent's rules in their general form, with the reason for that form, and
+    `texts` the forbidden texts as they were written.
     """
 
     conversations: int = 0
@@ -32,8 +34,10 @@ class Evidence:
     own: Counter[Pair] = field(default_factory=Counter)
     fields: dict[str, dict[Path, None]] = field(default_factory=dict)
     used: dict[Pair, Counter[Path]] = field(default_factory=dict)
+    vital: dict[Pair, Counter[Path]] = field(default_factory=dict)
     arguments: dict[str, set[str]] = field(default_factory=dict)
     secrets: dict[str, dict[Forbidden, str]] = field(default_factory=dict)
+    texts: set[str] = field(default_factory=set)
     conflicts: dict[str, None] = field(default_factory=dict)
 
     def add(self, other: "Evidence") -> None:
@@ -41,10 +45,12 @@ class Evidence:
         self.inherited += other.inherited
         self.own += other.own
         self.conflicts |= other.conflicts
+        self.texts |= other.texts
         for tool, paths in other.fields.items():
             self.fields.setdefault(tool, {}).update(paths)
-        for pair, counts in other.used.items():
-            self.used.setdefault(pair, Counter()).update(counts)
+        for ours, theirs in ((self.used, other.used), (self.vital, other.vital)):
+            for pair, counts in theirs.items():
+                ours.setdefault(pair, Counter()).update(counts)
         for agent, names in other.arguments.items():
             self.arguments.setdefault(agent, set()).update(names)
         for agent, rules in other.secrets.items():
@@ -69,10 +75,14 @@ def evidence_of(expectations: Expectations) -> Evidence:
                 evidence.arguments.setdefault(agent.name, set()).update(_keys(event.call.args))
         for tool, paths in _used(expectations, needs, calls).items():
             evidence.used[agent.name, tool] = Counter(paths)
+        unspoken = [need for need in needs if not _is_in_the_words(need, expectations)]
+        for tool, paths in _used(expectations, unspoken, calls).items():
+            evidence.vital[agent.name, tool] = Counter(paths)
         general = (
             each for rule in agent.must_not_see for each in _general(rule, needs, expectations)
         )
         evidence.secrets[agent.name] = dict(general)
+        evidence.texts |= {rule for rule in agent.must_not_see if isinstance(rule, str)}
         evidence.conflicts |= dict.fromkeys(_conflicts(agent.name, needs, expectations))
     return evidence
 
@@ -86,13 +96,21 @@ def _used(
         for event in calls:
             if event.call is None or event.index >= need.moment.start:
                 break
-            if need.needle.is_in(expectations.tracer.given(event)):
+            if expectations.tracer.gives(event, need.needle):
                 paths = expectations.fields(event.call.output).holding(need.needle)
                 used.setdefault(event.call.call, set()).update(paths or [WHOLE])
             elif event is need.origin:
                 # Only the call's arguments have it, so the call must stay.
                 used.setdefault(event.call.call, set())
     return used
+
+
+def _is_in_the_words(need: Need, expectations: Expectations) -> bool:
+    tracer, earlier = expectations.tracer, expectations.timeline.events[: need.moment.start]
+    said = (
+        tracer.given(e) if e.kind == "user" else tracer.written(e) for e in earlier if not e.call
+    )
+    return any(map(need.needle.is_in, said))
 
 
 def _keys(arguments: object) -> Iterator[str]:

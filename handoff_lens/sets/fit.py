@@ -1,6 +1,6 @@
 """Writes a policy that keeps what agents were seen to use, and masks what they must not see."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from dataclasses import dataclass, field, replace
 
 from ..analysis.column import Column
@@ -23,6 +23,7 @@ WHOLE_MODES: dict[Framework, tuple[str, ...]] = {
     "sdk": ("sdk-handoff", "sdk-tool-history"),
     "graph": ("graph-supervisor", "graph-supervisor-full", "graph-tool-history", "graph-swarm"),
 }
+_ENOUGH_CALLS = 30
 RunMode = Callable[[Mode, Policy], Column]
 """Gives a mode's column, checked against a policy."""
 
@@ -58,14 +59,20 @@ def draft(evidence: Evidence, given: Policy | None = None) -> Fit:
     return replace(fit, policy=Policy(agents=agents))
 
 
-def with_leaks_mended(fit: Fit, findings: Iterable[Finding]) -> Fit:
-    """Forbid, as the texts that they are, what a kind or a field has let through."""
-    for leak in (finding for finding in findings if finding.kind == "leak" and finding.message):
+def with_leaks_mended(fit: Fit, findings: Iterable[Finding], texts: Container[str]) -> Fit:
+    """Forbid, as the texts that they are, the values that a kind or a field has let through.
+
+    Only `texts` are added, which are those that the conversations list themselves.
+    """
+    for leak in (
+        finding
+        for finding in findings
+        if finding.kind == "leak" and finding.message and finding.text in texts
+    ):
         key = fit.policy.key_for(leak.agent)
         name = key if key and key != "*" else leak.agent
         rules = fit.policy.rules_for(leak.agent)
-        is_text = leak.about.startswith("forbidden text")
-        if is_text and leak.text not in rules.must_not_see and len(rules.must_not_see) < MOST_RULES:
+        if leak.text not in rules.must_not_see and len(rules.must_not_see) < MOST_RULES:
             more = rules.model_copy(update={"must_not_see": [*rules.must_not_see, leak.text]})
             why = "It also stands outside its field, so only the text itself hides it."
             reasons = fit.secret_reasons | {(name, leak.text): why}
@@ -76,11 +83,12 @@ def with_leaks_mended(fit: Fit, findings: Iterable[Finding]) -> Fit:
 
 def fit_one(expectations: Expectations, bases: list[Mode], run: RunMode) -> tuple[Fit, Column]:
     """Fit one conversation, on the first of `bases` where the result works, or else the nearest."""
-    drafted = draft(evidence_of(expectations), expectations.policy)
+    evidence = evidence_of(expectations)
+    drafted = draft(evidence, expectations.policy)
     tried = []
     for base in bases:
         fit, column = drafted, run(base.with_policy(drafted.policy), drafted.policy)
-        if (mended := with_leaks_mended(fit, column.blocking)) != fit:
+        if (mended := with_leaks_mended(fit, column.blocking, evidence.texts)) != fit:
             fit, column = mended, run(base.with_policy(mended.policy), mended.policy)
         if column.works:
             return fit, column
@@ -94,24 +102,28 @@ def whole_modes(framework: Framework) -> list[Mode]:
 
 def _tool_rule(evidence: Evidence, agent: str, tool: str, secrets: Secrets) -> tuple[ToolRule, str]:
     pair, seen = (agent, tool), counted(evidence.conversations, "conversation")
-    used, paths = evidence.used.get(pair), evidence.fields[tool]
+    # With few calls to go by, it may be luck that somebody also put a value into words.
+    is_sure = evidence.inherited[pair] >= _ENOUGH_CALLS
+    used, paths = (evidence.vital if is_sure else evidence.used).get(pair), evidence.fields[tool]
+    beyond = " that the words do not hold too" if is_sure else ""
     if evidence.own[pair] >= evidence.inherited[pair] or (evidence.own[pair] and not used):
         return "keep", f"{agent} calls it itself."
     if used is None:
-        return "drop", f"{agent} used nothing from it in {seen}."
+        return "drop", f"In {seen}, {agent} used nothing from it{beyond}."
     if WHOLE in used:
         return "keep", f"{agent} uses its text, which has no fields."
-    open_ = (p for p in paths if not any(covers(r.path, p) for r in secrets.fields_of(tool)))
-    likely = {path for path in open_ if _is_asked_for(path, evidence, agent)}
+    allowed = (p for p in paths if not any(covers(r.path, p) for r in secrets.fields_of(tool)))
+    likely = set() if is_sure else {p for p in allowed if _is_asked_for(p, evidence, agent)}
     wanted = [path for path in paths if path in used or path in likely]
-    if len(wanted) == len(paths):
+    if len(wanted) == len(paths) or not all(map(all, wanted)):
         return "keep", f"{agent} uses all of it."
     if not wanted:
         return Cut(fields=[]), f"{agent} used the call's arguments, and nothing of its result."
-    why = f"In {seen}, {agent} used a value from {len(used)} of its {counted(len(paths), 'field')}."
+    some = f"{len(used)} of its {counted(len(paths), 'field')}"
+    why = f"In {seen}, {some} gave {agent} a value{beyond}."
     if len(wanted) > len(used):
         why += " The others that are kept are named like its own tools' arguments."
-    return Cut(fields=[join_path(path) for path in wanted if all(path)]), why
+    return Cut(fields=[join_path(path) for path in wanted]), why
 
 
 def _is_asked_for(path: Path, evidence: Evidence, agent: str) -> bool:

@@ -11,7 +11,10 @@ from ..request import Json
 
 @dataclass(frozen=True)
 class Split:
-    """`agent` takes over at a turn's first call of one of `tools`, until that turn ends."""
+    """`agent` takes over at a turn's first call of one of `tools`, until that turn ends.
+
+    It has no instructions, since nobody has written them yet.
+    """
 
     agent: str
     tools: tuple[str, ...]
@@ -38,9 +41,7 @@ def with_splits(imported: Imported, splits: Iterable[Split]) -> Imported:
         moved = [tool for tool in first["tools"] if tool in split.tools]
         first["tools"] = [tool for tool in first["tools"] if tool not in moved]
         first["delegates"].append(split.agent)
-        # It carries on the same job, so it starts from the same instructions.
-        inherited = {key: first[key] for key in ("instructions", "model")}
-        data["agents"].append({"name": split.agent, "tools": moved, **inherited})
+        data["agents"].append({"name": split.agent, "tools": moved, "model": first["model"]})
         for turn in data["turns"]:
             if turn["to"] in (None, first["name"]):
                 _split_turn(turn["steps"], split)

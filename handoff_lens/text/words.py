@@ -29,6 +29,11 @@ def change(value: float, baseline: float) -> str:
     return f"{'+' if value > baseline else '−'}{size}%"
 
 
+def percent(share: float) -> str:
+    """With a decimal where a whole number would hide a rare event."""
+    return f"{share:.1%}" if 0 < share < 0.0995 or 0.995 <= share < 1 else f"{share:.0%}"
+
+
 def dollars(amount: float) -> str:
     """Three significant digits for the fractions of a cent that one run costs."""
     if amount >= 100:

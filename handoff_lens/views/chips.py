@@ -55,6 +55,11 @@ def kind_chips(findings: Iterable[Finding]) -> Iterator[Html]:
         yield chip("bad" if group[0].blocking else "warn", _NAMES[kind] + times, _details(group))
 
 
+def kind_chip(finding: Finding) -> Html:
+    """The kind alone, with none of the finding's text."""
+    return chip("bad" if finding.blocking else "warn", _NAMES[finding.kind])
+
+
 def state_chip(what: str, state: State) -> Html:
     """How one of the two checks went over a whole run."""
     tone = {"passed": "good", "failed": "bad", "unchecked": "plain"}[state]

@@ -32,10 +32,13 @@ def verdict(comparison: Comparison) -> Html:
     title = judged.best.mode.title if judged.best else NO_MODE
     if judged.sentence.startswith("Keep "):
         title = judged.sentence.partition(":")[0]
-    before, lead, after = judged.sentence.partition(title)
+    return join(headline(tone, judged.sentence, title), map(caution, judged.cautions))
+
+
+def headline(tone: str, sentence: str, bold: str) -> Html:
+    before, lead, after = sentence.partition(bold)
     sign = span(f"hl-sign hl-{tone}", {"good": "✓", "bad": "✕", "plain": "?", "warn": "!"}[tone])
-    sentence = tag("p", "hl-verdict", sign, before, tag("b", "", lead), after)
-    return join(sentence, map(caution, judged.cautions))
+    return tag("p", "hl-verdict", sign, before, tag("b", "", lead), after)
 
 
 def caution(words: str) -> Html:

@@ -91,6 +91,6 @@ def _problems(result: Result) -> list[str]:
 def _outcome(result: Result) -> str:
     return (
         f"{result.mode}: {_OUTCOMES[result.state]}. The largest request has "
-        f"{result.largest_request:,} tokens. Facts: {STATES[result.facts]}. "
-        f"Leaks: {STATES[result.leaks]}."
+        f"{result.largest_request:,} tokens. "
+        f"[facts {STATES[result.facts]}, leaks {STATES[result.leaks]}]"
     )

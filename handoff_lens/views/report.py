@@ -11,7 +11,7 @@ from .board import board
 from .findings import finding_line, scope_note, shared_findings, verdict
 from .footer import footer
 from .labels import heading
-from .markup import Html, div, join, stylesheet, tag
+from .markup import Content, Html, div, join, stylesheet, tag
 from .policy_file import policy_yaml
 from .ranking import ranking
 
@@ -29,9 +29,8 @@ def report(comparison: Comparison, runs: int, *, edited: bool = False) -> str:
     """The page holds the conversation's text. `runs` is how many there are in a month."""
     scenario, settings = comparison.scenario, comparison.settings
     name = f"{scenario.title} (edited)" if edited else scenario.title
-    body = tag(
-        "body",
-        "hl hl-report",
+    return page(
+        name,
         div("hl-sub", f"Handoff Lens report · {settings.model} · {APIS[settings.api]}"),
         tag("h1", "", name),
         tag("p", "hl-faint", scenario.description),
@@ -44,7 +43,11 @@ def report(comparison: Comparison, runs: int, *, edited: bool = False) -> str:
         _boards(comparison),
         tag("footer", "", footer(comparison)),
     )
-    title = tag("title", "", f"{name} · Handoff Lens")
+
+
+def page(name: str, *content: Content) -> str:
+    """A whole file, which asks the network for nothing."""
+    title, body = tag("title", "", f"{name} · Handoff Lens"), tag("body", "hl hl-report", *content)
     return f"{_HEAD}{title}{stylesheet()}<script>{get_plotlyjs()}</script>{body}</html>"
 
 
@@ -73,10 +76,10 @@ def _charts(comparison: Comparison, runs: int) -> Iterator[Html]:
     if comparison.price:
         figures["A month's cost"] = run_charts.cost(comparison, comparison.price, runs)
     for number, (title, figure) in enumerate(figures.items()):
-        yield _section(title, _drawn(figure, f"chart-{number}"))
+        yield _section(title, drawn(figure, f"chart-{number}"))
 
 
-def _drawn(figure: go.Figure, name: str) -> Html:
+def drawn(figure: go.Figure, name: str) -> Html:
     figure.update_layout(template="plotly_white", width=_CHART_WIDTH)
     options = {"full_html": False, "include_plotlyjs": False, "config": {"displayModeBar": False}}
     return Html(figure.to_html(div_id=name, default_height=figure.layout.height, **options))
@@ -88,8 +91,8 @@ def _boards(comparison: Comparison) -> Iterator[Html]:
         moment = visit.moments[0]
         title = f"Delegation {visit.delegation}. {heading(moment)}"
         for start in range(0, len(columns), _COLUMNS_ACROSS):
-            drawn = board(comparison, moment.key, columns=columns[start : start + _COLUMNS_ACROSS])
-            yield tag("section", "hl-sheet", tag("h2", "", title), drawn)
+            sheet = board(comparison, moment.key, columns=columns[start : start + _COLUMNS_ACROSS])
+            yield tag("section", "hl-sheet", tag("h2", "", title), sheet)
 
 
 def _section(title: str, *content: Html) -> Html:

@@ -1,0 +1,81 @@
+"""Which set of conversations the page is about, and what is to be done with it."""
+
+import hashlib
+from dataclasses import dataclass
+
+from handoff_lens.comparison import default_modes
+from handoff_lens.errors import InputError
+from handoff_lens.importers import Imported
+from handoff_lens.modes import RECORDED, Mode
+from handoff_lens.sets import example
+from handoff_lens.sets.examine import Plan
+from handoff_lens.sets.files import Listed
+from handoff_lens.sets.split import Split
+
+from .. import library, policies, selection, text, url
+from ..conversation import Source
+
+ALL_FILES = "all"
+
+
+@dataclass(frozen=True)
+class Choice:
+    """`source` holds the set's policy. `origins` gives each conversation's own file and index."""
+
+    source: Source
+    sources: dict[str, str]
+    conversations: list[Listed]
+    origins: list[tuple[Source, int]]
+    first: Imported
+    available: dict[str, Mode]
+    plan: Plan
+
+    @property
+    def picked(self) -> str:
+        return self.source.id if self.source.id in self.sources else ALL_FILES
+
+
+def current() -> Choice:
+    own = library.own()
+    labels = {
+        each.id: f"{each.name} · {len(each.entries):,}" for each in own if len(each.entries) > 1
+    }
+    if len(own) > 1:
+        labels[ALL_FILES] = f"All my files · {sum(len(each.entries) for each in own):,}"
+    labels |= {each.id: each.name for each in own[:1] if not labels}
+    shipped = library.example_set()
+    labels[shipped.id] = f"{shipped.name} · {len(shipped.entries)}"
+    in_view = url.read("conversation", "").partition(".")[0]
+    picked = url.read("set", in_view if in_view in labels else next(iter(labels)), labels)
+    files = own if picked == ALL_FILES else [each for each in (*own, shipped) if each.id == picked]
+    source = _together(files) if picked == ALL_FILES else files[0]
+    origins = [(file, index) for file in files for index in range(len(file.entries))]
+    listed = [Listed(f.name, i if len(f.entries) > 1 else None, f.entries[i]) for f, i in origins]
+    first, splits, window = files[0].first().imported, _splits(), selection.picked_window()
+    is_recorded = not splits and all(file.first().recorded for file in files)
+    available = selection.modes_on_offer(window, recorded=is_recorded)
+    policy, framework = policies.current(source), selection.my_framework(first.framework)
+    bare = first if is_recorded else Imported(first.scenario, first.format)
+    usual = sorted(default_modes(bare, framework, with_policy=bool(policy)), key=RECORDED.id.__ne__)
+    if source is shipped and is_recorded and framework == "sdk":
+        usual = example.MODES.split(",")
+    modes = selection.modes_in_link(available, usual, window, policy, "set_modes")
+    if all(mode.framework != framework for mode in modes) and not url.read("framework", ""):
+        framework = None
+    settings = selection.picked_model(), selection.picked_api(), selection.typed_price()
+    plan = Plan(tuple(modes), policy, splits, *settings, framework)
+    return Choice(source, labels, listed, origins, first, available, plan)
+
+
+def _together(files: list[Source]) -> Source:
+    """Stands for several files, so that they can share a policy and results."""
+    digest = hashlib.sha256(" ".join(each.id for each in files).encode()).hexdigest()
+    return Source(f"{ALL_FILES}-{digest[:10]}", "All my files", [])
+
+
+def _splits() -> tuple[Split, ...]:
+    try:
+        return (Split.parse(given),) if (given := url.read("split", "")) else ()
+    except InputError:
+        text.warning("The link's split is not of the form AGENT=TOOL,TOOL, so it is left out.")
+        return ()

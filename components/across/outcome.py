@@ -1,0 +1,196 @@
+"""What the page shows: progress, the totals, the causes, and the files to take away."""
+
+import json
+from collections.abc import Sequence
+
+import streamlit as st
+
+from handoff_lens.policy.kinds import KINDS
+from handoff_lens.policy.secrets import Secret
+from handoff_lens.sets.advice import Advice, advise
+from handoff_lens.sets.audit import takes_minutes, why_it_failed
+from handoff_lens.sets.fit_set import SetFit
+from handoff_lens.sets.split import with_splits
+from handoff_lens.sets.totals import Cause, Totals, totals_of
+from handoff_lens.sets.workers import usual_jobs
+from handoff_lens.text.words import counted
+from handoff_lens.views import audit
+from handoff_lens.views.audit_data import audit_csv, audit_json
+from handoff_lens.views.findings import caution
+from handoff_lens.views.markup import div
+
+from .. import library, policies, selection, shell, text, url
+from . import jobs, toolbar
+from .choice import Choice
+from .jobs import Work
+
+SAMPLE = 100
+_MOST_CAUSES = 7
+_REDRAW_SECONDS = 1
+
+
+def offer_a_sample(choice: Choice, places: Sequence[int]) -> bool:
+    """Ask before work that takes minutes. True if the visitor has yet to answer."""
+    is_long = takes_minutes(len(places), choice.plan.modes, usual_jobs())
+    if url.read("sample", "") or not is_long or jobs.is_known(choice, places):
+        return False
+    text.show(f"Replaying all {len(places):,} conversations will take minutes.")
+    with st.container(horizontal=True):
+        st.button(
+            f"Audit a sample of {SAMPLE}",
+            type="primary",
+            on_click=url.write,
+            kwargs={"sample": SAMPLE},
+        )
+        st.button("Audit them all", on_click=url.write, kwargs={"sample": "all"})
+    return True
+
+
+def finish_the_fit(choice: Choice, work: Work) -> None:
+    """Follow a fit, and take its policy once it is done."""
+    if work.is_running:
+        follow(choice, work)
+        st.stop()
+    assert work.job is not None
+    error, was_stopped = work.job.exception(), work.stopped.is_set()
+    jobs.forget()
+    if error and not was_stopped:
+        text.error(f"No policy was fitted: {why_it_failed(error)}")
+    elif not was_stopped:
+        result: SetFit = work.job.result()
+        policies.save_fit(choice.source, result.fit)
+        st.session_state[f"fit-lines-{choice.source.id}"] = result.fit.policy, result.lines()
+        toolbar.show_the_policy(choice)
+        st.rerun()
+
+
+@st.fragment(run_every=_REDRAW_SECONDS)
+def follow(choice: Choice, work: Work) -> None:
+    if not work.is_running:
+        st.rerun()
+    what, done, total = work.status
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        st.progress(done / total, f"{what}: {done:,} of {counted(total, 'conversation')}")
+        st.button("Stop", on_click=work.stopped.set, disabled=work.stopped.is_set())
+    if work.audit and work.audit.examined:
+        totals, runs = totals_of(work.audit), selection.monthly_runs()
+        pending = Advice(None, "plain", "", "", "")
+        text.show(div("hl-sub", "So far:"), audit.totals_table(totals, pending, runs))
+
+
+def show(choice: Choice, totals: Totals) -> Advice:
+    runs = selection.monthly_runs()
+    advice = advise(totals, toolbar.tolerance(), runs)
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        text.show(audit.advice_line(totals, advice))
+        if totals.is_partial:
+            st.button("Audit the rest", size="small", on_click=_audit_all)
+    text.show(audit.totals_table(totals, advice, runs), audit.basis(totals, advice, runs))
+    shell.send_so_far()
+    chart, causes = st.columns(2, gap="medium")
+    with causes:
+        _causes(choice, totals)
+        text.show(_about_the_fit(choice))
+    with chart:
+        text.section("Cost against failures")
+        shell.chart(audit.cost_against_failures(totals, advice, runs))
+    return advice
+
+
+def unreadable(totals: Totals) -> None:
+    if totals.unreadable:
+        title = f"{counted(len(totals.unreadable), 'conversation')} could not be read"
+        with st.expander(title, expanded=not totals.conversations):
+            text.show(audit.unreadable_list(totals))
+
+
+def share(choice: Choice, totals: Totals, advice: Advice) -> None:
+    runs = selection.monthly_runs()
+    with st.popover("Share", icon=":material/share:"), st.container(width=360, gap="xsmall"):
+        st.caption("These files name agents, tools and fields, and hold no conversation's text.")
+        with_text = st.checkbox("Let the report quote an example of each cause")
+        with st.container(horizontal=True, gap="xsmall"):
+            st.download_button(
+                "Report",
+                lambda: audit.audit_report(totals, advice, runs, with_text=with_text),
+                "audit.html",
+                on_click="ignore",
+            )
+            st.download_button(
+                "JSON",
+                lambda: json.dumps(audit_json(totals, advice, runs)),
+                "audit.json",
+                on_click="ignore",
+            )
+            st.download_button(
+                "CSV", lambda: audit_csv(totals, runs), "audit.csv", on_click="ignore"
+            )
+
+
+def _audit_all() -> None:
+    jobs.forget()
+    url.write(sample="all")
+
+
+def _causes(choice: Choice, totals: Totals) -> None:
+    text.section(
+        "What goes wrong, most often first", "" if totals.causes else "No check found anything."
+    )
+    # A rare failure matters more than a common piece of advice, so it is never pushed out.
+    first = sorted(totals.causes, key=lambda cause: not cause.example.blocking)[:_MOST_CAUSES]
+    for number, cause in enumerate(totals.causes):
+        if cause in first:
+            _cause(choice, cause, number)
+    if rest := [(n, cause) for n, cause in enumerate(totals.causes) if cause not in first]:
+        more = st.expander(
+            f"{len(rest):,} more", key="more-causes", on_change="rerun", type="compact"
+        )
+        with more:
+            for number, cause in rest[:100] if more.open else ():
+                _cause(choice, cause, number)
+
+
+def _cause(choice: Choice, cause: Cause, number: int) -> None:
+    finding = cause.example
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False, gap="xsmall"):
+        text.show(audit.cause_line(cause))
+        if finding.kind == "personal-data":
+            kind = next(kind for kind, each in KINDS.items() if each.one == finding.about)
+            st.button(
+                "Hide it",
+                f"hide-{number}",
+                on_click=_hide,
+                args=[choice, finding.agent, Secret(kind=kind)],
+                size="small",
+                width=84,
+            )
+        elif st.button("Open one", f"open-{number}", size="small", width=84):
+            _open(choice, cause)
+
+
+def _hide(choice: Choice, agent: str, rule: Secret) -> None:
+    policies.forbid(choice.source, agent, rule)
+    toolbar.show_the_policy(choice)
+
+
+def _open(choice: Choice, cause: Cause) -> None:
+    source, index = choice.origins[cause.place]
+    conversation = source.open(index)
+    if choice.plan.splits:
+        library.edit(conversation, with_splits(conversation.imported, choice.plan.splits).scenario)
+    if source is not choice.source:
+        policies.save(source, choice.plan.policy)
+    modes = dict.fromkeys(
+        [choice.plan.modes[0].id, cause.mode.id, *(m.id for m in choice.plan.modes if m.policy)]
+    )
+    shell.go(
+        "Compare", conversation=conversation.id, at=cause.example.request, modes=",".join(modes)
+    )
+
+
+def _about_the_fit(choice: Choice) -> list[str]:
+    shipped = choice.source.policy, jobs.example_fit_lines() if choice.source.policy else []
+    policy, lines = st.session_state.get(f"fit-lines-{choice.source.id}", shipped)
+    fit = policies.last_fit(choice.source)
+    notes = [div("hl-sub", " ".join(lines))] if policy == choice.plan.policy else []
+    return [*notes, *map(caution, fit.conflicts[:5] if fit else ())]

@@ -1,0 +1,163 @@
+"""The page's controls: the set, the modes, a split and the policy."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from handoff_lens.errors import InputError
+from handoff_lens.modes import RECORDED, Mode
+from handoff_lens.modes.mode import WITH_POLICY
+from handoff_lens.scenario import Call
+from handoff_lens.sets.advice import TOLERANCE
+from handoff_lens.sets.fit import LIMIT, whole_modes
+from handoff_lens.sets.split import Split
+from handoff_lens.text.words import counted
+
+from .. import intake, pickers, policies, selection, take_home, url
+from . import jobs
+from .choice import Choice
+
+# Enough conversations to meet nearly every tool, and few enough to read at once.
+_LOOKED_AT = 30
+
+
+def toolbar(choice: Choice, places: Sequence[int]) -> DeltaGenerator:
+    bar = st.container(horizontal=True, vertical_alignment="center")
+    with bar:
+        st.selectbox(
+            "Conversations",
+            choice.sources,
+            format_func=choice.sources.__getitem__,
+            label_visibility="collapsed",
+            width=270,
+            **url.bound("set", choice.picked, clears=["set_modes", "split", "sample"]),
+        )
+        pickers.pick_framework(choice.plan.framework)
+        with st.popover(counted(len(choice.plan.modes), "mode"), key="set-modes-menu"):
+            _pick_modes(choice)
+        with st.popover("Policy", key="set-policy-menu"), st.container(width=380):
+            _policy(choice, places)
+        splitting = st.popover(
+            "Split: on" if choice.plan.splits else "Split", key="set-split-menu", on_change="rerun"
+        )
+        if splitting.open:
+            with splitting:
+                _split(choice)
+        with st.popover("Upload", icon=":material/upload:"):
+            intake.uploader()
+        st.space("stretch")
+        with st.popover(f"{selection.monthly_runs():,} a month", key="set-rule-menu"):
+            pickers.pick_runs()
+            st.number_input(
+                "May lose a fact, in %",
+                0.0,
+                100.0,
+                step=0.5,
+                format="%g",
+                width=180,
+                **url.bound("tolerance", tolerance()),
+            )
+    return bar
+
+
+def tolerance() -> float:
+    given = url.number("tolerance", 0, 100)
+    return TOLERANCE if given is None else given
+
+
+def base_of(choice: Choice) -> Mode:
+    """The mode that the policy is applied to, or would be."""
+    applied = next((mode.base_id for mode in choice.plan.modes if mode.policy), RECORDED.id)
+    return choice.available.get(applied) or whole_modes(choice.plan.framework or "sdk")[0]
+
+
+def show_the_policy(choice: Choice) -> None:
+    """Modes that nobody picked take the policy's column by themselves."""
+    if selection.linked_ids("set_modes"):
+        ids = [*(mode.id for mode in choice.plan.modes), base_of(choice).id + WITH_POLICY]
+        url.write(set_modes=",".join(dict.fromkeys(ids)))
+
+
+def _pick_modes(choice: Choice) -> None:
+    policy = choice.plan.policy
+    modes = [
+        *choice.available.values(),
+        *(m.with_policy(policy) for m in choice.available.values() if policy),
+    ]
+    labels = {mode.id: mode.title for mode in (*modes, *choice.plan.modes)}
+    with st.form("set-modes", border=False, width=420):
+        url.show("set-modes-picked", [mode.id for mode in choice.plan.modes])
+        st.multiselect(
+            "Modes to audit",
+            labels,
+            format_func=labels.__getitem__,
+            key="set-modes-picked",
+            wrap=True,
+        )
+        st.form_submit_button(
+            "Audit these",
+            on_click=lambda: url.write(
+                set_modes=",".join(st.session_state["set-modes-picked"]) or None
+            ),
+        )
+
+
+def _policy(choice: Choice, places: Sequence[int]) -> None:
+    base = base_of(choice)
+    st.caption(f"{LIMIT} It also keeps what the present policy forbids.")
+    with st.container(horizontal=True, gap="xsmall"):
+        st.button(
+            "Fit across the set",
+            type="primary",
+            on_click=jobs.start_fit,
+            args=[choice, places, base],
+        )
+        if st.button("Use it in my app", disabled=choice.plan.policy is None):
+            agents = [agent.name for agent in choice.first.scenario.agents]
+            agents += [
+                name for name in policies.latest(choice.source).agents if name not in (*agents, "*")
+            ]
+            take_home.dialog(choice.source, base, choice.plan.framework, agents)
+        st.button(
+            "Undo",
+            disabled=not policies.can_undo(choice.source),
+            on_click=policies.undo,
+            args=[choice.source],
+        )
+    take_home.file_controls(choice.source, lambda: show_the_policy(choice))
+
+
+def _split(choice: Choice) -> None:
+    now = choice.plan.splits[0] if choice.plan.splits else Split("specialist", ())
+    with st.form("set-split", border=False, width=420):
+        st.caption("It takes over at a turn's first call of one of its tools, until the turn ends.")
+        st.text_input("The new sub-agent", now.agent, key="split-agent")
+        st.multiselect(
+            "Its tools",
+            dict.fromkeys([*now.tools, *_tools(choice)]),
+            list(now.tools),
+            accept_new_options=True,
+            key="split-tools",
+            wrap=True,
+        )
+        st.form_submit_button("Split every conversation", on_click=_save_split)
+    st.button(
+        "No split", disabled=not choice.plan.splits, on_click=url.write, kwargs={"split": None}
+    )
+
+
+def _save_split() -> None:
+    agent, tools = st.session_state["split-agent"].strip(), st.session_state["split-tools"]
+    url.write(split=Split(agent or "specialist", tuple(tools)) if tools else None, set_modes=None)
+
+
+def _tools(choice: Choice) -> list[str]:
+    names = set()
+    for source, index in choice.origins[:: len(choice.origins) // _LOOKED_AT + 1]:
+        with suppress(InputError):
+            scenario = source.open(index).scenario
+            names |= {step.call for _, _, step in scenario.walk() if isinstance(step, Call)}
+            names.update(scenario.agents[0].tools)
+    return sorted(names)

@@ -1,0 +1,140 @@
+"""Which mode to ship, by a rule that is stated with the answer."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from ..analysis.verdict import KEEP, WORTH_REWIRING
+from ..text.words import counted, dollars, percent
+from .totals import Cause, ModeTotal, Rate, Totals
+
+TOLERANCE = 1.0
+"""In percent of the conversations that were checked."""
+# If the interval allows a failure rate above this, a clean result says little.
+_TOO_WIDE = 0.1
+
+
+@dataclass(frozen=True)
+class Advice:
+    """`lead` is the advice in a few words, and `rest` the reason."""
+
+    best: ModeTotal | None
+    tone: Literal["good", "plain", "bad"]
+    lead: str
+    rest: str
+    rule: str
+    too_few: bool = False
+
+    @property
+    def sentence(self) -> str:
+        return f"{self.lead} {self.rest}"
+
+
+def advise(totals: Totals, tolerance: float, runs: int) -> Advice:
+    rule = (
+        f"The rule: no leak, a lost fact or other failure in at most {tolerance:g}% of the "
+        "conversations that were checked, and then the lowest cost without caching. A change of "
+        "recorded wiring must save 5%."
+    )
+    mine = [
+        t
+        for t in totals.modes
+        if totals.audit.plan.framework in (None, t.mode.framework) or t.mode.is_recorded
+    ]
+    checked = [each for each in mine if each.lost.of or each.leaked.of]
+    if not checked:
+        why = "No fact is needed after a handoff, and nothing that is forbidden occurs."
+        if any(each.depends for each in mine):
+            why = "These modes depend on queries that the conversations do not have."
+        return Advice(None, "plain", "Nothing was checked.", why, rule)
+    best = _cheapest([each for each in checked if _qualifies(each, tolerance)])
+    if best is None:
+        return Advice(
+            None,
+            "bad",
+            "None of these modes is fit to ship.",
+            _today(totals) or "Fit a policy, or allow more lost facts.",
+            rule,
+        )
+    tested = best.lost if best.lost.of else best.leaked
+    rest = " ".join(
+        filter(
+            None,
+            [_today(totals) if best is not totals.baseline else "", _result(totals, best, runs)],
+        )
+    )
+    if (worst := Rate(0, tested.of).interval[1]) > _TOO_WIDE:
+        doubt = f"With {tested.of:,} checked, a clean result can hide a rate of {percent(worst)}."
+        return Advice(
+            best,
+            "plain",
+            "Too few conversations to tell.",
+            f"{doubt} So far, {best.mode.title} is best.",
+            rule,
+            True,
+        )
+    return Advice(best, "good" if best.lost.of else "plain", _lead(best), rest, rule)
+
+
+def cause_words(cause: Cause) -> str:
+    """What goes wrong, in words that hold no conversation's text."""
+    finding = cause.example
+    return {
+        "missing": f"{finding.agent} lacks {_value(finding.about)}",
+        "leak": f"{finding.agent} sees {finding.about}",
+        "personal-data": f"{finding.agent} sees {finding.about}",
+        "forgot": f"{finding.agent} forgets {finding.about}",
+        "invalid": f"{finding.agent} gets an invalid request",
+    }.get(finding.kind, f"the run fails at {finding.agent}")
+
+
+def _value(source: str) -> str:
+    return f"a value from {source}" if source.startswith(("the user", "an answer")) else source
+
+
+def _qualifies(total: ModeTotal, tolerance: float) -> bool:
+    failures = Rate(total.lost.count + total.broken, total.lost.of or total.conversations)
+    return not total.leaked.count and not total.depends and failures.share * 100 <= tolerance + 1e-9
+
+
+def _cheapest(fit: list[ModeTotal]) -> ModeTotal | None:
+    ranked = sorted(fit, key=lambda each: (each.expense, bool(each.mode.policy)))
+    own = next((each for each in ranked if each.mode.is_recorded), None)
+    if own and (ranked[0].expense > (1 - WORTH_REWIRING) * own.expense or not ranked[0].lost.of):
+        return own
+    return ranked[0] if ranked else None
+
+
+def _lead(best: ModeTotal) -> str:
+    if best.mode.is_recorded:
+        return "Keep your wiring and add the policy." if best.mode.policy else f"{KEEP}."
+    return f"Ship {best.mode.title}."
+
+
+def _today(totals: Totals) -> str:
+    """The commonest failure of the baseline."""
+    base = totals.baseline.mode
+    causes = [c for c in totals.causes if c.example.blocking and base.title in c.modes]
+    if not causes:
+        return ""
+    cause = max(causes, key=lambda each: each.modes[base.title])
+    when = "Today" if base.is_recorded else f"Under {base.title},"
+    among = counted(totals.conversations, "conversation")
+    return f"{when} {cause_words(cause)} in {cause.modes[base.title]:,} of {among}."
+
+
+def _result(totals: Totals, best: ModeTotal, runs: int) -> str:
+    leaks = "nothing leaks" if best.leaked.of else "leaks were not checked"
+    lost = (
+        f"{best.lost.count:,} of {best.lost.of:,} lose a fact"
+        if best.lost.count
+        else "no fact is lost"
+    )
+    parts = [leaks, lost if best.lost.of else "facts were not checked"]
+    base, monthly = totals.baseline, totals.baseline.monthly(runs)
+    if best is not base and monthly and base.expense:
+        # The two may be costed differently, by a bill and by an estimate, so the share is used.
+        saved = monthly * (1 - best.expense / base.expense)
+        amount = f"about {dollars(abs(saved))}{' (rough)' if totals.is_rough else ''} a month"
+        parts.append(f"you save {amount}" if saved > 0 else f"it costs {amount} more")
+    how = "With the policy" if best.mode.policy else "With it"
+    return f"{how} {', '.join(parts[:-1])}, and {parts[-1]}."

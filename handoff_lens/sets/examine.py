@@ -1,0 +1,104 @@
+"""One conversation of a set under several modes: the work that a worker process is given."""
+
+import pickle
+import zlib
+from dataclasses import dataclass, field, replace
+
+from ..analysis.column import Column, Outcome
+from ..analysis.coverage import Key, rules_met
+from ..analysis.expectations import Expectations
+from ..analysis.findings import Finding
+from ..analysis.findings.facts import PERSONAL_DATA
+from ..analysis.needs import Need
+from ..analysis.prices import Price
+from ..analysis.tariff import tariff_of
+from ..comparison import run_of
+from ..importers import Imported
+from ..modes import Framework, Mode
+from ..policy import Policy
+from ..request import Api
+from ..run import settings_for
+from ..timeline import Timeline
+from .split import Split, with_splits
+
+_KEPT_ADVICE = ("personal-data", "depends-on-query")
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What to do with each conversation. `price` is for models that the price list lacks."""
+
+    modes: tuple[Mode, ...] = ()
+    policy: Policy | None = None
+    splits: tuple[Split, ...] = ()
+    model: str | None = None
+    api: Api | None = None
+    price: Price | None = None
+    framework: Framework | None = None
+
+    def prepared(self, imported: Imported) -> tuple[Imported, Expectations]:
+        imported = with_splits(imported, self.splits)
+        return imported, Expectations(Timeline(imported.scenario), self.policy, imported.recorded)
+
+
+@dataclass(frozen=True)
+class Task:
+    """`runs` are earlier replays, packed, by mode. With `keep_runs`, new ones come back so."""
+
+    imported: Imported
+    plan: Plan
+    runs: dict[str, bytes] = field(default_factory=dict)
+    keep_runs: bool = False
+
+
+@dataclass(frozen=True)
+class Examined:
+    """A conversation's outcome in each mode, by the mode's id."""
+
+    outcomes: dict[str, Outcome]
+    models: tuple[str, ...]
+    delegations: int
+    rules_met: frozenset[Key]
+    runs: dict[str, bytes] = field(default_factory=dict)
+
+
+def examine(task: Task) -> Examined:
+    plan = task.plan
+    imported, expectations = plan.prepared(task.imported)
+    settings = settings_for(imported.scenario, plan.model, plan.api)
+    price = tariff_of(settings.all_models, plan.price)
+    outcomes, runs = {}, {}
+    for mode in plan.modes:
+        if mode.id in task.runs:
+            run = pickle.loads(zlib.decompress(task.runs[mode.id]))
+        else:
+            run = run_of(imported, expectations.timeline, mode, settings)
+            if task.keep_runs and not (mode.is_recorded or mode.policy):
+                runs[mode.id] = zlib.compress(pickle.dumps(run), 1)
+        outcome = Column(expectations, mode, run).outcome(price, settings)
+        outcomes[mode.id] = replace(outcome, findings=_causes(outcome.findings, expectations))
+    delegations = len(expectations.timeline.delegations)
+    met = rules_met(expectations) if plan.policy else frozenset()
+    return Examined(outcomes, tuple(settings.all_models), delegations, met, runs)
+
+
+def _causes(findings: tuple[Finding, ...], expectations: Expectations) -> tuple[Finding, ...]:
+    """One finding for each cause, which keeps an outcome small."""
+    causes: dict[object, Finding] = {}
+    for finding in findings:
+        if finding.blocking or finding.kind in _KEPT_ADVICE:
+            key = finding.kind, finding.agent, finding.about
+            causes.setdefault(key, replace(finding, about=_about(finding, expectations)))
+    return tuple(causes.values())
+
+
+def _about(finding: Finding, expectations: Expectations) -> str:
+    """A forbidden text is another for each customer, so it is grouped by its kind or its field."""
+    if finding.kind != "leak" or not finding.about.startswith("forbidden text"):
+        return finding.about
+    if hits := PERSONAL_DATA.find(finding.text):
+        return expectations.about(finding.agent, hits[0].rule)
+    needle, timeline = expectations.tracer.needle(finding.text), expectations.timeline
+    origin = expectations.tracer.origin(needle, timeline.events)
+    where = Need(needle, "stated", origin, timeline.moments[finding.request])
+    return f"a forbidden text from {expectations.source(where)}" if origin else "a forbidden text"

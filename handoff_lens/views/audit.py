@@ -1,0 +1,159 @@
+"""An audit as HTML and a figure, for the page and for the report."""
+
+import plotly.graph_objects as go
+
+from ..sets.advice import Advice, cause_words
+from ..sets.totals import Cause, ModeTotal, Rate, Totals
+from ..text.words import counted, shortlist
+from .audit_data import against, monthly_costs, rate_words, scope_line
+from .charts import figure, literal
+from .chips import chip, kind_chip
+from .findings import caution, headline
+from .headers import mode_name
+from .markup import Html, div, join, span, table, tag
+from .report import drawn, page
+
+_STATE_COLORS = {"passed": "#179c77", "failed": "#cf4d4a", "unchecked": "#b4bcc9"}
+_MOST_UNREADABLE = 200
+
+
+def advice_line(totals: Totals, advice: Advice) -> Html:
+    return join(
+        headline(advice.tone, advice.sentence, advice.lead), map(caution, totals.warnings[:3])
+    )
+
+
+def totals_table(totals: Totals, advice: Advice, runs: int) -> Html:
+    base = "today" if totals.baseline.mode.is_recorded else "the first"
+    head = ["Mode", "Pass · fail · not checked", "Lose a fact", "Leak", "Tokens, mean", "p95"]
+    head += ["A month", "with caching", f"Against {base}"]
+    ranked = sorted(totals.modes, key=lambda each: each is not advice.best)
+    rows = [_row(totals, each, advice, runs) for each in ranked]
+    classes = "hl-totals hl-first-is-best" if advice.tone == "good" else "hl-totals"
+    return div(classes, table(head, rows, numeric=range(2, len(head))))
+
+
+def cause_line(cause: Cause, *, with_text: bool = False) -> Html:
+    return div(
+        "hl-cause",
+        div("", kind_chip(cause.example)),
+        div(
+            "",
+            cause_words(cause),
+            div("hl-sub", shortlist(cause.modes)),
+            div("hl-sub", cause.example.detail) if with_text else "",
+        ),
+        tag("b", "", f"{len(cause.places):,}", title=counted(len(cause.places), "conversation")),
+    )
+
+
+def unreadable_list(totals: Totals, *, with_text: bool = True) -> Html:
+    """A reason may quote the file."""
+    shown = totals.unreadable[:_MOST_UNREADABLE]
+    items = [tag("li", "", f"{name}: {why}" if with_text else name) for name, why in shown]
+    if len(totals.unreadable) > len(shown):
+        items.append(tag("li", "", "The JSON lists the rest."))
+    return tag("ul", "hl-notes", items)
+
+
+def cost_against_failures(totals: Totals, advice: Advice, runs: int) -> go.Figure:
+    """A mode that was not checked in full has no place here, since it would stand at zero."""
+    priced = all(each.cost is not None for each in totals.modes)
+    points = [
+        go.Scatter(
+            x=[each.monthly(runs) if priced else each.mean_tokens],
+            y=[each.states["failed"] / each.conversations],
+            text=[literal(each.mode.title)],
+            mode="markers+text",
+            textposition="top center",
+            cliponaxis=False,
+            marker={
+                "color": _STATE_COLORS["passed"] if each is advice.best else each.mode.color,
+                "size": 16,
+            },
+            hovertemplate="%{text}<br>%{x:,.0f}, and %{y:.1%} fail<extra></extra>",
+        )
+        for each in totals.modes
+        if not each.depends and each.states["failed"] + each.states["passed"]
+    ]
+    xaxis = {
+        "title": {"text": "a month" if priced else "mean tokens"},
+        "tickprefix": "$" if priced else "",
+        "tickformat": ",.0f",
+    }
+    places = [point.x[0] for point in points] or [0]
+    room = 0.2 * (max(places) - min(places)) or 0.1 * max(places) or 1
+    return figure(
+        points,
+        height=330,
+        showlegend=False,
+        xaxis={**xaxis, "range": [min(places) - room, max(places) + room]},
+        yaxis={
+            "title": {"text": "conversations that fail"},
+            "tickformat": ".0%",
+            "rangemode": "tozero",
+        },
+    )
+
+
+def basis(totals: Totals, advice: Advice, runs: int) -> Html:
+    month = f"A month is {counted(runs, 'conversation')}. Brackets are 95% intervals."
+    return div("hl-sub", f"{scope_line(totals)} {month} {advice.rule}")
+
+
+def audit_report(totals: Totals, advice: Advice, runs: int, *, with_text: bool = False) -> str:
+    """One file that opens offline. Only `with_text` does it quote any conversation."""
+    causes = [cause_line(cause, with_text=with_text) for cause in totals.causes]
+    unreadable = unreadable_list(totals, with_text=with_text)
+    return page(
+        "Which should you ship?",
+        div("hl-sub", "Handoff Lens report, across conversations"),
+        tag("h1", "", "Which should you ship?"),
+        advice_line(totals, advice),
+        totals_table(totals, advice, runs),
+        basis(totals, advice, runs),
+        tag("h3", "", "Cost against failures"),
+        drawn(cost_against_failures(totals, advice, runs), "chart"),
+        join(tag("h3", "", "What goes wrong, most often first"), causes) if causes else "",
+        join(tag("h3", "", "Could not be read"), unreadable) if totals.unreadable else "",
+    )
+
+
+def _row(totals: Totals, total: ModeTotal, advice: Advice, runs: int) -> list[str]:
+    labels = (
+        [chip("needed", "recommended")] if total is advice.best and advice.tone == "good" else []
+    )
+    labels += [chip("plain", "today")] if total.mode.id == "as-recorded" else []
+    depends = total.depends and not total.lost.count
+    return [
+        div("hl-chips", mode_name(total.mode), labels),
+        _states(total),
+        span("hl-faint", "depends on the query") if depends else _rate(total.lost),
+        _rate(total.leaked),
+        f"{total.mean_tokens:,}",
+        f"{total.p95_tokens:,}",
+        *monthly_costs(totals, total, runs),
+        against(totals, total),
+    ]
+
+
+def _states(total: ModeTotal) -> Html:
+    counts = {state: total.states[state] for state in ("passed", "failed", "unchecked")}
+    whole = total.conversations or 1
+    bars = (
+        span("", style=f"width:{n / whole:.1%};background:{_STATE_COLORS[s]}")
+        for s, n in counts.items()
+    )
+    return div("hl-states", div("hl-bar", bars), " · ".join(f"{n:,}" for n in counts.values()))
+
+
+def _rate(rate: Rate) -> Html:
+    share, interval = rate_words(rate)
+    style = "hl-faint" if not rate.of else "hl-failing" if rate.count else ""
+    return span(
+        "",
+        span(style, share),
+        " ",
+        span("hl-sub", interval),
+        title=f"{rate.count:,} of {rate.of:,}",
+    )

@@ -1,0 +1,157 @@
+"""An audit as JSON, as CSV and as terminal text. None of them holds a conversation's text."""
+
+from ..request import Json
+from ..sets.advice import Advice, cause_words
+from ..sets.totals import ModeTotal, Rate, Totals
+from ..text.words import change, counted, one_line, percent, shortlist
+from .csv_text import to_csv
+from .money import money
+from .terminal import table
+
+_MOST_LINES = 10
+
+
+def audit_json(totals: Totals, advice: Advice, runs: int) -> Json:
+    return {
+        "conversations": totals.conversations,
+        "unreadable": len(totals.unreadable),
+        "best": advice.best.mode.id if advice.best else None,
+        "reason": advice.sentence,
+        "rule": advice.rule,
+        "too_few": advice.too_few,
+        "partial": totals.is_partial,
+        "with_delegation": totals.delegating,
+        "baseline": totals.baseline.mode.id,
+        "runs_a_month": runs,
+        "cost_is_rough": totals.is_rough,
+        "modes": [
+            {
+                **_figures(totals, each, runs),
+                "input_tokens_by_agent": dict(each.input_tokens_by_agent),
+            }
+            for each in totals.modes
+        ],
+        "causes": [
+            {
+                "kind": cause.example.kind,
+                "agent": cause.example.agent,
+                "about": cause.example.about,
+                "conversations": len(cause.places),
+                "modes": cause.modes,
+                "example": {
+                    "conversation": totals.audit.names[cause.place],
+                    "mode": cause.mode.id,
+                    "request": cause.example.request,
+                },
+            }
+            for cause in totals.causes
+        ],
+        "unreadable_conversations": [{"conversation": n, "error": e} for n, e in totals.unreadable],
+        "warnings": totals.warnings,
+    }
+
+
+def audit_csv(totals: Totals, runs: int) -> bytes:
+    rows = [
+        _figures(totals, each, runs) | {"cost_is_rough": totals.is_rough} for each in totals.modes
+    ]
+    return to_csv([rows[0], *(row.values() for row in rows)])
+
+
+def audit_text(totals: Totals, advice: Advice, runs: int) -> str:
+    head = ["mode", "pass", "fail", "not checked", "lose a fact", "leak", "mean tokens", "p95"]
+    rows = [
+        [*head, "a month", "with caching", "change"],
+        *(_row(totals, t, runs) for t in totals.modes),
+    ]
+    causes = [
+        f"{len(cause.places):,}  {cause.example.kind}: {cause_words(cause)} "
+        f"({shortlist(cause.modes)}), as in {totals.audit.names[cause.place]}"
+        for cause in totals.causes[:_MOST_LINES]
+    ]
+    sections = [
+        [scope_line(totals)],
+        table(rows),
+        [f"A month is {counted(runs, 'conversation')}. Brackets are 95% intervals."],
+        ["What goes wrong, most often first:", *causes] if causes else [],
+        [f"unreadable: {name}: {why}" for name, why in totals.unreadable],
+        [f"warning: {line}" for line in totals.warnings],
+        [advice.sentence, advice.rule, f"best: {advice.best.mode.id if advice.best else 'none'}"],
+    ]
+    return "\n\n".join("\n".join(map(one_line, lines)) for lines in sections if lines)
+
+
+def scope_line(totals: Totals) -> str:
+    count = counted(totals.conversations, "conversation")
+    line = (
+        f"{count} of {len(totals.audit.names):,}, a random sample" if totals.is_partial else count
+    )
+    return (
+        f"{line}, and {len(totals.unreadable):,} that could not be read."
+        if totals.unreadable
+        else f"{line}."
+    )
+
+
+def rate_words(rate: Rate) -> tuple[str, str]:
+    """A rate, and its interval."""
+    if not rate.of:
+        return "not checked", ""
+    low, high = (percent(edge).removesuffix("%") for edge in rate.interval)
+    return percent(rate.share), f"({low} to {high})" if rate.count else f"(under {high})"
+
+
+def against(totals: Totals, total: ModeTotal) -> str:
+    return "" if total is totals.baseline else change(total.expense, totals.baseline.expense)
+
+
+def monthly_costs(totals: Totals, total: ModeTotal, runs: int) -> list[str]:
+    costs = (total.monthly(runs, caching=caching) for caching in (False, True))
+    return ["no price" if cost is None else money(totals, cost) for cost in costs]
+
+
+def _row(totals: Totals, total: ModeTotal, runs: int) -> list[str]:
+    lost, leaked = (" ".join(rate_words(rate)).strip() for rate in (total.lost, total.leaked))
+    return [
+        total.mode.id,
+        *(f"{total.states[state]:,}" for state in ("passed", "failed", "unchecked")),
+        "depends on the query" if total.depends and not total.lost.count else lost,
+        leaked,
+        f"{total.mean_tokens:,}",
+        f"{total.p95_tokens:,}",
+        *monthly_costs(totals, total, runs),
+        against(totals, total),
+    ]
+
+
+def _figures(totals: Totals, total: ModeTotal, runs: int) -> Json:
+    base = totals.baseline.expense
+    return {
+        "mode": total.mode.id,
+        **{state: total.states[state] for state in ("passed", "failed", "unchecked")},
+        "with_missing": total.lost.count,
+        "with_leak": total.leaked.count,
+        "with_other_failure": total.broken,
+        "depends_on_query": total.depends,
+        **_rate("missing", total.lost),
+        **_rate("leak", total.leaked),
+        "input_tokens": total.input_tokens,
+        "output_tokens": total.output_tokens,
+        "mean_input_tokens": total.mean_tokens,
+        "p95_input_tokens": total.p95_tokens,
+        "cost": total.cost,
+        "cost_with_caching": total.cost_with_caching,
+        "monthly_cost": _rounded(total.monthly(runs), 2),
+        "monthly_cost_with_caching": _rounded(total.monthly(runs, caching=True), 2),
+        "against_baseline": round(total.expense / base - 1, 4) if base else None,
+    }
+
+
+def _rate(name: str, rate: Rate) -> Json:
+    figures = zip(("rate", "rate_low", "rate_high"), (rate.share, *rate.interval), strict=True)
+    shares = {f"{name}_{key}": round(value, 4) if rate.of else None for key, value in figures}
+    return {f"{name}_checked": rate.of, **shares}
+
+
+def _rounded(value: float | None, places: int) -> float | None:
+    return None if value is None else round(value, places)

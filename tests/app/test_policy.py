@@ -1,0 +1,83 @@
+from handoff_lens.policy import Policy
+from tests.app.reading import click, text_of, titles_of, upload
+from tests.scenarios import BLENDER
+
+
+def control(app, key):
+    return next(each for each in app.get("button_group") if each.key == key)
+
+
+def policy_of(app):
+    return next(filter(None, app.session_state["policies"].values()), None)
+
+
+def test_the_verdict_offers_a_fit_and_its_link_carries_the_policy(visit):
+    app = visit()
+    click(app, "Fit a policy")
+    assert titles_of(app) == ["Full handoff", "Agent as tool", "Full handoff + policy"]
+    assert "✓Full handoff + policy is the cheapest" in text_of(app)
+    link = dict(app.query_params)
+    assert policy_of(visit(**link)) == policy_of(app)
+    assert "Full handoff + policy" in titles_of(visit("whole_run", **link))
+    assert "Hides card numbers from shipping." in text_of(
+        visit("tour", **link, rank="picked", step="recommendation")
+    )
+
+
+def test_a_fit_is_for_the_visitors_framework(visit):
+    app = visit(framework="graph")
+    click(app, "Fit a policy")
+    assert titles_of(app)[-1] == "Supervisor + policy"
+    click(app, "Use it in my app")
+    assert "pre_model_hook=policy.pre_model_hook('triage')" in app.code[-1].value
+
+
+def test_rules_are_made_without_yaml_and_undone(visit):
+    app = visit(panel="policy")
+    control(app, "rule-shipping-tool-lookup_order").set_value("fields").run()
+    assert titles_of(app)[-1] == "Full handoff + policy"
+    app.checkbox(key="rule-shipping-field-lookup_order-card").check().run()
+    assert policy_of(app).rules_for("shipping").tools["lookup_order"].fields == ["order", "card"]
+    assert text_of(app).count("sees 4111") == 2
+    click(app, "Hide it")
+    assert text_of(app).count("sees 4111") == 1
+    for _ in range(3):
+        app.button(key="policy-undo").click().run()
+    assert (policy_of(app), "policy" in app.query_params) == (None, False)
+
+
+def test_one_click_forbids_personal_data(visit):
+    app = visit(conversation="meter-photo", modes="sdk-handoff")
+    click(app, "Forbid it")
+    assert "✕ sees" in text_of(app)
+
+
+def test_a_mistake_in_a_rule_or_a_file_changes_nothing(visit):
+    app = visit(panel="policy")
+    app.file_uploader(key="policy-upload").set_value(
+        ("p.yaml", b"agents:\n  a: {turn: 1}", "text/plain")
+    ).run()
+    assert "line 2" in app.error[0].value
+    assert "Did you mean 'turns'" in app.error[0].value
+    assert policy_of(app) is None
+
+
+def test_the_policy_of_an_upload_stays_out_of_the_link(visit):
+    app = visit()
+    upload(app, BLENDER)
+    click(app, "Fit a policy")
+    assert isinstance(policy_of(app), Policy)
+    assert "policy" not in app.query_params
+
+
+def test_a_damaged_link_warns_and_still_compares(visit):
+    app = visit(policy="eNp1zTEO", modes="sdk-handoff,sdk-handoff policy")
+    assert "damaged" in app.warning[0].value
+    assert titles_of(app) == ["Full handoff"]
+
+
+def test_the_tour_and_whole_run_name_the_same_mode(visit):
+    told = text_of(
+        visit("tour", conversation="meter-photo", modes="sdk-handoff", step="recommendation")
+    )
+    assert f"Use {titles_of(visit('whole_run', conversation='meter-photo'))[0]}" in told

@@ -1,0 +1,126 @@
+import pytest
+
+from handoff_lens import compare
+from handoff_lens.cli import main
+from handoff_lens.importers import read_scenario
+from handoff_lens.locations import fixture_paths
+from handoff_lens.policy import Policy
+from handoff_lens.sets.evidence import evidence_of
+from handoff_lens.sets.fit import draft, fit_one, whole_modes
+from handoff_lens.views.policy_file import policy_yaml, usage_code
+
+WALLET = """
+agents: [{name: desk}, {name: pay, must_not_see: [SECRETS]}]
+turns:
+- user: Pay it with my gift card.
+  steps:
+  - call: profile
+    result:
+      born: 1984-02-29
+      mail: ada@example.com
+      cards: {gift_77: {id: gift_77, note: from Ben}, visa_12: {id: visa_12, note: work}}
+  - {call: weather, result: sunny}
+  - {delegate: pay, steps: [{call: charge, args: {with: gift_77}}, {say: ANSWER}]}
+"""
+
+
+def fitted(secrets="", answer="Paid.", words="Pay it"):
+    text = WALLET.replace("SECRETS", secrets).replace("ANSWER", answer).replace("Pay it", words)
+    scenario = read_scenario(text)
+    expectations = compare(scenario, "sdk-tool").expectations
+    run = lambda mode, policy: compare(scenario, [mode], policy=policy).columns[0]  # noqa: E731
+    return fit_one(expectations, whole_modes("sdk")[:1], run)
+
+
+@pytest.mark.parametrize("framework", ["sdk", "graph"])
+@pytest.mark.parametrize("name", fixture_paths())
+def test_every_example_gets_a_working_column_in_each_framework(name, framework):
+    run = lambda mode, policy: compare(name, [mode], policy=policy).columns[0]  # noqa: E731
+    fit, column = fit_one(compare(name, "sdk-tool").expectations, whole_modes(framework), run)
+    assert (column.state, column.mode.framework) == ("passed", framework)
+    assert Policy.parse(policy_yaml(fit.policy, fit)) == fit.policy
+
+
+def test_a_fit_writes_rules_that_carry_over():
+    fit, column = fitted("1984-02-29, ada@example.com")
+    assert fit.policy.to_dict()["agents"]["pay"] == {
+        "must_not_see": [{"field": "profile.born"}, {"kind": "email"}],
+        "tools": {"profile": {"fields": ["cards.*.id"]}, "weather": "drop"},
+    }
+    assert (column.state, fit.conflicts) == ("passed", ())
+    assert "# In 1 conversation, pay used nothing from it." in policy_yaml(fit.policy, fit)
+
+
+def test_a_text_that_escapes_its_field_is_forbidden_as_a_text():
+    fit, column = fitted("Ben", words="Ben said so. Pay it")
+    assert "Ben" in fit.policy.rules_for("pay").must_not_see
+    assert column.leaks == "passed"
+
+
+def test_a_value_that_is_needed_and_forbidden_is_a_conflict_and_no_success():
+    fit, column = fitted("ada@example.com", answer="Sent to ada@example.com")
+    assert fit.conflicts == (
+        "Conflict: pay needs “ada@example.com” from profile.mail, yet must not see it.",
+    )
+    assert (column.facts, column.leaks) == ("failed", "passed")
+
+
+def test_what_a_given_policy_forbids_is_kept_also_under_the_star():
+    given = Policy.parse(
+        "agents: {'*': {must_not_see: [Heron], turns: 1}, gone: {must_not_see: [x1]}}"
+    )
+    expectations = compare(read_scenario(WALLET.replace("SECRETS", "")), "sdk-tool").expectations
+    policy = draft(evidence_of(expectations), given).policy
+    assert [policy.rules_for(n).must_not_see for n in ("pay", "new", "gone")] == [
+        ["Heron"],
+        ["Heron"],
+        ["x1"],
+    ]
+
+
+def test_odd_names_stay_text_in_the_file_and_in_the_code():
+    odd = "a\"b': #\n\u2028- x\x7f é😀"
+    policy = Policy.parse(
+        {
+            "agents": {
+                odd: {
+                    "must_not_see": [odd, "no", "007"],
+                    "tools": {odd: {"fields": [odd], "clip": 3}},
+                }
+            }
+        }
+    )
+    assert Policy.parse(policy_yaml(policy, heading=[odd])) == policy
+    code = usage_code("graph", [odd], supervisor=False, loading="")
+    assert eval(
+        code.strip(),
+        {
+            "create_agent": lambda _, middleware: middleware,
+            "policy": type("P", (), {"middleware": str}),
+        },
+    ) == [odd]
+
+
+def test_fit_then_check_then_export(tmp_path, capsys):
+    file, folder = str(tmp_path / "policy.yaml"), tmp_path / "rules"
+    assert main(["fit", "parallel-offsite", "-o", file]) == 0
+    assert "A replay confirms, under sdk-tool-history+policy: 1 of 1" in capsys.readouterr().out
+    assert (
+        main(
+            [
+                "check",
+                "parallel-offsite",
+                "--mode",
+                "sdk-tool-history+policy",
+                "--policy",
+                file,
+                "--strict",
+            ]
+        )
+        == 0
+    )
+    assert [main(["export", file, "-o", str(folder)]) for _ in range(2)] == [0, 0]
+    assert Policy.load(folder / "policy.json") == Policy.load(file)
+    (folder / "__init__.py").write_text("mine = 1")
+    assert main(["export", file, "-o", str(folder)]) == 2
+    assert (folder / "__init__.py").read_text() == "mine = 1"
