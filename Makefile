@@ -26,9 +26,14 @@ example: .venv/.dev
 screenshot: .venv/.dev
 	$(BIN)/python -m scripts.screenshot
 
-# Not in CI: it installs PyTorch and downloads a model.
+# Not in CI: with a key it is billed, and without one it installs PyTorch and downloads a model.
+ifdef OPENAI_API_KEY
+live: .venv/.app
+	$(BIN)/python -m scripts.live_check
+else
 live: .venv/.app .venv-live/.ready
 	$(BIN)/python -m scripts.live_check .venv-live/bin/transformers
+endif
 
 # Pins the ranges of pyproject.toml, for every platform and Python version.
 COMPILE := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate

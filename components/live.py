@@ -1,11 +1,15 @@
 """Ask a real model: the one place where a page sends anything, and only on a click."""
 
 import os
+import time
 from collections.abc import Mapping, MutableMapping, Sequence
+from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 import streamlit as st
 from cachetools import LRUCache
+from streamlit import runtime
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from handoff_lens.analysis.prices import Price, price_of
 from handoff_lens.comparison import Comparison
@@ -26,6 +30,7 @@ _NAMES = ("OPENAI_API_KEY", "OPENAI_BASE_URL", "OPENAI_MODEL", SWITCH)
 _PROXY_HEADERS = ("forwarded", "x-forwarded-", "x-real-ip", "via", "cf-connecting-ip")
 _REQUESTS_KEPT = 200
 _REDRAW_SECONDS = 0.5
+_UNSEEN_SECONDS = 4
 
 _INTRODUCTION = (
     "The columns above show what an agent receives. This sends those requests to a real model, "
@@ -130,8 +135,9 @@ def _pick_repeats() -> int:
 
 def _send_button(questions: Sequence[Question], repeats: int, running: bool) -> bool:
     asked = [each.key for each in questions if not each.skipped]
-    # A click counts only for the plan that was on the page, and a double click only once.
-    shown = hash((*asked, repeats, st.session_state.get("live-batches", 0)))
+    # A click counts only for the requests that were on the page, and a double click only once.
+    # The count is left out: typing one and clicking at once must send what was typed.
+    shown = hash((*asked, st.session_state.get("live-batches", 0)))
     return st.button(
         f"Send {counted(len(asked) * repeats, 'call')}",
         key=f"live-send-{shown}",
@@ -149,7 +155,7 @@ def _start(endpoint: Endpoint, questions: Sequence[Question], repeats: int) -> N
     # Reading the session may let a rerun cut in, so it is read before anything is sent.
     answers, progress = _answers(), _sent()
     st.session_state["live-batches"] = st.session_state.get("live-batches", 0) + 1
-    batch = ask(endpoint, questions, repeats, TIMEOUT)
+    batch = ask(endpoint, questions, repeats, TIMEOUT, _watcher().is_there)
     progress[:] = [batch]
     answers.update(batch.answers)
 
@@ -159,6 +165,7 @@ def _follow(questions: Sequence[Question], marks: Marks) -> None:
     if not _running():
         st.rerun()
     batch = _sent()[0]
+    _watcher()
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         st.progress(batch.ended / batch.total, f"{batch.ended} of {batch.total} calls done")
         st.button(
@@ -169,6 +176,30 @@ def _follow(questions: Sequence[Question], marks: Marks) -> None:
             on_click=batch.stopped.set,
         )
     text.show(answer_board(questions, _answers(), marks))
+
+
+@dataclass
+class _Watcher:
+    """Knows whether this visitor still has the answers on the screen."""
+
+    session: str
+    drawn_at: float = 0
+
+    def is_there(self) -> bool:
+        is_connected = not runtime.exists() or runtime.get_instance().is_active_session(
+            self.session
+        )
+        return is_connected and time.monotonic() - self.drawn_at < _UNSEEN_SECONDS
+
+
+def _watcher() -> _Watcher:
+    """Called whenever the answers are drawn."""
+    context = get_script_run_ctx()
+    watcher: _Watcher = st.session_state.setdefault(
+        "live-watcher", _Watcher(context.session_id if context else "")
+    )
+    watcher.drawn_at = time.monotonic()
+    return watcher
 
 
 def _running() -> bool:

@@ -1,6 +1,7 @@
-"""Serves a small model on loopback, asks it each column's request, and prints the answers.
+"""Asks a real model one request of each mode, and prints the answers.
 
-python -m scripts.live_check .venv-live/bin/transformers
+python -m scripts.live_check                              the provider of OPENAI_API_KEY
+python -m scripts.live_check .venv-live/bin/transformers  a small model on loopback
 """
 
 import os
@@ -12,10 +13,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from textwrap import shorten
 
-from handoff_lens import compare
+from handoff_lens import Comparison, compare
 from handoff_lens.live.batch import Answer, ask
-from handoff_lens.live.endpoint import Endpoint
+from handoff_lens.live.endpoint import Endpoint, endpoint_from
 from handoff_lens.live.question import Question, question
+from handoff_lens.run import DEFAULT_MODEL
 from handoff_lens.views.folding import Marks, marks_for
 from handoff_lens.views.labels import heading, opening_moment
 from handoff_lens.views.live import holds, texts
@@ -26,14 +28,22 @@ _PATIENCE = 900
 _QUIET = {"HF_HUB_DISABLE_TELEMETRY": "1", "HF_HUB_DISABLE_UPDATE_CHECK": "1"}
 
 
-def main(program: str) -> int:
-    comparison = compare("cracked-blender")
+def main(program: str | None = None) -> int:
+    if program:
+        with _served(program) as endpoint:
+            return _check(endpoint, compare("cracked-blender"), MODEL)
+    if (provider := endpoint_from(os.environ)) is None:
+        sys.exit("Set OPENAI_API_KEY, or name the program that serves a small model.")
+    model = os.environ.get("OPENAI_MODEL") or DEFAULT_MODEL
+    return _check(provider, compare("cracked-blender", "all", model=model), model)
+
+
+def _check(endpoint: Endpoint, comparison: Comparison, model: str) -> int:
     moment = comparison.timeline.moments[opening_moment(comparison.timeline)]
-    with _served(program) as endpoint:
-        questions = [question(c, moment.key, MODEL, endpoint) for c in comparison.columns]
-        batch = ask(endpoint, questions, timeout=_PATIENCE)
-        print(f"{heading(moment)}: {batch.total} calls to {MODEL} at {endpoint.host}", flush=True)
-        batch.finished.wait()
+    questions = [question(c, moment.key, model, endpoint) for c in comparison.columns]
+    batch = ask(endpoint, questions, timeout=_PATIENCE)
+    print(f"{heading(moment)}: {batch.total} calls to {model} at {endpoint.host}", flush=True)
+    batch.finished.wait()
     answers = [(q, answer) for q in questions for answer in batch.answers[q.key] if answer]
     for asked, answer in answers:
         print(_report(asked, answer, marks_for(comparison.expectations, moment)))
@@ -81,4 +91,4 @@ def _wait_for(server: "subprocess.Popen[bytes]", port: int) -> None:
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1]) if len(sys.argv) == 2 else __doc__)
+    sys.exit(main(*sys.argv[1:2]))

@@ -5,12 +5,12 @@ from __future__ import annotations
 import asyncio
 import json
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from threading import Event, Thread
 from typing import TYPE_CHECKING, Any
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urlsplit
 
 from ..dialects import bill_in, hit_length_limit
 from ..errors import InputError
@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 MOST_REPEATS = 10
 AT_ONCE = 4
 TIMEOUT = 120.0
+_UNWATCHED_SECONDS = 600
+IsWatched = Callable[[], bool]
 _PATHS = {"chat": "/chat/completions", "responses": "/responses"}
 
 
@@ -43,18 +45,23 @@ class Answer:
 class Batch:
     """Calls that run on a thread of their own, so that a page may be redrawn meanwhile.
 
-    `answers` has a list for each question's key, in which None is a call that has not ended.
+    `answers` has a list for each question's key, in which None is a call that has not ended. While
+    `is_watched` says no, nothing more is sent, since nobody would see what is being paid for.
     """
 
     def __init__(
-        self, endpoint: Endpoint, questions: Sequence[Question], repeats: int, timeout: float
+        self,
+        endpoint: Endpoint,
+        questions: Sequence[Question],
+        repeats: int,
+        timeout: float,
+        is_watched: IsWatched,
     ) -> None:
-        self._endpoint, self._timeout = endpoint, timeout
+        self._endpoint, self._timeout, self._is_watched = endpoint, timeout, is_watched
         asked = [each for each in questions if not each.skipped]
         self.answers: dict[str, list[Answer | None]] = {q.key: [None] * repeats for q in asked}
-        # Round by round, so that a rate limit or a stop falls on all columns alike.
-        self._calls = [(each, number) for number in range(repeats) for each in asked]
-        self.total = len(self._calls)
+        self._unsent = {each: list(range(repeats)) for each in asked}
+        self.total = len(asked) * repeats
         self.stopped = Event()
         self.finished = Event()
 
@@ -65,19 +72,32 @@ class Batch:
     async def run(self) -> None:
         try:
             async with _client(self._endpoint, self._timeout) as client:
-                await asyncio.gather(*(self._work(client) for _ in range(AT_ONCE)))
+                # Each column has its share of the slots, so one that hangs cannot take them all.
+                slots, share = asyncio.Semaphore(AT_ONCE), AT_ONCE // (len(self._unsent) or 1)
+                lanes = [each for _ in range(max(share, 1)) for each in self._unsent]
+                await asyncio.gather(*(self._work(client, each, slots) for each in lanes))
         except Exception as error:
             self._give_up(self._fault("Not sent", str(error)))
         finally:
             self._give_up(Answer(fault="Stopped", detail="This call was not sent."))
             self.finished.set()
 
-    async def _work(self, client: AsyncOpenAI) -> None:
-        while self._calls and not self.stopped.is_set():
-            asked, number = self._calls.pop(0)
-            start = time.perf_counter()
-            answer = await self._call(client, asked)
-            self.answers[asked.key][number] = replace(answer, seconds=time.perf_counter() - start)
+    async def _work(self, client: AsyncOpenAI, asked: Question, slots: asyncio.Semaphore) -> None:
+        while self._unsent[asked] and not self.stopped.is_set():
+            async with slots:
+                await self._until_watched()
+                if self._unsent[asked] and not self.stopped.is_set():
+                    number, start = self._unsent[asked].pop(0), time.perf_counter()
+                    answer = await self._call(client, asked)
+                    seconds = time.perf_counter() - start
+                    self.answers[asked.key][number] = replace(answer, seconds=seconds)
+
+    async def _until_watched(self) -> None:
+        deadline = time.monotonic() + _UNWATCHED_SECONDS
+        while not (self._is_watched() or self.stopped.is_set()):
+            await asyncio.sleep(0.1)
+            if time.monotonic() > deadline:
+                self.stopped.set()
 
     async def _call(self, client: AsyncOpenAI, asked: Question) -> Answer:
         import openai
@@ -118,18 +138,22 @@ class Batch:
         return Answer(fault=fault.strip(), detail=detail)
 
     def _give_up(self, answer: Answer) -> None:
-        while self._calls:
-            asked, number = self._calls.pop()
-            self.answers[asked.key][number] = answer
+        for asked, numbers in self._unsent.items():
+            while numbers:
+                self.answers[asked.key][numbers.pop()] = answer
 
 
 def ask(
-    endpoint: Endpoint, questions: Sequence[Question], repeats: int = 1, timeout: float = TIMEOUT
+    endpoint: Endpoint,
+    questions: Sequence[Question],
+    repeats: int = 1,
+    timeout: float = TIMEOUT,
+    is_watched: IsWatched = lambda: True,
 ) -> Batch:
     """Start the calls and return at once."""
     if not 1 <= repeats <= MOST_REPEATS:
         raise InputError(f"a request can be sent from 1 to {MOST_REPEATS} times, not {repeats}.")
-    batch = Batch(endpoint, questions, repeats, timeout)
+    batch = Batch(endpoint, questions, repeats, timeout, is_watched)
     # A daemon, so that quitting the app does not wait for more calls to be paid for.
     Thread(target=asyncio.run, args=(batch.run(),), daemon=True).start()
     return batch
@@ -143,9 +167,10 @@ def _client(endpoint: Endpoint, timeout: float) -> AsyncOpenAI:
         auth=endpoint.login, follow_redirects=False, trust_env=not is_loopback(endpoint.name)
     )
     # The client logs its address, so the login goes in a header. It also insists on some key.
-    url = urlsplit(endpoint.url)._replace(netloc=endpoint.host).geturl()
+    url = urlsplit(endpoint.url)
     return openai.AsyncOpenAI(
-        base_url=url,
+        base_url=url._replace(netloc=endpoint.host, query="", fragment="").geturl(),
+        default_query=dict(parse_qsl(url.query, keep_blank_values=True)),
         api_key=endpoint.key or "none",
         timeout=timeout,
         max_retries=0,
@@ -167,7 +192,10 @@ def _answer(reply: Any, api: Api) -> Answer:
     said = (part for item in items for part in read_message(item).parts)
     parts = tuple(p for p in said if p.kind == "call" or (p.kind == "text" and p.text.strip()))
     bill, cut = bill_in(reply), hit_length_limit(reply)
-    fault = ("", "") if parts else ("Empty reply", "It holds no text and no tool call.")
+    why = (
+        "It hit its length limit before any text." if cut else "It holds no text and no tool call."
+    )
+    fault = ("", "") if parts else ("Empty reply", why)
     return Answer(parts, *fault, input_tokens=bill.input, output_tokens=bill.output, cut_short=cut)
 
 

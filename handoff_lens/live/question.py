@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
@@ -17,11 +18,18 @@ from ..policy.transcript import parsed
 from ..request import Api, Json, Part, Request
 from .endpoint import OPENAI, Endpoint
 
-# These store the conversation, name its owner, or change the form of the reply.
+# These store the conversation, name its owner, or change the price or the form of the reply.
 DROPPED = (
     *("store", "metadata", "user", "safety_identifier", "prompt_cache_key"),
     *("prompt_cache_retention", "stream", "stream_options", "background", "n"),
+    *("service_tier", "prompt_cache_options", "web_search_options", "prediction"),
 )
+_REASONS = re.compile(r"\bo\d\b|gpt-(?:[5-9]|\d\d\b)(?!.*-chat)")
+_FOR_SAMPLING = (
+    *("temperature", "top_p", "presence_penalty", "frequency_penalty"),
+    *("logprobs", "top_logprobs", "logit_bias", "stop"),
+)
+_FOR_REASONING = ("reasoning", "reasoning_effort", "verbosity")
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +69,7 @@ def question(column: Column, moment: str, model: str, endpoint: Endpoint) -> Que
     if reason := _unfit(request):
         return Question(column, reason)
     body = {name: value for name, value in request.body.items() if name not in DROPPED}
+    body = _taken_by(model, body) if model != request.model or "max_tokens" in body else body
     body["model"] = model
     # Silence may mean yes in these two cases. Elsewhere the field may be rejected.
     if request.api == "responses" or endpoint.name == OPENAI:
@@ -77,6 +86,16 @@ def question(column: Column, moment: str, model: str, endpoint: Endpoint) -> Que
 def cost(questions: Sequence[Question], repeats: int, price: Price) -> float:
     """Dollars, if each answer is as long as the scripted one."""
     return repeats * sum(price.cost(each.estimate) for each in questions if not each.skipped)
+
+
+def _taken_by(model: str, body: Json) -> Json:
+    """A request less the settings that another kind of model would refuse."""
+    reasons = bool(_REASONS.search(model.lower()))
+    refused = _FOR_SAMPLING if reasons else _FOR_REASONING
+    kept = {name: value for name, value in body.items() if name not in refused}
+    if reasons and "max_tokens" in kept:
+        kept["max_completion_tokens"] = kept.pop("max_tokens")
+    return kept
 
 
 def _sorted(arguments: str) -> str:

@@ -42,7 +42,9 @@ HANDING_BACK = "only if it hands back"
 
 _YOURS = "`your_app` stands for your own model and tools."
 RUNNING: dict[Framework, str] = {
-    "sdk": f"{_YOURS} Run a turn with `await Runner.run(triage, text, session=session)`.",
+    "sdk": f"{_YOURS} Import `Runner` and `SQLiteSession` from `agents`, make a "
+    '`session = SQLiteSession("user-1")` once, and run each turn with '
+    "`await Runner.run(triage, text, session=session)`.",
     "graph": f"{_YOURS} Run a turn with "
     '`app.invoke({"messages": [text]}, {"configurable": {"thread_id": "1"}})`.',
 }

@@ -19,6 +19,7 @@ Answers = Sequence[Answer | None]
 
 # How many characters and lines show while an answer is folded.
 _PREVIEW = (280, 6)
+_FAR_FEWER = 0.6
 
 
 def plan(
@@ -82,6 +83,7 @@ def _header(question: Question, answers: Answers, marks: Marks) -> Html:
         div("hl-sub", latency if answers else "Not asked yet"),
         div(
             "hl-chips",
+            _cut_prompt(question, ended),
             _same_call(question, good),
             _scores(good, marks) if good else "",
             chip("warn", f"no answer in {failed} of {len(answers)}") if failed else "",
@@ -97,6 +99,15 @@ def _tokens(question: Question, answers: Sequence[Answer]) -> str:
         return f"{estimate}, none reported" if answered else estimate
     spread = f" to {counts[-1]:,}" if len(counts) > 1 else ""
     return f"{estimate}, {counts[0]:,}{spread} reported"
+
+
+def _cut_prompt(question: Question, answers: Sequence[Answer]) -> Html:
+    """Tokenizers differ a little, but Ollama cuts a long prompt without a word."""
+    counts = (each.input_tokens for each in answers if each.input_tokens)
+    if min(counts, default=question.estimate.input) >= _FAR_FEWER * question.estimate.input:
+        return Html()
+    words = "The server counted far fewer tokens than were sent, so it may have cut the prompt."
+    return span("hl-chip hl-warn hl-wraps", f"! {words}")
 
 
 def _same_call(question: Question, answers: Sequence[Answer]) -> Html:
@@ -154,7 +165,7 @@ def _card(number: int, answer: Answer | None, marks: Marks) -> Html:
 def _form(answer: Answer) -> str:
     calls = sum(part.kind == "call" for part in answer.parts)
     form = "text" if not calls else "tool call" if calls == 1 else f"{calls} tool calls"
-    return f"{form}, cut short" if answer.cut_short else form
+    return f"{form}, cut short by its length limit" if answer.cut_short else form
 
 
 def _measures(answer: Answer) -> str:

@@ -2,6 +2,7 @@
 
 from ..analysis.column import STATES, Column
 from ..comparison import MONTHLY_RUNS, Comparison
+from ..modes import Mode
 from .chips import chip, kind_chips, state_chip
 from .csv_text import to_csv
 from .headers import mode_name
@@ -60,13 +61,17 @@ def _row(comparison: Comparison, column: Column, rank: int, runs: int | None) ->
     status = [chip("good", "best")] if comparison.is_winner(column) else []
     return [
         str(rank),
-        div("", mode_name(column.mode), span("hl-sub", f" {column.mode.framework_name}")),
+        div("", mode_name(column.mode), span("hl-sub", f" {_built(column.mode)}")),
         *(f"{count:,}" for count in _counts(column)),
         *(money(comparison, amount) for amount in [*costs, *monthly]),
         state_chip("Facts", column.facts),
         state_chip("Leaks", column.leaks),
         div("hl-chips", status, kind_chips(column.findings)),
     ]
+
+
+def _built(mode: Mode) -> str:
+    return f"{mode.framework_name}, {mode.budget:,} tokens" if mode.budget else mode.framework_name
 
 
 def _counts(column: Column) -> tuple[int, int, int]:

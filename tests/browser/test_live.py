@@ -60,3 +60,16 @@ def test_a_rerun_while_calls_are_under_way_loses_none_and_repeats_none(page, loo
     expect(page.locator(".hl-answer")).to_have_count(2)
     expect(send).to_be_enabled()
     assert len(loopback.received) == 2
+
+
+def test_a_typed_count_is_sent_and_a_reload_ends_the_sending(page, loopback):
+    release, arrived = threading.Event(), threading.Semaphore(0)
+    loopback.respond = lambda body: (arrived.release(), release.wait(60), "Fine.")[-1]
+    page.get_by_label("Times each").fill("9")
+    page.get_by_role("button", name="Send 2 calls").click()
+    expect(page.get_by_text("0 of 18 calls done")).to_be_visible()
+    assert all(arrived.acquire(timeout=30) for _ in range(4))
+    page.reload()
+    settle(page, ".hl-board")
+    release.set()
+    assert not arrived.acquire(timeout=2)

@@ -244,3 +244,67 @@ def test_an_odd_reply_can_still_be_drawn():
 def test_importing_the_panel_does_not_import_openai():
     check = "import sys, components.live; sys.exit('openai' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", check], cwd=ROOT).returncode == 0
+
+
+def test_a_query_in_the_address_stays_a_query():
+    with Loopback("Fine.") as server:
+        answers(f"{server.url}?api-version=2026-01-01", [question()])
+    assert server.received[0].path == "/v1/chat/completions?api-version=2026-01-01"
+
+
+def test_nothing_is_sent_that_changes_the_price_or_that_the_model_refuses():
+    body = {"model": "gpt-4o", "messages": HELLO, "max_tokens": 9, "temperature": 0}
+    logged = recorded(**body, service_tier="priority", web_search_options={}).column
+    sent = question_of(logged, AT, "o3", LOCAL).body
+    assert sent == {"model": "o3", "messages": HELLO, "max_completion_tokens": 9}
+
+
+def test_a_column_that_hangs_holds_up_no_other():
+    slow, quick = question("sdk-handoff"), question("sdk-tool")
+    served, release = threading.Semaphore(0), threading.Event()
+
+    def respond(body):
+        if body == slow.body:
+            release.wait(120)
+        else:
+            served.release()
+        return "Fine."
+
+    with Loopback(respond=respond) as server:
+        batch = ask(Endpoint(server.url), [slow, quick], repeats=10)
+        assert all(served.acquire(timeout=60) for _ in range(10))
+        release.set()
+        assert batch.finished.wait(120)
+
+
+def test_nothing_is_sent_while_nobody_watches():
+    looks, watching = threading.Semaphore(0), threading.Event()
+
+    def is_watched():
+        looks.release()
+        return watching.is_set()
+
+    with Loopback("Fine.") as server:
+        batch = ask(Endpoint(server.url), [question()], is_watched=is_watched)
+        assert all(looks.acquire(timeout=60) for _ in range(6))
+        assert server.received == []
+        watching.set()
+        assert (batch.finished.wait(120), len(server.received)) == (True, 1)
+
+
+def test_the_board_counts_the_same_call_and_warns_of_a_cut_prompt():
+    asked = question_of(column(BLENDER, "sdk-handoff"), "t1.1", "small", LOCAL)
+    right, wrong = (Reply(calls=[("lookup_order", {"id": each})]) for each in ("7731", "1"))
+    with Loopback(right, wrong, "Hello") as server:
+        batch = ask(Endpoint(server.url), [asked], repeats=3)
+        assert batch.finished.wait(120)
+    shown = answer_board([asked], batch.answers, Marks())
+    assert "same call in 1 of 3" in shown
+    assert "far fewer tokens" in shown
+
+
+def test_with_a_key_the_live_check_asks_each_mode():
+    with Loopback(respond=lambda body: "Fine.") as server:
+        command = [sys.executable, "-m", "scripts.live_check"]
+        done = subprocess.run(command, env=server.environment(), capture_output=True)
+    assert (done.returncode, len(server.received)) == (0, 15)
