@@ -3,7 +3,14 @@
 from itertools import takewhile
 from typing import Any, cast
 
-from agents import Agent, HandoffInputData, InputItem, TResponseInputItem, nest_handoff_history
+from agents import (
+    Agent,
+    HandoffInputData,
+    InputItem,
+    RunConfig,
+    TResponseInputItem,
+    nest_handoff_history,
+)
 
 _Items = list[TResponseInputItem]
 
@@ -19,6 +26,21 @@ def transcript(agent: Agent[Any], run_input: _Items, request: _Items, reply: _It
         new_items=tuple(InputItem(agent, item) for item in reply),
     )
     return list(cast(_Items, nest_handoff_history(conversation).input_history))
+
+
+def mapped(history: _Items, config: RunConfig | None) -> _Items:
+    """What the run's `handoff_history_mapper` makes of a history, if it has one.
+
+    Only a running tool is told the run's config, and by then the transcript is written. Nesting
+    it again opens it, so the mapper is given plain items, as it is in a handoff.
+    """
+    mapper = config.handoff_history_mapper if config else None
+    if mapper is None or not history:
+        return history
+    conversation = HandoffInputData(tuple(history), pre_handoff_items=(), new_items=())
+    return list(
+        cast(_Items, nest_handoff_history(conversation, history_mapper=mapper).input_history)
+    )
 
 
 def latest_results(request: _Items) -> list[str]:

@@ -39,15 +39,14 @@ class HistoryNote:
         )
         return status is not None
 
-    def take(self) -> list[TResponseInputItem]:
-        """Return the history and empty the note."""
+    def read(self) -> list[TResponseInputItem]:
         stand_in = self._stand_in()
         text = self.context.get_rejection_message(_STAND_IN, self._id, existing_pending=stand_in)
-        if text is None:
-            return []
-        self.context.approve_tool(stand_in)
-        history: list[TResponseInputItem] = json.loads(text)
+        history: list[TResponseInputItem] = json.loads(text or "[]")
         return history
+
+    def erase(self) -> None:
+        self.context.approve_tool(self._stand_in())
 
     @property
     def _id(self) -> str:

@@ -13,7 +13,6 @@ from collections.abc import Awaitable, Callable
 from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any, NoReturn
-from weakref import WeakKeyDictionary
 
 from agents import (
     Agent,
@@ -37,7 +36,8 @@ from agents.agent_tool_input import (
 )
 from agents.tool_context import ToolContext
 
-from ._history_items import latest_results, relies_on_server, transcript
+from ._history_items import latest_results, mapped, relies_on_server, transcript
+from ._history_requests import has_request, remember_request, take_request
 from ._history_store import HistoryNote
 
 _Items = list[TResponseInputItem]
@@ -54,6 +54,9 @@ _NOT_RECORDED = (
     "called by an Agent in a Runner run. Pass is_enabled to history_tool() rather than setting it "
     "on the tool, and resume only runs that were started with include_conversation_history=True."
 )
+_NAME_THE_CALLER = (
+    " If the tool comes from your own get_all_tools, make it with history_tool(..., caller=self)."
+)
 _SHARED_CONTEXT = (
     "A history tool cannot tell apart runs of {agent!r} that share one RunContextWrapper. Pass "
     "your own context object to Runner, or a new wrapper for each run."
@@ -66,6 +69,7 @@ def history_tool(
     tool_description: str | None = None,
     *,
     include_conversation_history: bool = False,
+    caller: Agent[Any] | None = None,
     **as_tool_options: Any,
 ) -> FunctionTool:
     """Turn `agent` into a tool that can be given its caller's conversation.
@@ -77,12 +81,16 @@ def history_tool(
         include_conversation_history: If true, the sub-agent gets the `<CONVERSATION HISTORY>`
             transcript of a nested handoff, this run's tool calls and results included, and then
             the tool input. If false, this function is exactly `agent.as_tool(...)`.
+        caller: The agent that calls the tool. It is needed only if that agent adds the tool in
+            its own `get_all_tools`, where the SDK does not ask `is_enabled`.
         **as_tool_options: Any other option of `Agent.as_tool`.
 
     A run raises `UserError` if the history cannot be had, as when the server holds it.
     """
     if not include_conversation_history:
         return agent.as_tool(tool_name, tool_description, **as_tool_options)
+    if caller is not None:
+        _listen_to(caller)
     options: dict[str, Any] = {
         **as_tool_options,
         "is_enabled": _RecordWhenEnabled(as_tool_options.get("is_enabled", True)),
@@ -111,7 +119,11 @@ _current_call: ContextVar[_Call] = ContextVar("history_tool_call")
 def _with_history(run_sub_agent: _Invoke) -> _Invoke:
     # The SDK reads the annotation: without `ToolContext` it would pass a context with no call.
     async def invoke(context: ToolContext[Any], arguments: str) -> Any:
-        call = _Call(_take_history(context))
+        note = _note_for(context)
+        # An emptied note means that the sub-agent is resuming. It has the history already, and the
+        # SDK discards the input that is built for it.
+        call = _Call(mapped(note.read(), context.run_config))
+        note.erase()
         token = _current_call.set(call)
         try:
             output = await run_sub_agent(context, arguments)
@@ -124,14 +136,13 @@ def _with_history(run_sub_agent: _Invoke) -> _Invoke:
     return invoke
 
 
-def _take_history(context: ToolContext[Any]) -> _Items:
+def _note_for(context: ToolContext[Any]) -> HistoryNote:
     agent = context.agent
     note = HistoryNote(context, agent, context.tool_call_id) if isinstance(agent, Agent) else None
     if note is None or not note.exists():
-        _refuse(_NOT_RECORDED.format(tool=context.tool_name))
-    # An emptied note means that the sub-agent is resuming. It has the history already, and the
-    # SDK discards the input that is built for it.
-    return note.take()
+        advice = _NAME_THE_CALLER if _finds_tools(agent) else ""
+        _refuse(_NOT_RECORDED.format(tool=context.tool_name) + advice)
+    return note
 
 
 def _refuse(message: str) -> NoReturn:
@@ -169,9 +180,14 @@ class _RecordWhenEnabled:
     async def __call__(self, context: _Context, agent: AgentBase[Any]) -> bool:
         answer = self.is_enabled(context, agent) if callable(self.is_enabled) else self.is_enabled
         enabled = bool(await answer if inspect.isawaitable(answer) else answer)
-        if enabled and isinstance(agent, Agent) and not isinstance(agent.hooks, _Recorder):
-            agent.hooks = _Recorder(agent.hooks)
+        if enabled and isinstance(agent, Agent):
+            _listen_to(agent)
         return enabled
+
+
+def _listen_to(agent: Agent[Any]) -> None:
+    if not isinstance(agent.hooks, _Recorder):
+        agent.hooks = _Recorder(agent.hooks)
 
 
 class _Recorder(AgentHooks[Any]):
@@ -191,13 +207,13 @@ class _Recorder(AgentHooks[Any]):
     ) -> None:
         await self._hooks.on_llm_start(context, agent, system_prompt, input_items)
         _close_answered_calls(context, agent, input_items)
-        _remember_request(context, input_items)
+        remember_request(context, input_items)
 
     async def on_llm_end(
         self, context: _Context, agent: Agent[Any], response: ModelResponse
     ) -> None:
         await self._hooks.on_llm_end(context, agent, response)
-        _write_notes(context, agent, response)
+        await _write_notes(context, agent, response)
 
     async def on_start(self, context: AgentHookContext[Any], agent: Agent[Any]) -> None:
         await self._hooks.on_start(context, agent)
@@ -217,32 +233,20 @@ class _Recorder(AgentHooks[Any]):
         await self._hooks.on_tool_end(context, agent, tool, result)
 
 
-# The input of each run's model call in flight. None marks a wrapper that several runs share.
-_requests: WeakKeyDictionary[_Context, _Items | None] = WeakKeyDictionary()
-
-
-def _remember_request(context: _Context, request: _Items) -> None:
-    # The same list comes twice when the user's hooks wrap an earlier recorder.
-    if _requests.setdefault(context, request) is not request:
-        _requests[context] = None
-
-
 def _close_answered_calls(context: _Context, agent: Agent[Any], request: _Items) -> None:
     for call_id in latest_results(request):
         note = HistoryNote(context, agent, call_id)
         if note.exists():
-            note.take()  # A rejected call never ran, so its history is still there.
+            note.erase()  # A rejected call never ran, so its history is still there.
             # A run's first request looks the same whoever holds the history. This one does not.
             _require_whole(agent, request)
 
 
-def _write_notes(context: _Context, agent: Agent[Any], response: ModelResponse) -> None:
-    if context not in _requests:
+async def _write_notes(context: _Context, agent: Agent[Any], response: ModelResponse) -> None:
+    if not has_request(context):
         return
-    request = _requests[context]
-    if request is not None:
-        del _requests[context]
-    calls = _history_calls(agent, response)
+    request = take_request(context)
+    calls = await _history_calls(context, agent, response)
     if not calls:
         return
     if request is None:
@@ -253,13 +257,22 @@ def _write_notes(context: _Context, agent: Agent[Any], response: ModelResponse) 
         HistoryNote(context, agent, call_id).write(history)
 
 
-def _history_calls(agent: Agent[Any], response: ModelResponse) -> list[str]:
+async def _history_calls(
+    context: _Context, agent: Agent[Any], response: ModelResponse
+) -> list[str]:
+    calls = [item for item in response.output if item.type == "function_call"]
+    tools = await agent.get_all_tools(context) if calls and _finds_tools(agent) else agent.tools
     names = {
         tool.name
-        for tool in agent.tools
+        for tool in tools
         if isinstance(tool, FunctionTool) and isinstance(tool.is_enabled, _RecordWhenEnabled)
     }
-    return [i.call_id for i in response.output if i.type == "function_call" and i.name in names]
+    return [call.call_id for call in calls if call.name in names]
+
+
+def _finds_tools(agent: AgentBase[Any] | None) -> bool:
+    """Whether the agent overrides `get_all_tools`, so that `tools` may not list them all."""
+    return isinstance(agent, Agent) and type(agent).get_all_tools is not Agent.get_all_tools
 
 
 def _require_whole(agent: Agent[Any], request: _Items) -> None:

@@ -173,8 +173,11 @@ async def test_concurrent_runs_that_share_a_context_wrapper_are_refused():
     wrapper = RunContextWrapper(None)
     runs = (run(parent, f"secret {n}", context=wrapper) for n in range(2))
     errors = await asyncio.gather(*runs, return_exceptions=True)
-    assert all("share one RunContextWrapper" in str(error) for error in errors)
-    assert not sub.model.calls
+    refused = [n for n in range(2) if "share one RunContextWrapper" in str(errors[n])]
+    # A run whose reply came first, with no request in between, cannot know of the other.
+    assert 0 in refused
+    assert len(sub.model.calls) == 2 - len(refused)
+    assert "secret 0" not in str([each.input for each in sub.model.calls])
 
 
 async def test_a_later_run_knows_nothing_of_an_earlier_one():
