@@ -3,6 +3,8 @@
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 from . import items
 from .fields import is_structured, only, read_data, split_path, write_data
@@ -14,6 +16,7 @@ from .secrets import DROPPED, Secrets
 
 CLIPPED = "…"
 _TRANSFER = re.compile(r"transfer_(?:back_)?to_(.+)")
+_PREVIEW = re.compile(r"(?:_use)?_preview.*")
 
 
 @dataclass(frozen=True)
@@ -49,21 +52,23 @@ def apply_rules(
     history = History(messages)
     secrets = Secrets(rules.must_not_see, history.results())
     own = _own_tools(history.entries, agent) if own_tools is None else own_tools
+    # The calls of the hosted tool computer_use_preview are of the type computer_call.
+    own = {*own, *(_PREVIEW.sub("", tool) for tool in own)}
     edit = _Edit(rules, own, secrets, history.entries)
-    edited = edit.edited()
-    closed = history.closed(edited)
+    mask = partial(masked_text, secrets=secrets)
+    closed = history.closed(edit.edited(), mask)
     if _ends_badly(closed, messages):
-        edited = edit.edited(ending=True)
-        closed = history.closed(edited)
-    return Applied(closed, instructions and masked_text(instructions, secrets))
+        closed = history.closed(edit.edited(ending=True), mask)
+    return Applied(closed, instructions and mask(instructions))
 
 
 _NO_RULES = Rules()
 
 
 def _ends_badly(closed: list[Item | None], messages: list[Item]) -> bool:
-    kept = [each for each in closed if each is not None and not items.is_instructions(each)]
-    return not kept or (items.is_answer(kept[-1]) and not items.is_answer(messages[-1]))
+    kept = (each for each in reversed(closed) if each and not items.is_instructions(each))
+    last = next(kept, None)
+    return last is None or (items.is_answer(last) and not items.is_answer(messages[-1]))
 
 
 def _own_tools(entries: list[Entry], agent: str) -> set[str]:
@@ -93,7 +98,9 @@ class _Edit:
         users = [index for index, entry in enumerate(entries) if items.is_user(entry.item)]
         start = users[-rules.turns] if rules.turns and len(users) > rules.turns else 0
         earlier = entries[: users[-1]] if users else []
-        spoken = [entry for entry in earlier if items.has_words(entry.item)]
+        spoken = [
+            entry for entry in earlier if rules.answers != "all" and items.has_words(entry.item)
+        ]
         self._old = {each for each in entries[:start] if not items.is_instructions(each.item)}
         self._silenced = set({"all": [], "last": spoken[:-1], "none": spoken}[rules.answers])
         self._gone = {
@@ -102,15 +109,22 @@ class _Edit:
             for call in (*entry.calls, *entry.answers)
             if entry in self._old or self._rule(call) == "drop"
         }
+        # Within one message a call is known only by its id, so those that share one go together.
+        for entry in entries:
+            if len(entry.calls) > 1:
+                ids = {call.id for call in entry.calls if call in self._gone}
+                self._gone.update(call for call in entry.calls if call.id in ids)
 
     def edited(self, *, ending: bool = False) -> list[Item | None]:
         """With `ending`, the last call stays without its result, for the request to end on."""
         last = self._entries[-1] if ending and self._entries else None
         stubs = set((last.answers or last.calls)[-1:]) & self._gone if last else set()
-        kept = [
-            self._kept(entry, self._gone - stubs if stubs else self._gone)
-            for entry in self._entries
-        ]
+        for entry in self._entries if stubs else ():
+            if stubs & set(entry.calls):
+                ids = {stub.id for stub in stubs}
+                stubs |= {call for call in entry.calls if call.id in ids}
+        gone = self._gone - stubs
+        kept = [self._kept(entry, gone) for entry in self._entries]
         kept = items.with_their_reasoning(kept, [entry.item for entry in self._entries])
         pairs = zip(self._entries, kept, strict=True)
         return [item and self._rewritten(entry, item, stubs) for entry, item in pairs]
@@ -126,7 +140,8 @@ class _Edit:
     def _kept(self, entry: Entry, gone: set[Call]) -> Item | None:
         if entry in self._old:
             return None
-        ids = {call.id for call in (*entry.calls, *entry.answers) if call in gone}
+        calls = entry.calls + entry.answers
+        ids = {call.id for call in calls if call in gone} if calls else ()
         if ids or entry in self._silenced:
             return items.without(entry.item, ids, words=entry in self._silenced)
         return entry.item
@@ -136,8 +151,10 @@ class _Edit:
             return self._masked(item)
         calls = {call.id: call for call in entry.answers}
 
-        def rewrite(call_id: str, text: str) -> str:
-            return DROPPED if calls[call_id] in stubs else self._result(calls[call_id], text)
+        def rewrite(call_id: str, content: Any) -> Any:
+            if calls[call_id] in stubs:
+                return DROPPED
+            return items.with_text(content, self._result(calls[call_id], items.text_of(content)))
 
         item = items.with_results(item, rewrite)
         is_plain = isinstance(item.get("output", item.get("content")), str)
@@ -147,7 +164,7 @@ class _Edit:
         if not self._secrets.rules:
             return item
         hidden: Item = masked(item, self._secrets)
-        if hidden != item and isinstance(item.get("content"), list):
+        if isinstance(item.get("content"), list) and hidden != item:
             # Signed thinking cannot be edited, so a block that holds a secret goes whole.
             pairs = zip(item["content"], hidden["content"], strict=True)
             blocks = [new for old, new in pairs if old == new or not _is_signed(old)]

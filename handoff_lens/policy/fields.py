@@ -4,6 +4,7 @@ import ast
 import json
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from json.encoder import encode_basestring
 from typing import Any
 
@@ -40,14 +41,17 @@ def read_data(text: str) -> Any:
 
 
 def write_data(data: Any) -> str:
+    if isinstance(data, str):
+        return data if isinstance(data, Number) else encode_basestring(data)
     if isinstance(data, dict):
         pairs = [f"{encode_basestring(key)}: {write_data(item)}" for key, item in data.items()]
         return "{" + ", ".join(pairs) + "}"
     if isinstance(data, list):
         return "[" + ", ".join(map(write_data, data)) + "]"
-    return data if isinstance(data, Number) else json.dumps(data, ensure_ascii=False)
+    return json.dumps(data)
 
 
+@lru_cache(maxsize=1024)
 def split_path(path: str) -> Path:
     """A backslash makes a dot part of a key."""
     return tuple(step.replace("\\.", ".") for step in re.split(r"(?<!\\)\.", path))
@@ -112,8 +116,11 @@ def _pruned(data: Any, paths: Sequence[Path]) -> Any:
     if not isinstance(data, dict):
         return _NOTHING
     kept = {}
+    named = {path[0] for path in paths}
     for key, item in data.items():
+        if key not in named and "*" not in named:
+            continue
         below = [path[1:] for path in paths if path[0] in ("*", key)]
-        if below and (value := _pruned(item, below)) is not _NOTHING:
+        if (value := _pruned(item, below)) is not _NOTHING:
             kept[key] = value
     return kept or _NOTHING

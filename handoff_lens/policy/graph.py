@@ -1,9 +1,10 @@
-"""A policy as middleware for `create_agent`, and as a hook for `create_supervisor`."""
+"""A policy on LangChain's messages, and as a hook for `create_supervisor`."""
 
-from collections.abc import Awaitable, Callable, Collection, Sequence
+import inspect
+from collections.abc import Callable, Collection, Sequence
+from functools import cache
 from typing import Any
 
-from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResponse
 from langchain_core.messages import (
     AIMessage,
     BaseMessage,
@@ -12,12 +13,11 @@ from langchain_core.messages import (
     ToolMessage,
     convert_to_messages,
 )
-from langchain_core.runnables import Runnable, RunnableLambda
+from langchain_core.runnables import Runnable, RunnableConfig, RunnableLambda
 from langgraph.graph import add_messages
+from langgraph.runtime import Runtime, get_runtime
 
 from .applying import apply_rules, plain_name
-from .errors import PolicyError
-from .history import HELD_ON_SERVER
 from .items import Item
 from .rules import Rules
 
@@ -27,37 +27,6 @@ _ROLES = {
     SystemMessage: "system",
     ToolMessage: "tool",
 }
-_SERVER_KEYS = ("use_previous_response_id", "previous_response_id", "conversation")
-
-
-class PolicyMiddleware(AgentMiddleware[Any, Any]):
-    """Gives the model a filtered copy of the messages. The agent's state is not touched."""
-
-    def __init__(self, rules: Rules, agent: str) -> None:
-        self._rules, self._agent = rules, agent
-
-    def wrap_model_call(
-        self, request: ModelRequest[Any], handler: Callable[[ModelRequest[Any]], ModelResponse]
-    ) -> ModelResponse:
-        return handler(self._filtered(request))
-
-    async def awrap_model_call(
-        self,
-        request: ModelRequest[Any],
-        handler: Callable[[ModelRequest[Any]], Awaitable[ModelResponse]],
-    ) -> ModelResponse:
-        return await handler(self._filtered(request))
-
-    def _filtered(self, request: ModelRequest[Any]) -> ModelRequest[Any]:
-        if self._rules == Rules():
-            return request
-        _refuse_server_history(request)
-        own = {_tool_name(tool) for tool in request.tools}
-        system = [request.system_message] if request.system_message else []
-        kept: list[Any] = filtered(self._rules, self._agent, [*system, *request.messages], own)
-        if system:
-            return request.override(system_message=kept[0], messages=kept[1:])
-        return request.override(messages=kept)
 
 
 def pre_model_hook(rules: Rules, agent: str, first: Any) -> Runnable[Any, Any]:
@@ -74,7 +43,7 @@ def pre_model_hook(rules: Rules, agent: str, first: Any) -> Runnable[Any, Any]:
         own = {call["name"] for reply in mine for call in reply.tool_calls}
         return {**update, "llm_input_messages": filtered(rules, agent, messages, own or None)}
 
-    theirs = first if first is None or isinstance(first, Runnable) else RunnableLambda(first)
+    theirs = first if first is None or isinstance(first, Runnable) else _as_runnable(first)
 
     def hook(state: Any) -> dict[str, Any]:
         return finish(state, theirs and theirs.invoke(state))
@@ -83,6 +52,22 @@ def pre_model_hook(rules: Rules, agent: str, first: Any) -> Runnable[Any, Any]:
         return finish(state, theirs and await theirs.ainvoke(state))
 
     return RunnableLambda(hook, async_hook)
+
+
+def _as_runnable(hook: Callable[..., Any]) -> Runnable[Any, Any]:
+    """LangGraph gives a node these arguments if it names them, so the user's hook gets them too."""
+    named = inspect.signature(hook).parameters
+
+    def call(state: Any, config: RunnableConfig) -> Any:
+        runtime: Runtime[Any] = get_runtime()
+        offered: dict[str, Any] = {"config": config, "runtime": runtime}
+        offered |= {"store": runtime.store, "writer": runtime.stream_writer}
+        return hook(state, **{name: value for name, value in offered.items() if name in named})
+
+    async def async_call(state: Any, config: RunnableConfig) -> Any:
+        return await call(state, config)
+
+    return RunnableLambda(async_call if inspect.iscoroutinefunction(hook) else call)
 
 
 def filtered(
@@ -98,14 +83,18 @@ def filtered(
 
 
 def _as_item(message: BaseMessage) -> Item:
-    roles = (role for kind, role in _ROLES.items() if isinstance(message, kind))
-    role = next(roles, getattr(message, "role", message.type))
+    role = _role_of(type(message)) or getattr(message, "role", message.type)
     item: Item = {"role": role, "content": message.content, "name": message.name}
-    if isinstance(message, ToolMessage):
-        item["tool_call_id"] = message.tool_call_id
-    if isinstance(message, AIMessage) and (message.tool_calls or message.invalid_tool_calls):
+    if role == "tool":
+        item["tool_call_id"] = getattr(message, "tool_call_id", None)
+    elif isinstance(message, AIMessage) and (message.tool_calls or message.invalid_tool_calls):
         item["tool_calls"] = [*message.tool_calls, *message.invalid_tool_calls]
     return item
+
+
+@cache
+def _role_of(kind: type) -> str | None:
+    return next((role for base, role in _ROLES.items() if issubclass(kind, base)), None)
 
 
 def _with_item(message: BaseMessage, item: Item) -> BaseMessage:
@@ -118,16 +107,3 @@ def _with_item(message: BaseMessage, item: Item) -> BaseMessage:
         extras = message.additional_kwargs.items()
         update["additional_kwargs"] = {k: v for k, v in extras if k not in ("tool_calls", "parsed")}
     return message.model_copy(update=update)
-
-
-def _tool_name(tool: Any) -> str:
-    if isinstance(tool, dict):
-        return str(tool.get("function", tool).get("name") or tool.get("type"))
-    return str(tool.name)
-
-
-def _refuse_server_history(request: ModelRequest[Any]) -> None:
-    model = request.model
-    settings = {**getattr(model, "model_kwargs", {}), **request.model_settings}
-    if any(settings.get(key) or getattr(model, key, None) for key in _SERVER_KEYS):
-        raise PolicyError(HELD_ON_SERVER)

@@ -7,8 +7,8 @@ from collections.abc import Callable, Container
 from typing import Any
 
 Item = dict[str, Any]
-Rewrite = Callable[[str, str], str]
-"""Takes the id of a call and the text of its result, and gives the new text."""
+Rewrite = Callable[[str, Any], Any]
+"""Takes the id of a call and the content of its result, and gives the new content."""
 
 _CALL_BLOCKS = ("tool_use", "tool_call", "function_call", "custom_tool_call")
 _WORD_BLOCKS = ("text", "output_text", "input_text", "refusal")
@@ -41,6 +41,8 @@ def calls_of(item: Item) -> list[tuple[str, str]]:
     kind = str(item.get("type"))
     if "role" not in item and kind.endswith("_call"):
         return [(_id_of(item), str(item.get("name") or kind.removesuffix("_call")))]
+    if not (item.get("tool_calls") or item.get("function_call") or _blocks(item)):
+        return []
     calls = item.get("tool_calls") or [b for b in _blocks(item) if b.get("type") in _CALL_BLOCKS]
     if old := item.get("function_call"):
         calls = [{"id": old.get("name"), **old}]
@@ -53,8 +55,11 @@ def results_of(item: Item) -> list[tuple[str, str]]:
     """The id of each call that this answers, and the text of the answer."""
     if key := _result_key(item):
         return [(_answered(item), text_of(item.get(key)))]
-    blocks = (block for block in _blocks(item) if block.get("type") == "tool_result")
-    return [(str(block.get("tool_use_id")), text_of(block.get("content"))) for block in blocks]
+    return [
+        (str(block.get("tool_use_id")), text_of(block.get("content")))
+        for block in _blocks(item)
+        if block.get("type") == "tool_result"
+    ]
 
 
 def text_of(content: Any) -> str:
@@ -66,9 +71,9 @@ def text_of(content: Any) -> str:
 
 def with_results(item: Item, rewrite: Rewrite) -> Item:
     if key := _result_key(item):
-        return {**item, key: _rewritten(item.get(key), _answered(item), rewrite)}
+        return {**item, key: rewrite(_answered(item), item.get(key))}
     blocks = [
-        {**block, "content": _rewritten(block.get("content"), block["tool_use_id"], rewrite)}
+        {**block, "content": rewrite(str(block.get("tool_use_id")), block.get("content"))}
         if isinstance(block, dict) and block.get("type") == "tool_result"
         else block
         for block in item["content"]
@@ -131,10 +136,9 @@ def _is_reasoning(item: Any) -> bool:
     return isinstance(item, dict) and item.get("type") == "reasoning"
 
 
-def _rewritten(content: Any, call_id: str, rewrite: Rewrite) -> Any:
-    before = text_of(content)
-    after = rewrite(call_id, before)
-    if after == before:
+def with_text(content: Any, after: str) -> Any:
+    """A result's content with other words. Its images and files stay."""
+    if after == text_of(content):
         return content
     if not isinstance(content, list):
         return after

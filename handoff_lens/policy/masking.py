@@ -24,12 +24,14 @@ def masked_text(text: str, secrets: Secrets) -> str:
     """A text that was valid JSON still is."""
     # A label can bring a new word's edge with it, so the search is repeated until it is clean.
     for _ in range(_ROUNDS):
-        hits = _merged(secrets.find(text))
+        hits = secrets.find(text)
         if not hits:
             return text
+        hits = _merged(hits)
         is_json = text.lstrip()[:1] in ("{", "[", '"') and parsed(text) is not None
         text = "".join(_json_pieces(text, hits)) if is_json else _spliced(text, hits)
-    return HIDDEN
+    # The rules match whatever is put in, so nothing is left.
+    return "{}" if is_json else HIDDEN
 
 
 def masked_result(tool: str, text: str, secrets: Secrets) -> str:
@@ -45,13 +47,15 @@ def masked(value: Any, secrets: Secrets, *, everything: bool = False) -> Any:
     if isinstance(value, str):
         is_picture = value.startswith("data:") and ";base64," in value[:100]
         return value if is_picture else masked_text(value, secrets)
-    if isinstance(value, list | tuple):
+    if isinstance(value, (list, tuple)):
         return [masked(item, secrets, everything=everything) for item in value]
     if isinstance(value, dict) and everything:
         return json.loads(masked_text(json.dumps(value, ensure_ascii=False, default=str), secrets))
     if isinstance(value, dict):
         return {
-            key: item if key in _STRUCTURE else masked(item, secrets, everything=key in _ARGUMENTS)
+            key: masked(item, secrets, everything=key in _ARGUMENTS)
+            if item and key not in _STRUCTURE
+            else item
             for key, item in value.items()
         }
     return value

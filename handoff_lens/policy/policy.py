@@ -72,9 +72,9 @@ class Policy(Strict):
 
     def middleware(self, agent: str) -> AgentMiddleware[Any, Any]:
         """For `create_agent`. Put it last, so that it also covers what other middleware adds."""
-        from . import graph
+        from .middleware import PolicyMiddleware
 
-        return graph.PolicyMiddleware(self.rules_for(agent), agent)
+        return PolicyMiddleware(self.rules_for(agent), agent)
 
     def pre_model_hook(self, agent: str, *, after: Any = None) -> Runnable[Any, Any]:
         """For `create_supervisor`. `after` is a hook that you already have, which runs first."""

@@ -8,7 +8,7 @@ Span = tuple[int, int]
 
 # A transcript quotes JSON inside JSON, and each level doubles the backslashes.
 _SLASHES = r"\\{1,16}"
-_SPACE = rf"(?:\s|{_SLASHES}(?:[nrt]|u00a0|u202f))*+"
+_SPACE = rf"(?:\s|{_SLASHES}(?:[nrt]|xa0|u00a0|u202f))*+"
 # Shorter than this, a text with spaces put into it is more likely something else: "4 2".
 _SPACED_OUT_FROM = 8
 _LONG_NUMBER = 6

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import Annotated, Any, NamedTuple
 
 from pydantic import (
@@ -25,7 +26,8 @@ HIDDEN, DROPPED = "[hidden]", "[dropped]"
 MOST_RULES, LONGEST_TEXT = 200, 2_000
 # A shorter value is in any text by chance, so it is hidden only in its own field.
 _TELLING_LENGTH = 3
-_ESCAPE = re.compile(r"""\\{1,16}(?:u([0-9a-fA-F]{4})|([nrt"'/]))""")
+_ESCAPE = re.compile(r"""\\{1,16}(?:u([0-9a-fA-F]{4})|([nrt"'/]|xa0))""")
+_ODD_SPACE = re.compile("[\xa0\u2007\u2009\u202f]")
 
 Text = Annotated[
     str, StringConstraints(strip_whitespace=True, min_length=1, max_length=LONGEST_TEXT)
@@ -81,6 +83,7 @@ ForbiddenList = Annotated[
 ]
 
 
+@lru_cache(maxsize=1024)
 def label_of(rule: Forbidden) -> str:
     """What stands in for a value that the rule forbids."""
     if isinstance(rule, str):
@@ -122,15 +125,20 @@ class Secrets:
 
     def find(self, text: str) -> list[Hit]:
         """Every forbidden stretch, in order. A label is none, even if "card" is forbidden."""
-        hits = sorted(self._hits(text), key=lambda hit: (hit.start, -hit.end))
-        return [hit for hit in hits if not self._is_label(text, hit)]
+        hits = self._value_hits(text) if self._needles else []
+        hits += self._shape_hits(text) if self._shapes else []
+        hits.sort(key=lambda hit: (hit.start, -hit.end))
+        return hits and [hit for hit in hits if not self._is_label(text, hit)]
 
-    def _hits(self, text: str) -> Iterator[Hit]:
-        haystack = Haystack(text) if self._needles else None
+    def _value_hits(self, text: str) -> list[Hit]:
+        haystack, hits = Haystack(text), []
         for needle, rule in self._needles:
-            if haystack and needle.is_in(haystack):
-                yield from (Hit(*span, rule) for span in needle.spans(text))
-        plain, back = unescaped(text) if self._shapes else (text, None)
+            if needle.is_in(haystack):
+                hits += [Hit(*span, rule) for span in needle.spans(text)]
+        return hits
+
+    def _shape_hits(self, text: str) -> Iterator[Hit]:
+        plain, back = unescaped(text)
         for shape in self._shapes:
             if shape.kind:
                 spans = KINDS[shape.kind].find(plain)
@@ -139,7 +147,8 @@ class Secrets:
                 if back:
                     # The pattern may itself be about backslashes.
                     yield from (Hit(*s, shape) for s in _with_backslash(shape.pattern or "", text))
-            yield from (Hit(*(back(span) if back else span), shape) for span in spans)
+            for span in spans:
+                yield Hit(*(back(span) if back else span), shape)
 
     def _is_label(self, text: str, hit: Hit) -> bool:
         start = text.rfind("[", max(hit.start - 60, 0), hit.start + 1)
@@ -154,7 +163,7 @@ def _with_backslash(pattern: str, text: str) -> Iterator[Span]:
 def unescaped(text: str) -> tuple[str, Callable[[Span], Span] | None]:
     """A text with JSON's escapes undone at any depth, and the way back to its own positions."""
     if "\\" not in text:
-        return text.replace("\xa0", " "), None
+        return _with_plain_spaces(text), None
     places: list[int] = []
     shifts = [0]
 
@@ -163,10 +172,14 @@ def unescaped(text: str) -> tuple[str, Callable[[Span], Span] | None]:
         shifts.append(shifts[-1] + len(escape[0]) - 1)
         if escape[1]:
             return chr(int(escape[1], 16))
-        return {"n": "\n", "r": "\r", "t": "\t"}.get(escape[2], escape[2])
+        return {"n": "\n", "r": "\r", "t": "\t", "xa0": " "}.get(escape[2], escape[2])
 
     def back(span: Span) -> Span:
         start, end = (edge + shifts[bisect_left(places, edge)] for edge in span)
         return start, end
 
-    return _ESCAPE.sub(undo, text).replace("\xa0", " "), back
+    return _with_plain_spaces(_ESCAPE.sub(undo, text)), back
+
+
+def _with_plain_spaces(text: str) -> str:
+    return text if text.isascii() else _ODD_SPACE.sub(" ", text)

@@ -5,10 +5,12 @@ from dataclasses import replace
 from ..dialects import is_held_on_server
 from ..modes import Framework
 from ..policy import Policy, PolicyError
-from ..policy.applying import apply_rules
+from ..policy.applying import apply_rules, is_transfer, plain_name
 from ..policy.history import HELD_ON_SERVER
+from ..policy.items import is_instructions, text_of
 from ..policy.rules import Rules
-from ..request import Json, RequestReader
+from ..policy.transcript import split_transcript
+from ..request import Json, Request, RequestReader
 from ..run import Exchange, Run
 
 
@@ -16,10 +18,11 @@ def predict(recorded: Run, mode: str, policy: Policy, framework: Framework | Non
     """What the same app would have sent with the policy in place."""
     reader = RequestReader()
     exchanges: list[Exchange] = []
+    supervisor = _supervisor(recorded) if framework == "graph" else None
     for exchange in recorded.exchanges:
         rules, sent = policy.rules_for(exchange.agent), exchange.request
         try:
-            body = sent.body if rules == Rules() else _body(rules, exchange, framework)
+            body = sent.body if rules == Rules() else _body(rules, exchange, framework, supervisor)
         except PolicyError as error:
             words = f"The policy raises in a request to {exchange.agent}. {error}"
             return replace(recorded, mode=mode, exchanges=tuple(exchanges), error=words)
@@ -28,13 +31,34 @@ def predict(recorded: Run, mode: str, policy: Policy, framework: Framework | Non
     return replace(recorded, mode=mode, exchanges=tuple(exchanges))
 
 
-def _body(rules: Rules, exchange: Exchange, framework: Framework | None) -> Json:
+def _supervisor(run: Run) -> str | None:
+    """The first agent, if it hands off and, unlike in a swarm, nobody has a tool to hand back."""
+    if not run.exchanges:
+        return None
+    first = run.exchanges[0]
+    offered = {name for exchange in run.exchanges for name in _tool_names(exchange.request)}
+    way_back = plain_name(f"transfer_to_{first.agent}")
+    if any(plain_name(name) == way_back for name in offered):
+        return None
+    hands_off = any(is_transfer(name) for name in _tool_names(first.request))
+    return first.agent if hands_off else None
+
+
+def _tool_names(request: Request) -> set[str]:
+    return {str(tool.get("name") or tool.get("type")) for tool in request.tools}
+
+
+def _body(
+    rules: Rules, exchange: Exchange, framework: Framework | None, supervisor: str | None
+) -> Json:
     request = exchange.request
     if is_held_on_server(request.body):
         raise PolicyError(HELD_ON_SERVER)
-    own = {str(tool.get("name") or tool.get("type")) for tool in request.tools}
     given = [message.raw for message in request.messages]
-    kept = apply_rules(rules, exchange.agent, given, own).kept
+    kept = apply_rules(rules, exchange.agent, given, _tool_names(request)).kept
+    if exchange.agent == supervisor and given and is_instructions(given[0]):
+        # `create_supervisor` adds its prompt after the hook has run, so that is never masked.
+        kept[0] = given[0]
     if kept == given:
         return request.body
     body = dict(request.body)
@@ -51,6 +75,8 @@ def _rejoined(messages: list[Json]) -> list[Json]:
     for message in messages:
         last = joined[-1] if joined else {}
         is_open = last.get("role") == "assistant" and not last.get("tool_calls")
+        # A transcript is not a model's reply, so the SDK never adds calls to it.
+        is_open = is_open and not split_transcript(text_of(last.get("content")))
         if is_open and message.get("tool_calls") and not message.get("content"):
             joined[-1] = {**last, "tool_calls": message["tool_calls"]}
         else:

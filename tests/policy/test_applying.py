@@ -1,0 +1,106 @@
+"""Each rule, on examples. test_properties.py holds what is true of them all."""
+
+import json
+
+import pytest
+
+from handoff_lens.policy import Policy, PolicyError
+
+USER = {"role": "user", "content": "Hello"}
+
+
+def apply(rules, messages, own_tools=()):
+    return Policy.parse(f"agents: {{me: {rules}}}").apply("me", messages, own_tools=own_tools)
+
+
+def call(tool, call_id="1"):
+    return {"type": "function_call", "call_id": call_id, "name": tool, "arguments": "{}"}
+
+
+def result(output, call_id="1"):
+    return {"type": "function_call_output", "call_id": call_id, "output": output}
+
+
+@pytest.mark.parametrize(
+    ("rule", "output", "expected"),
+    [
+        ("{fields: [a.b]}", '{"a": [{"b": 1.50, "c": 2}], "d": 3}', '{"a": [{"b": 1.50}]}'),
+        ("{fields: ['a.*.id']}", '{"a": {"k7": {"id": 1, "c": 2}}}', '{"a": {"k7": {"id": 1}}}'),
+        ("{fields: [a]}", "{'a': None, 'b': True}", '{"a": null}'),
+        ("{fields: [a]}", '{"a": 1, "b": "cut sho', "[dropped]"),
+        ("{fields: [a]}", "Error: no such order", "Error: no such order"),
+        ("{clip: 5}", "0123456789", "01234…"),
+        ("{clip: 5}", "01234", "01234"),
+    ],
+)
+def test_a_result_is_cut(rule, output, expected):
+    after = apply(f"{{tools: {{look: {rule}}}}}", [USER, call("look"), result(output)])
+    assert after[-1] == result(expected)
+
+
+def test_a_clip_leaves_no_half_of_a_card():
+    rules = "{must_not_see: {kind: card}, tools: {look: {clip: 16}}}"
+    after = apply(rules, [USER, call("look"), result("Paid 4111 1111 1111 1111 on Monday")])
+    assert after[-1] == result("Paid [card] on M…")
+
+
+def test_a_fields_value_is_masked_elsewhere_even_if_its_tool_is_dropped():
+    said = {"role": "user", "content": "Born 1984-02-17."}
+    rules = "{must_not_see: {field: look.dob}, tools: {look: drop}}"
+    after = apply(rules, [said, call("look"), result('{"dob": "1984-02-17"}')])
+    assert after == [{"role": "user", "content": "Born [dob]."}]
+
+
+def test_a_short_value_is_masked_only_in_its_own_field():
+    after = apply(
+        "{must_not_see: {field: look.age}}", [call("look"), result('{"age": 39, "n": 39}')]
+    )
+    assert json.loads(after[-1]["output"]) == {"age": "[age]", "n": 39}
+
+
+def test_a_dropped_call_that_the_request_must_end_on_loses_its_result_and_its_picture():
+    words = {"role": "assistant", "content": "Looking."}
+    output = [{"type": "input_text", "text": "ID"}, {"type": "input_image", "image_url": "a.png"}]
+    after = apply("{tools: {look: drop}}", [USER, words, call("look"), result(output)])
+    assert after == [USER, words, call("look"), result("[dropped]")]
+
+
+def test_parallel_calls_with_one_id_are_paired_in_order():
+    messages = [USER, call("look"), call("book"), result("private"), result("booked")]
+    assert apply("{tools: {look: drop}}", messages) == [USER, call("book"), result("booked")]
+
+
+def test_calls_with_one_id_in_one_message_go_together():
+    made = [{"id": "1", "function": {"name": name, "arguments": "{}"}} for name in ("look", "book")]
+    results = [{"role": "tool", "tool_call_id": "1", "content": text} for text in ("a", "b")]
+    messages = [USER, {"role": "assistant", "tool_calls": made}, *results]
+    assert apply("{tools: {look: drop}}", messages) == [USER]
+
+
+def test_a_hosted_tool_is_the_agents_own_under_its_preview_name():
+    messages = [USER, {"type": "web_search_call", "id": "ws_1"}]
+    assert apply("{tools: {'*': drop}}", messages, ["web_search_preview"]) == messages
+    assert apply("{tools: {'*': drop}}", messages) == [USER]
+
+
+def test_without_a_list_of_tools_an_agents_own_are_those_it_calls_after_the_handoff():
+    theirs = [call("look", "1"), result("private", "1")]
+    mine = [call("transfer_to_me", "2"), result("ok", "2"), call("book", "3"), result("ok", "3")]
+    assert apply("{tools: {'*': drop}}", [USER, *theirs, *mine], None) == [USER, *mine]
+
+
+def test_the_words_before_a_transcript_are_masked():
+    text = "On Heron:\n<CONVERSATION HISTORY>\n1. user: Heron\n</CONVERSATION HISTORY>"
+    (after,) = apply("{must_not_see: Heron}", [{"role": "assistant", "content": text}])
+    assert after["content"] == text.replace("Heron", "[hidden]")
+
+
+def test_a_listed_agent_does_not_inherit_the_rules_of_the_others():
+    policy = Policy.parse("agents:\n  '*': {must_not_see: Hello}\n  triage:\n")
+    assert policy.apply("triage", [USER]) == [USER]
+    assert policy.apply("other", [USER]) == [{"role": "user", "content": "[hidden]"}]
+
+
+def test_a_result_without_its_call_raises():
+    with pytest.raises(PolicyError, match="no call before it"):
+        apply("{turns: 1}", [result("private")])

@@ -1,0 +1,212 @@
+"""A policy in real `create_agent` and `create_supervisor` apps."""
+
+import pytest
+from langchain.agents.middleware import HumanInTheLoopMiddleware, dynamic_prompt
+from langchain_core.messages import RemoveMessage, SystemMessage
+from langchain_core.runnables import RunnableLambda
+from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.types import Command, interrupt
+
+from handoff_lens.policy import Policy, PolicyError
+from handoff_lens.recipes import create_query_handoff_tool, create_query_supervisor
+from tests.loopback import Loopback
+from tests.policy.apps import (
+    APIS,
+    CARD,
+    DOB,
+    LOG,
+    MASKED_QUESTION,
+    POLICY,
+    QUESTION,
+    THREAD,
+    assert_filtered,
+    assert_whole,
+    calls,
+    graph_model,
+    graph_team,
+    messages_in,
+    run_graph,
+    shipping_agent,
+)
+
+MIDDLEWARE = [POLICY.middleware("shipping")]
+FOR_SUPERVISOR = Policy.parse("""
+agents:
+  supervisor:
+    must_not_see: [{kind: card}, {field: lookup.dob}]
+    tools: {"*": drop}
+""")
+LOOK, HAND_OFF, BOOK = calls("lookup", "read_log"), calls("transfer_to_shipping"), calls("book")
+both_apis = pytest.mark.parametrize("api", APIS)
+every_way = pytest.mark.parametrize("way", ["sync", "async", "streamed"])
+
+
+@pytest.fixture
+def server():
+    with Loopback() as server:
+        yield server
+
+
+def assert_stored_whole(messages):
+    assert_whole([message.content for message in messages])
+    assert "[card]" not in str(messages)
+
+
+@both_apis
+@every_way
+def test_a_worker_is_filtered_on_every_turn_and_the_checkpoint_stays_whole(server, api, way):
+    server.script(LOOK, HAND_OFF, BOOK, "Booked.", "Done.", HAND_OFF, "Friday.", "Friday.")
+    app = graph_team(graph_model(server, api), MIDDLEWARE)
+    run_graph(app, QUESTION, way)
+    assert_stored_whole(run_graph(app, "When?", way))
+    for to_shipping in (2, 3, 6):
+        assert_filtered(server.bodies[to_shipping])
+    assert "booked for Friday" in str(server.bodies[3])
+    assert_whole(server.bodies[7])
+
+
+@both_apis
+@every_way
+def test_a_supervisor_is_filtered_and_keeps_its_own_tools(server, api, way):
+    server.script(LOOK, HAND_OFF, BOOK, "Booked.", "Done.", "Friday.")
+    hook = FOR_SUPERVISOR.pre_model_hook("supervisor")
+    app = graph_team(graph_model(server, api), [], pre_model_hook=hook)
+    run_graph(app, QUESTION, way)
+    stored = run_graph(app, "When?", way)
+    assert_whole(server.bodies[2])
+    for body in map(str, server.bodies[4:]):
+        assert [part for part in (CARD, DOB, "booked for Friday") if part in body] == []
+        assert [part for part in (MASKED_QUESTION, LOG, "Booked.") if part not in body] == []
+    assert_stored_whole(stored)
+    assert "booked for Friday" in str(stored)
+
+
+@both_apis
+@every_way
+def test_a_worker_that_is_interrupted_and_resumed_is_still_filtered(server, api, way):
+    server.script(LOOK, HAND_OFF, BOOK, "Booked.", "Done.")
+    middleware = [HumanInTheLoopMiddleware({"book": True}), *MIDDLEWARE]
+    app = graph_team(graph_model(server, api), middleware)
+    run_graph(app, QUESTION, way)
+    assert len(server.bodies) == 3
+    assert_stored_whole(run_graph(app, Command(resume={"decisions": [{"type": "approve"}]}), way))
+    assert_filtered(server.bodies[3])
+    assert "booked for Friday" in str(server.bodies[3])
+
+
+@both_apis
+def test_a_supervisor_that_is_interrupted_and_resumed_is_still_filtered(server, api):
+    def confirm() -> str:
+        """Ask the customer."""
+        return interrupt("Which card?")
+
+    server.script(LOOK, calls("confirm"), "Done.")
+    hook = FOR_SUPERVISOR.pre_model_hook("supervisor")
+    app = graph_team(graph_model(server, api), [], tools=[confirm], pre_model_hook=hook)
+    run_graph(app, QUESTION)
+    assert_stored_whole(run_graph(app, Command(resume=f"Use {CARD}")))
+    assert "Use [card]" in str(server.bodies[2])
+    assert CARD not in str(server.bodies)
+
+
+@both_apis
+@pytest.mark.parametrize("way", ["sync", "async"])
+@pytest.mark.parametrize("wrapper", [False, True], ids=["tool", "supervisor"])
+def test_a_query_handoff_is_filtered_on_both_sides(server, api, way, wrapper):
+    server.script(LOOK, calls("transfer_to_shipping", query=f"Refund {CARD}."), "Ok.", "Done.")
+    tools = [create_query_handoff_tool(agent_name="shipping")]
+    options = {"build": create_query_supervisor} if wrapper else {"tools": tools}
+    options["pre_model_hook"] = FOR_SUPERVISOR.pre_model_hook("supervisor")
+    stored = run_graph(graph_team(graph_model(server, api), MIDDLEWARE, **options), QUESTION, way)
+    assert [each["content"] for each in messages_in(server.bodies[2])[1:]] == ["Refund [card]."]
+    assert CARD not in str(server.bodies)
+    assert_stored_whole(stored)
+
+
+@both_apis
+@every_way
+def test_what_earlier_middleware_adds_is_filtered_too(server, api, way):
+    server.script("Hello.")
+    middleware = [dynamic_prompt(lambda request: f"The card on file is {CARD}."), *MIDDLEWARE]
+    app = shipping_agent(graph_model(server, api), middleware, checkpointer=InMemorySaver())
+    assert run_graph(app, CARD, way)[0].content == CARD
+    sent = [each["content"] for each in messages_in(server.bodies[0])]
+    assert sent == ["The card on file is [card].", "[card]"]
+
+
+def add_note(state):
+    return {"llm_input_messages": [SystemMessage(f"On file: {CARD}"), *state["messages"]]}
+
+
+async def add_note_later(state):
+    return add_note(state)
+
+
+def add_note_with_extras(state, config, *, runtime, store):
+    assert config["configurable"]["thread_id"] == "1"
+    assert runtime.store is store
+    return add_note(state)
+
+
+def store_note(state):
+    return {"messages": [SystemMessage(f"On file: {CARD}")]}
+
+
+@pytest.mark.parametrize(
+    ("first", "way"),
+    [
+        (add_note, "sync"),
+        (add_note, "async"),
+        (add_note_later, "async"),
+        (add_note_with_extras, "sync"),
+        (add_note_with_extras, "async"),
+        (RunnableLambda(add_note), "sync"),
+        (store_note, "sync"),
+    ],
+)
+def test_what_the_users_own_hook_adds_is_filtered_too(server, first, way):
+    server.script("Hello.")
+    hook = FOR_SUPERVISOR.pre_model_hook("supervisor", after=first)
+    stored = run_graph(graph_team(graph_model(server, "chat"), [], pre_model_hook=hook), CARD, way)
+    sent = sorted(each["content"] for each in server.bodies[0]["messages"])
+    assert sent == ["On file: [card]", "You sort.", "[card]"]
+    assert stored[0].content == CARD
+
+
+def test_what_the_users_own_hook_removes_stays_removed(server):
+    def forget_first(state):
+        return {"messages": [RemoveMessage(state["messages"][0].id)]}
+
+    server.script("Hello.")
+    hook = FOR_SUPERVISOR.pre_model_hook("supervisor", after=forget_first)
+    app = graph_team(graph_model(server, "chat"), [], pre_model_hook=hook)
+    run_graph(app, {"messages": [("user", "Forget this."), ("user", CARD)]})
+    assert [each["content"] for each in server.bodies[0]["messages"]] == ["You sort.", "[card]"]
+
+
+def test_the_filtered_copy_is_not_streamed_to_the_user(server):
+    server.script(LOOK, "Done.")
+    hook = FOR_SUPERVISOR.pre_model_hook("supervisor")
+    app = graph_team(graph_model(server, "chat"), [], pre_model_hook=hook)
+    start = {"messages": [("user", QUESTION)]}
+    streamed = str(list(app.stream(start, THREAD, stream_mode="messages", subgraphs=True)))
+    assert LOG in streamed
+    assert "[card]" not in streamed
+
+
+@pytest.mark.parametrize("way", ["sync", "async"])
+@pytest.mark.parametrize(
+    ("options", "bound"),
+    [
+        ({"use_previous_response_id": True}, {}),
+        ({"model_kwargs": {"conversation": "conv_0"}}, {}),
+        ({"extra_body": {"previous_response_id": "resp_0"}}, {}),
+        ({}, {"previous_response_id": "resp_0"}),
+    ],
+)
+def test_a_model_that_keeps_its_history_on_the_server_is_sent_nothing(server, way, options, bound):
+    model = graph_model(server, "responses", **options)
+    app = shipping_agent(model.bind(**bound) if bound else model, MIDDLEWARE)
+    with pytest.raises(PolicyError, match="the server holds"):
+        run_graph(app, QUESTION, way)
+    assert server.bodies == []

@@ -1,0 +1,91 @@
+"""Each kind of personal data is found however it is written, and look-alikes are not."""
+
+import json
+
+import pytest
+
+from handoff_lens.policy.kinds import KINDS
+from handoff_lens.policy.masking import masked_text
+from handoff_lens.policy.secrets import Secret, Secrets
+
+EVERY_KIND = Secrets([Secret(kind=kind) for kind in KINDS])
+VALUES = {
+    "card": [
+        "4111111111111111",
+        "4111 1111 1111 1111",
+        "4111\u00a01111\u00a01111\u00a01111",
+        "4111\u202f1111\u202f1111\u202f1111",
+        "5555-5555-5555-4444",
+        "3782 822463 10005",
+    ],
+    "iban": [
+        "DE89370400440532013000",
+        "DE89 3704 0044 0532 0130 00",
+        "gb82 west 1234 5698 7654 32",
+    ],
+    "ssn": ["219-09-9999", "219 09 9999"],
+    "email": ["ada@example.com", "Ada.L+shop@mail.example.co.uk", "zoë@exämple.org"],
+    "phone": [
+        "+1 415 555 0132",
+        "+442079460958",
+        "(415) 555-0132",
+        "415-555-0132",
+        "020 7946 0958",
+    ],
+    "api_key": ["sk-proj-" + "Ab1" * 10, "ghp_" + "Ab1" * 12, "AKIA" + "EXAMPLE0" * 2],
+}
+WRAPPINGS = {
+    "alone": lambda value: value,
+    "in a sentence": lambda value: f"Please use {value}, thanks.",
+    "after an escaped line break": lambda value: json.dumps({"note": f"Use\n{value}\nthanks"}),
+    "in JSON in JSON": lambda value: json.dumps({"output": json.dumps({"a": f'"{value}"'})}),
+    "in a repr": lambda value: repr({"note": f"Use\t{value}"}),
+}
+
+
+@pytest.mark.parametrize("wrapping", WRAPPINGS)
+@pytest.mark.parametrize(("kind", "value"), [(k, v) for k in VALUES for v in VALUES[k]])
+def test_a_value_and_nothing_else_becomes_its_label(kind, value, wrapping):
+    wrap = WRAPPINGS[wrapping]
+    assert masked_text(wrap(value), EVERY_KIND) == wrap(f"[{kind}]")
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "label"),
+    [
+        ("paid_with", 4111111111111111, "[card]"),
+        ("ssn", 219099999, "[ssn]"),
+        ("phone_number", 4155550132, "[phone]"),
+        ("homePhone", "4155550132", "[phone]"),
+        ("api_key", "a1b2c3d4e5f6a7b8c9d0", "[api_key]"),
+    ],
+)
+def test_a_json_number_or_a_value_known_by_its_key_is_found(key, value, label):
+    masked = masked_text(json.dumps({key: value, "total": 12}), EVERY_KIND)
+    assert json.loads(masked) == {key: label, "total": 12}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Order #W2378156, and order 112-4567890-1234567",
+        '{"order_id": "4111111111111111"}',
+        '{"product_id": "6086499569", "item_ids": [4155550132, 1008292230]}',
+        "4111 1111 1111 1112 fails the checksum, as does DE88 3704 0044 0532 0130 00",
+        "$1,299.00, -45.50, +12345678.90 and 0.4111111111111111",
+        "2024-05-15T15:00:00+02:00, 15.05.2024, 05/15/2024 and 1715785200000",
+        "123e4567-e89b-12d3-a456-426614174000 at 192.168.100.200",
+        "logo@2x.png, react@18.2.0 and the task-management-overview-page",
+        "credit_card_4421486 on flight HAT136",
+    ],
+)
+def test_orders_products_prices_and_dates_raise_no_alarm(text):
+    assert EVERY_KIND.find(text) == []
+
+
+def test_real_airline_conversations_hold_only_email_addresses(shared_data):
+    runs = json.loads((shared_data / "sets" / "airline.json").read_text("utf-8"))
+    texts = {json.dumps(message) for run in runs for message in run["traj"]}
+    found = [(hit.rule.kind, t[hit.start : hit.end]) for t in texts for hit in EVERY_KIND.find(t)]
+    assert {kind for kind, _ in found} == {"email"}
+    assert len(found) == sum(text.count("@") for text in texts)
