@@ -37,25 +37,30 @@ _TOOLS = ("lookup_order", "read_log", "search")
 def policy_calls() -> Iterator[Result]:
     """Each figure is the least CPU time of many calls, none of which reuses another's result."""
     policy = Policy.parse(_POLICY)
-    sdk = _microseconds(_sdk_call(policy.model_input_filter, 100))
-    graph = _microseconds(_middleware_call(policy, 100))
-    longer = _microseconds(_sdk_call(policy.model_input_filter, 1_000))
-    trimmer = _microseconds(_sdk_call(ToolOutputTrimmer(), 100))
+    sdk, longer, trimmer, graph, pii = _microseconds(
+        _sdk_call(policy.model_input_filter, 100),
+        _sdk_call(policy.model_input_filter, 1_000),
+        _sdk_call(ToolOutputTrimmer(), 100),
+        _middleware_call(policy, 100),
+        _pii_call(100),
+    )
     yield Result("policy on 100 messages, Agents SDK", sdk, _MOST_MICROSECONDS, "µs", 1)
     yield Result("policy on 100 messages, LangChain", graph, _MOST_MICROSECONDS, "µs", 1)
     yield Result("policy on 1,000 messages, against 100", longer, sdk, "µs", 11)
     yield Result("policy against ToolOutputTrimmer, which only clips", sdk, trimmer, "µs", None)
     what = "policy against two PIIMiddleware, which read only the latest turn"
-    yield Result(what, graph, _microseconds(_pii_call(100)), "µs", None)
+    yield Result(what, graph, pii, "µs", None)
 
 
-def _microseconds(call: Callable[[], object]) -> float:
-    times = []
+def _microseconds(*calls: Callable[[], object]) -> list[float]:
+    """The calls take turns, so that a busy spell of the machine slows them all alike."""
+    least = [float("inf")] * len(calls)
     for _ in range(100):
-        start = time.thread_time()
-        call()
-        times.append(time.thread_time() - start)
-    return min(times) * 1e6
+        for place, call in enumerate(calls):
+            start = time.thread_time()
+            call()
+            least[place] = min(least[place], (time.thread_time() - start) * 1e6)
+    return least
 
 
 def _sdk_call(input_filter: Callable[[CallModelData[Any]], object], size: int) -> Callable[[], Any]:

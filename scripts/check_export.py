@@ -4,11 +4,11 @@ import json
 import subprocess
 import sys
 import tempfile
+from importlib import import_module
 from pathlib import Path
 
 from handoff_lens.policy import Policy
 from handoff_lens.sets.export import exported_files
-from tests.loopback import Loopback, Reply
 
 _ROOT = Path(__file__).parent.parent
 _POLICY = r"""
@@ -87,7 +87,9 @@ def _write_app(app: str, absent: list[str], folder: Path) -> None:
 
 
 def _check_masking(python: Path, folder: Path) -> None:
-    with Loopback(Reply(calls=[("lookup", {})]), "It is on its way.") as server:
+    # By name, since the tests have no annotations and mypy would follow an import into them.
+    loopback = import_module("tests.loopback")
+    with loopback.Loopback(loopback.Reply(calls=[("lookup", {})]), "It is on its way.") as server:
         # -E, since PYTHONPATH could lead back to the checkout.
         command = [str(python), "-E", "app.py"]
         subprocess.run(command, cwd=folder, env=server.environment(), check=True, timeout=300)

@@ -20,7 +20,7 @@ def fault(message: str, *below: str | int) -> PydanticCustomError:
 def no_such(what: str, name: object, choices: Iterable[str]) -> str:
     shown, valid = repr(str(name)[:80]), list(choices)
     hint = "".join(
-        f" Did you mean '{each}'?" for each in get_close_matches(shown[1:-1], valid, 1, 0.4)
+        f" Did you mean '{each}'?" for each in get_close_matches(shown[1:-1].lower(), valid, 1, 0.4)
     )
     return f"unknown {what} {shown}.{hint} Valid: {', '.join(valid)}."
 

@@ -41,7 +41,11 @@ def pre_model_hook(rules: Rules, agent: str, first: Any) -> Runnable[Any, Any]:
         replies = [each for each in stored if isinstance(each, AIMessage) and each.tool_calls]
         mine = [each for each in replies if plain_name(each.name or "") == plain_name(agent)]
         own = {call["name"] for reply in mine for call in reply.tool_calls}
-        return {**update, "llm_input_messages": filtered(rules, agent, messages, own or None)}
+        if rules != Rules():
+            messages = list(
+                map(_without_response_id, filtered(rules, agent, messages, own or None))
+            )
+        return {**update, "llm_input_messages": messages}
 
     theirs = first if first is None or isinstance(first, Runnable) else _as_runnable(first)
 
@@ -52,6 +56,17 @@ def pre_model_hook(rules: Rules, agent: str, first: Any) -> Runnable[Any, Any]:
         return finish(state, theirs and await theirs.ainvoke(state))
 
     return RunnableLambda(hook, async_hook)
+
+
+def _without_response_id(message: BaseMessage) -> BaseMessage:
+    """A hook cannot see whether the model has `use_previous_response_id`, so it cannot refuse it.
+
+    With no id to continue from, such a model sends the filtered messages like any other.
+    """
+    if "id" not in message.response_metadata:
+        return message
+    metadata = {key: value for key, value in message.response_metadata.items() if key != "id"}
+    return message.model_copy(update={"response_metadata": metadata})
 
 
 def _as_runnable(hook: Callable[..., Any]) -> Runnable[Any, Any]:

@@ -117,6 +117,8 @@ def _kept_blocks(blocks: list[Any], calls: Container[str], words: bool) -> list[
 def with_their_reasoning(kept: list[Any], items: list[Any]) -> list[Any]:
     """Let each reasoning item go with what it led to. In `kept`, None marks an item that goes."""
     kept = list(kept)
+    if not any(map(_is_reasoning, items)):
+        return kept
     for index in reversed(range(len(items) - 1)):
         if _is_reasoning(items[index]) and kept[index + 1] is None:
             kept[index] = None

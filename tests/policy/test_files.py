@@ -59,6 +59,7 @@ def test_a_file_is_read_however_it_was_saved(tmp_path, saved):
         ("turns: 3", "turns: 0", 7, "at least 1"),
         ("turns: 3", "turns: many", 7, "whole number"),
         ("answers: last", "answers: lsat", 8, "Did you mean 'last'?"),
+        ("answers: last", "answers: LAST", 8, "Did you mean 'last'?"),
         ("answers: last", "turns: 4", 8, "given once"),
         ("fields:", "feilds:", 10, "Did you mean 'fields'?"),
         (": drop", ": dorp", 11, "Did you mean 'drop'?"),

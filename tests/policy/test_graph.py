@@ -6,6 +6,7 @@ from langchain_core.messages import RemoveMessage, SystemMessage
 from langchain_core.runnables import RunnableLambda
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command, interrupt
+from pydantic import create_model
 
 from handoff_lens.policy import Policy, PolicyError
 from handoff_lens.recipes import create_query_handoff_tool, create_query_supervisor
@@ -210,3 +211,23 @@ def test_a_model_that_keeps_its_history_on_the_server_is_sent_nothing(server, wa
     with pytest.raises(PolicyError, match="the server holds"):
         run_graph(app, QUESTION, way)
     assert server.bodies == []
+
+
+def test_a_supervisor_does_not_continue_from_a_response_on_the_server(server):
+    server.script(LOOK, HAND_OFF, "Booked.", "Done.")
+    model = graph_model(server, "responses", use_previous_response_id=True)
+    hook = FOR_SUPERVISOR.pre_model_hook("supervisor")
+    run_graph(graph_team(model, [], pre_model_hook=hook), QUESTION)
+    continues = ["previous_response_id" in body for body in server.bodies]
+    assert continues == [False, False, True, False]
+    assert MASKED_QUESTION in str(server.bodies[3])
+
+
+def test_a_supervisors_prompt_and_structured_response_are_beyond_the_hook(server):
+    """LangGraph runs no hook for either. The manual states this limit."""
+    server.script("Done.", "{}")
+    options = {"prompt": CARD, "response_format": create_model("Answer")}
+    hook = FOR_SUPERVISOR.pre_model_hook("supervisor")
+    run_graph(graph_team(graph_model(server, "chat"), [], pre_model_hook=hook, **options), CARD)
+    assert [each["content"] for each in server.bodies[0]["messages"]] == [CARD, "[card]"]
+    assert server.bodies[1]["messages"][0]["content"] == CARD

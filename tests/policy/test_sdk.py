@@ -3,7 +3,7 @@
 import asyncio
 
 import pytest
-from agents import Agent, ModelSettings, RunState, SQLiteSession, function_tool, handoff
+from agents import Agent, ModelSettings, RunConfig, RunState, SQLiteSession, function_tool, handoff
 from agents.extensions import ToolOutputTrimmer
 from agents.run_config import ModelInputData
 
@@ -181,3 +181,16 @@ def test_a_runs_own_previous_response_id_shows_only_at_its_first_tool_result(ser
     with pytest.raises(PolicyError, match="the server holds"):
         run_sdk(shipping, CARD, FILTER, previous_response_id="resp_0")
     assert [body["input"] for body in server.bodies] == [[{"role": "user", "content": "[card]"}]]
+
+
+@pytest.mark.parametrize(
+    ("own_config", "sent"), [(None, "[card]"), (RunConfig(tracing_disabled=True), CARD)]
+)
+def test_an_agent_as_a_tool_inherits_the_filter_unless_it_has_its_own_config(
+    server, own_config, sent
+):
+    server.script(calls("ship", input=CARD), "Booked.", "Done.")
+    team = sdk_team(sdk_model(server, "responses"))
+    team.tools.append(team.handoffs.pop().as_tool("ship", "Ships.", run_config=own_config))
+    run_sdk(team, "Hello", FILTER)
+    assert server.bodies[1]["input"] == [{"role": "user", "content": sent}]
