@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from scripts.browser import chromium
 
-from . import app, engine, files
+from . import app, engine, files, policy, sets
 from .result import Result
 
 
@@ -16,10 +16,16 @@ def main(wanted: list[str]) -> None:
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     print("| what | Handoff Lens | against | ratio | target |\n|---|---|---|---|---|")
     with chromium() as browser:
-        for in_browser in (app.starts, app.clicks, app.visitors):
+        for in_browser in (app.starts, app.clicks, app.visitors, app.during_an_audit):
             _report(in_browser.__name__, in_browser(browser), wanted)
     # Playwright has an event loop of its own, so these wait until it is gone.
-    for measure in (engine.overhead, engine.memory, files.refusals):
+    for measure in (
+        engine.overhead,
+        engine.memory,
+        files.refusals,
+        policy.policy_calls,
+        sets.audits,
+    ):
         _report(measure.__name__, measure(), wanted)
 
 

@@ -7,14 +7,16 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
+from pathlib import Path
 from statistics import median
 
 from playwright.sync_api import Browser, Locator, Page
 
-from scripts.browser import ROOT, Address, serve, settle
+from scripts.browser import APP, ROOT, Address, serve, settle
 
 from .conversation import conversation
 from .result import Result
+from .sets import write_log
 
 _STARTS = 5
 _CLICKS = 9
@@ -74,6 +76,30 @@ def clicks(browser: Browser) -> Iterator[Result]:
             taken = median(ms for each, ms in timed if each == name)
             yield Result(f"switching {name}", taken, bare, "ms", 2)
         page.close()
+
+
+def during_an_audit(browser: Browser) -> Iterator[Result]:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        serve([*APP, str(write_log(Path(folder), 1000))]) as address,
+    ):
+        page = _open(browser, f"{address}/?conversation=cracked-blender", ".hl-board")
+        pill = page.locator(".st-key-stop button").nth
+        trip = [
+            (pill(0), ".hl-board", "of billing"),
+            (pill(2), ".hl-board", "of shipping"),
+        ] * _CLICKS
+        alone = median(_click(page, *step) for step in trip)
+        auditor = _open(browser, f"{address}/across?sample=all", "[role=progressbar]")
+        auditor.wait_for_selector(".hl-totals", timeout=120_000)
+        during = median(_click(page, *step) for step in trip)
+        if not auditor.get_by_role("progressbar").count():
+            raise SystemExit("The audit ended before the clicks did.")
+        auditor.get_by_role("button", name="Stop").click()
+        settle(auditor, ".hl-verdict")
+        auditor.close()
+        page.close()
+    yield Result("a click by another visitor during an audit", during, alone, "ms", 2)
 
 
 def visitors(browser: Browser) -> Iterator[Result]:

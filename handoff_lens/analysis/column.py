@@ -49,12 +49,15 @@ class Outcome:
 class Column:
     """Counts, prices and checks one mode's run. A request is named by its moment's key."""
 
-    def __init__(self, expectations: Expectations, mode: Mode, run: Run) -> None:
+    def __init__(
+        self, expectations: Expectations, mode: Mode, run: Run, counter: TokenCounter | None = None
+    ) -> None:
+        """Columns that are made on one thread may share a `counter`, and so count less."""
         self.expectations = expectations
         self.timeline = expectations.timeline
         self.mode = mode
         self.run = run
-        self._counter = TokenCounter()
+        self._counter = counter or TokenCounter()
         self._contents = Contents()
         self.tokens: dict[str, int] = {}
         self.caveats: dict[str, None] = {}

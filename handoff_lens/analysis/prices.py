@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import astuple, dataclass
 from datetime import UTC, date, datetime, time
 from decimal import Decimal
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -105,6 +106,7 @@ def flat_price(input: float, output: float, cached: float | None = None) -> Pric
     return Price(rates)
 
 
+@lru_cache(maxsize=256)
 def provider_of(model: str) -> str | None:
     """The id of the provider that lists this model, such as `openai`."""
     found = _find(model)

@@ -41,13 +41,14 @@ def read_data(text: str) -> Any:
 
 
 def write_data(data: Any) -> str:
+    """JSON without spaces, which takes fewer tokens."""
     if isinstance(data, str):
         return data if isinstance(data, Number) else encode_basestring(data)
     if isinstance(data, dict):
-        pairs = [f"{encode_basestring(key)}: {write_data(item)}" for key, item in data.items()]
-        return "{" + ", ".join(pairs) + "}"
+        pairs = [f"{encode_basestring(key)}:{write_data(item)}" for key, item in data.items()]
+        return "{" + ",".join(pairs) + "}"
     if isinstance(data, list):
-        return "[" + ", ".join(map(write_data, data)) + "]"
+        return "[" + ",".join(map(write_data, data)) + "]"
     return json.dumps(data)
 
 

@@ -12,6 +12,7 @@ from ..analysis.findings.facts import PERSONAL_DATA
 from ..analysis.needs import Need
 from ..analysis.prices import Price
 from ..analysis.tariff import tariff_of
+from ..analysis.tokens import TokenCounter
 from ..comparison import run_of
 from ..importers import Imported
 from ..modes import Framework, Mode
@@ -67,7 +68,7 @@ def examine(task: Task) -> Examined:
     imported, expectations = plan.prepared(task.imported)
     settings = settings_for(imported.scenario, plan.model, plan.api)
     price = tariff_of(settings.all_models, plan.price)
-    outcomes, runs = {}, {}
+    outcomes, runs, counter = {}, {}, TokenCounter()
     for mode in plan.modes:
         if mode.id in task.runs:
             run = pickle.loads(zlib.decompress(task.runs[mode.id]))
@@ -75,7 +76,7 @@ def examine(task: Task) -> Examined:
             run = run_of(imported, expectations.timeline, mode, settings)
             if task.keep_runs and not (mode.is_recorded or mode.policy):
                 runs[mode.id] = zlib.compress(pickle.dumps(run), 1)
-        outcome = Column(expectations, mode, run).outcome(price, settings)
+        outcome = Column(expectations, mode, run, counter).outcome(price, settings)
         outcomes[mode.id] = replace(outcome, findings=_causes(outcome.findings, expectations))
     delegations = len(expectations.timeline.delegations)
     met = rules_met(expectations) if plan.policy else frozenset()

@@ -96,9 +96,9 @@ def test_the_calls_shown_are_made_on_the_click_and_never_again(model):
 
 def test_a_click_on_a_plan_that_has_since_changed_sends_nothing(model):
     app = opened()
-    app.number_input[0].set_value(10)
+    app.text_input[0].set_value("a-dearer-model")
     app.button[0].click().run()
-    assert app.button[0].label == "Send 20 calls"
+    assert app.button[0].label == "Send 2 calls"
     assert app.session_state["live-sent"] == []
 
 

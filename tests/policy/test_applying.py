@@ -24,9 +24,9 @@ def result(output, call_id="1"):
 @pytest.mark.parametrize(
     ("rule", "output", "expected"),
     [
-        ("{fields: [a.b]}", '{"a": [{"b": 1.50, "c": 2}], "d": 3}', '{"a": [{"b": 1.50}]}'),
-        ("{fields: ['a.*.id']}", '{"a": {"k7": {"id": 1, "c": 2}}}', '{"a": {"k7": {"id": 1}}}'),
-        ("{fields: [a]}", "{'a': None, 'b': True}", '{"a": null}'),
+        ("{fields: [a.b]}", '{"a": [{"b": 1.50, "c": 2}], "d": 3}', '{"a":[{"b":1.50}]}'),
+        ("{fields: ['a.*.id']}", '{"a": {"k7": {"id": 1, "c": 2}}}', '{"a":{"k7":{"id":1}}}'),
+        ("{fields: [a]}", "{'a': None, 'b': True}", '{"a":null}'),
         ("{fields: [a]}", '{"a": 1, "b": "cut sho', "[dropped]"),
         ("{fields: [a]}", "Error: no such order", "Error: no such order"),
         ("{clip: 5}", "0123456789", "01234…"),
