@@ -1,4 +1,4 @@
-"""The limits in docs/query-handoff.md. When one of these fails, update that page."""
+"""The limits in docs/recipes.md. When one of these fails, update that page."""
 
 import pytest
 from langchain_core.messages import ToolMessage
