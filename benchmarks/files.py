@@ -29,7 +29,7 @@ def _past_a_limit() -> Iterator[tuple[str, str]]:
     """Most are just within the size limit, so that another limit has to stop them."""
     message = json.dumps({"role": "user", "content": "Hi"})
     aliases = (f"k{n}: &a{n} [{', '.join([f'*a{n - 1}'] * 9)}]\n" for n in range(1, 20))
-    yield "too large", " " * (limits.FILE_BYTES + 1)
+    yield "too large", " " * (limits.TEXT_BYTES + 1)
     yield "nested JSON", _filled("", '{"a":', "")
     yield "nested YAML", _filled("a:\n", "- ", "")
     yield "YAML aliases", "k0: &a0 [x]\n" + "".join(aliases)
@@ -47,7 +47,7 @@ def _past_a_limit() -> Iterator[tuple[str, str]]:
 
 
 def _filled(start: str, repeated: str, end: str) -> str:
-    return start + repeated * ((limits.FILE_BYTES - len(start + end)) // len(repeated)) + end
+    return start + repeated * ((limits.TEXT_BYTES - len(start + end)) // len(repeated)) + end
 
 
 def _refuse(text: str) -> list[float]:

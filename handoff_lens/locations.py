@@ -4,8 +4,11 @@ import os
 from pathlib import Path
 
 from . import limits
+from .errors import InputError
 
 _PACKAGE = Path(__file__).parent
+# SQLite keeps these beside a database, and reads them with it.
+_SIDE_FILES = ("-wal", "-shm", "-journal")
 
 
 def app_folder() -> Path:
@@ -26,8 +29,23 @@ def files_in(path: Path) -> list[Path]:
     found: list[Path] = []
     for folder, folders, names in os.walk(path):
         folders[:] = sorted(name for name in folders if not name.startswith("."))
-        visible = (Path(folder, name) for name in sorted(names) if not name.startswith("."))
+        beside = {name + ending for name in names for ending in _SIDE_FILES}
+        own = sorted(set(names) - beside)
+        visible = (Path(folder, name) for name in own if not name.startswith("."))
         found += filter(Path.is_file, visible)
         if len(found) > limits.FOLDER_FILES:
             break
     return found[: limits.FOLDER_FILES + 1]
+
+
+def folder_files(folder: Path) -> list[Path]:
+    """The files of a folder that the user named. Raises InputError for none, or too many."""
+    files = files_in(folder)
+    if len(files) > limits.FOLDER_FILES:
+        raise InputError(
+            f"{folder}: the folder is over the limit of {limits.FOLDER_FILES:,} files. "
+            "Name its subfolders one at a time."
+        )
+    if not files:
+        raise InputError(f"{folder}: the folder has no files.")
+    return files

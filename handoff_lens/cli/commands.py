@@ -6,11 +6,10 @@ from argparse import Namespace
 from contextlib import redirect_stdout
 from pathlib import Path
 
-from .. import comparison, limits
+from .. import comparison
 from ..analysis.tokens import TokenCounter
 from ..errors import InputError
-from ..importers import Imported, dump_scenario, load, read, read_file
-from ..importers.decode.text import decode
+from ..importers import Imported, dump_scenario, load, read
 from ..importers.requests import read_requests
 from ..modes import Mode, pick_modes
 from ..modes.custom import custom_modes
@@ -83,13 +82,15 @@ def import_(options: Namespace) -> int:
 
 
 def count(options: Namespace) -> int:
+    source = sys.stdin.buffer if options.file == "-" else Path(options.file)
+    counter, damaged = TokenCounter(), list[str]()
     try:
-        data = _standard_input() if options.file == "-" else read_file(Path(options.file))
-        requests = read_requests(decode(data))
+        totals = [counter.count(request).total for request in read_requests(source, damaged)]
     except InputError as error:
         raise InputError(f"{options.file}: {error}") from None
-    counter = TokenCounter()
-    say("".join(f"{counter.count(request).total}\n" for request in requests), end="")
+    for sentence in damaged:
+        tell("note", f"{sentence} It has no count.")
+    say("".join(f"{total}\n" for total in totals), end="")
     return 0
 
 
@@ -134,13 +135,7 @@ def _comparer(options: Namespace) -> Compare:
 
 def _load(options: Namespace) -> Imported:
     piped = options.file == "-"
-    imported = (
-        read(_standard_input(), options.index) if piped else load(options.file, options.index)
-    )
+    imported = read(sys.stdin.buffer, options.index) if piped else load(options.file, options.index)
     for note in imported.notes:
         tell("note", note)
     return imported
-
-
-def _standard_input() -> bytes:
-    return sys.stdin.buffer.read(limits.FILE_BYTES + 1)

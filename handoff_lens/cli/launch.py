@@ -4,9 +4,8 @@ import os
 import socket
 from pathlib import Path
 
-from .. import limits
 from ..errors import InputError
-from ..locations import app_folder, files_in, fixture_paths
+from ..locations import app_folder, fixture_paths, folder_files
 from .warm_up import warm_up
 
 CUSTOM_VARIABLE = "HANDOFF_LENS_CUSTOM"
@@ -38,13 +37,10 @@ def _checked(name: str) -> Path:
     from ..importers import load
 
     path = Path(name) if Path(name).exists() else fixture_paths().get(name, Path(name))
-    files = files_in(path)
-    if not path.is_dir():
+    if path.is_dir():
+        folder_files(path)
+    else:
         load(path)
-    elif len(files) > limits.FOLDER_FILES:
-        raise InputError(f"{name}: the folder is over the limit of {limits.FOLDER_FILES} files.")
-    elif not files:
-        raise InputError(f"{name}: the folder has no files.")
     return path.resolve()
 
 

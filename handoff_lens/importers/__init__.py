@@ -9,6 +9,8 @@ from .. import limits
 from ..errors import InputError, unknown
 from ..locations import fixture_paths
 from ..scenario import Scenario
+from .decode.stream import Source, unreadable
+from .decode.values import size_of
 from .dump import dump_scenario
 from .entries import FORMATS, Entry, Imported, read_conversations
 
@@ -31,12 +33,12 @@ def load(source: str | PathLike[str], index: int | None = None) -> Imported:
     """Load a file in any format, or a fixture by its name. Raises InputError with the cause."""
     path = find_file(source)
     try:
-        return read(read_file(path), index)
+        return read(path, index)
     except InputError as error:
         raise InputError(f"{path.name}: {error}") from None
 
 
-def read(data: bytes | str, index: int | None = None) -> Imported:
+def read(data: Source, index: int | None = None) -> Imported:
     """One conversation of a file's content, counted from 0. Without an index, the first."""
     entries = read_conversations(data)
     if index is not None and not 0 <= index < len(entries):
@@ -66,11 +68,18 @@ def read_scenario(data: bytes | str, index: int | None = None) -> Scenario:
 
 
 def read_file(path: Path) -> bytes:
+    """A file's bytes, for the app. `read_conversations` takes the path of a larger one."""
     try:
         with path.open("rb") as file:
-            return file.read(limits.FILE_BYTES + 1)
+            data = file.read(limits.UPLOAD_BYTES + 1)
     except OSError as error:
-        raise InputError(f"cannot be read: {error.strerror}.") from None
+        raise unreadable(error) from None
+    if len(data) > limits.UPLOAD_BYTES:
+        raise InputError(
+            f"the file is over the limit of {size_of(limits.UPLOAD_BYTES)} in the app. "
+            "Compress it with gzip, or read it on the command line."
+        )
+    return data
 
 
 def find_file(source: str | PathLike[str]) -> Path:

@@ -1,8 +1,9 @@
 """The conversations in a file, each loaded when it is asked for."""
 
-import re
-from collections.abc import Callable
-from dataclasses import dataclass, field
+import gc
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
@@ -11,9 +12,9 @@ from ..modes import Framework
 from ..run import Run
 from ..scenario import Scenario
 from . import formats
-from .decode.parsing import parse, unfence
-from .decode.text import decode
-from .decode.values import as_dict, as_list, as_name, check_count, sendable
+from .contents import Contents, read_contents
+from .decode.stream import Progress, Source
+from .decode.values import as_dict, as_list, as_name
 from .log import Found, shorten
 from .messages.content import UnknownShape
 from .native import is_scenario, validate
@@ -24,7 +25,7 @@ from .rebuild.recorded import recorded_run
 SCENARIO = "Handoff Lens scenario"
 FORMATS = (SCENARIO, *formats.NAMES)
 
-_HALF_EMOJI = re.compile(r"\\u[dD](?:[89abAB]..(?!\\u[dD][c-fC-F])|(?<!\\u[dD]...\\u[dD])[c-fC-F])")
+_SHOWN_DAMAGE = 5
 _SIMPLEST = '[{"role": "user", "content": "Hi"}, {"role": "assistant", "content": "Hello"}]'
 _SUPPORTED = f"Supported formats: {', '.join(FORMATS)}. The simplest is a list such as {_SIMPLEST}."
 
@@ -48,17 +49,23 @@ class Entry:
 
     label: str
     _load: Callable[[], Imported] = field(repr=False)
+    damaged: tuple[str, ...] = field(default=(), repr=False)
+    """A sentence for each line of the file that was left out. Its entries all have the same."""
 
     def load(self) -> Imported:
         """Raises InputError if this conversation cannot be read, whatever the others can."""
         return self._load()
 
-    def __reduce__(self) -> tuple[object, ...]:
-        """An entry is read before it is pickled, since reading it takes the whole file."""
+    def detached(self) -> "Entry":
+        """The same entry, already read, so that it no longer holds the whole file."""
         try:
-            return Entry, (self.label, partial(_given, self.load()))
+            return replace(self, _load=partial(_given, self.load()))
         except InputError as error:
-            return Entry, (self.label, partial(_given, error))
+            # A new error, because the traceback of this one holds the file too.
+            return replace(self, _load=partial(_given, InputError(str(error))))
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Entry, (self.label, self.detached()._load, self.damaged)
 
 
 def _given(result: Imported | InputError) -> Imported:
@@ -67,22 +74,74 @@ def _given(result: Imported | InputError) -> Imported:
     return result
 
 
-def read_conversations(data: bytes | str) -> list[Entry]:
-    """At least one entry, with the format told from the content. Raises InputError otherwise."""
-    text = unfence(decode(data))
-    parsed = sendable(parse(text)) if _HALF_EMOJI.search(text) else parse(text)
-    check_count(len(as_list(parsed)), "messages, calls or conversations")
-    entries = _entries(parsed, text) or _collection(parsed)
-    if not entries:
-        raise _unsupported(parsed)
+def read_conversations(data: Source, *, progress: Progress | None = None) -> list[Entry]:
+    """At least one entry, with the format told from the content. Raises InputError otherwise.
+
+    `data` is a file's bytes, its text, its `Path`, or the file opened in binary mode. `progress`
+    is called now and then with the share that is done, from 0 to 1.
+    """
+    report = progress or (lambda share: None)
+    with _collector_paused():
+        # The rest of the time goes to finding the conversations.
+        contents = read_contents(data, lambda share: report(0.8 * share))
+        entries = _listed(contents)
+    if notes := (*_damage_note(contents.damaged), *contents.notes):
+        entries = [
+            Entry(entry.label, partial(_noted, entry, notes), contents.damaged) for entry in entries
+        ]
+    report(1.0)
     return entries
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Parsing makes no cycles, yet looking for some takes most of the time on a large file."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+def _listed(contents: Contents) -> list[Entry]:
+    if contents.found:
+        return list(map(_entry, contents.found))
+    try:
+        if entries := _entries(contents.data, contents.text) or _collection(contents.data):
+            return entries
+        raise _unsupported(contents.data)
+    except InputError as error:
+        raise InputError(" ".join([str(error), *_damage_note(contents.damaged)])) from None
+
+
+def _damage_note(damaged: tuple[str, ...]) -> list[str]:
+    if not damaged:
+        return []
+    more = len(damaged) - _SHOWN_DAMAGE
+    rest = f" There are {more:,} more." if more > 0 else ""
+    return [f"Damaged parts of the file were left out: {' '.join(damaged[:_SHOWN_DAMAGE])}{rest}"]
+
+
+def _noted(entry: Entry, notes: tuple[str, ...]) -> Imported:
+    try:
+        imported = entry.load()
+    except InputError as error:
+        # What was left out may be the cause.
+        raise InputError(" ".join([str(error), *notes])) from None
+    return replace(imported, notes=(*notes, *imported.notes))
+
+
+def _entry(found: Found) -> Entry:
+    return Entry(found.label or found.format, partial(_import, found))
 
 
 def _entries(data: Any, text: str = "") -> list[Entry]:
     if is_scenario(data):
         label = shorten(as_name(data.get("title"))) or "Untitled conversation"
         return [Entry(label, lambda: Imported(validate(data, text), SCENARIO))]
-    return [Entry(f.label or f.format, partial(_import, f)) for f in formats.find(data)]
+    return list(map(_entry, formats.find(data)))
 
 
 def _collection(data: Any) -> list[Entry]:

@@ -5,11 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from .. import limits
 from ..errors import InputError
-from ..importers import Entry, Imported, find_file, read_conversations, read_file
+from ..importers import Entry, Imported, find_file, read_conversations
 from ..importers.entries import refusal
-from ..locations import files_in
+from ..locations import folder_files
 
 
 @dataclass(frozen=True)
@@ -32,18 +31,23 @@ class Listed:
 def conversations_in(sources: Sequence[str], index: int | None = None) -> Iterator[Listed]:
     """A file that cannot be read counts as one conversation, whose `load` says why."""
     for name, path in [found for source in sources for found in _files(source)]:
-        try:
-            data = sys.stdin.buffer.read(limits.FILE_BYTES + 1) if path is None else read_file(path)
-            entries = read_conversations(data)
-        except InputError as error:
-            yield Listed(name, None, refusal(error))
-            continue
-        if index is not None and not 0 <= index < len(entries):
-            last = len(entries) - 1
-            raise InputError(f"{name}: there is no conversation {index}: the last is {last}.")
-        for number, entry in enumerate(entries):
-            if index in (None, number):
-                yield Listed(name, number if len(entries) > 1 else None, entry)
+        yield from _conversations(name, path, index)
+
+
+def _conversations(name: str, path: Path | None, index: int | None) -> Iterator[Listed]:
+    try:
+        entries = read_conversations(path or sys.stdin.buffer)
+    except InputError as error:
+        yield Listed(name, None, refusal(error))
+        return
+    last = len(entries) - 1
+    if index is not None and not 0 <= index <= last:
+        raise InputError(f"{name}: there is no conversation {index}: the last is {last}.")
+    numbers = range(len(entries)) if index is None else [index]
+    for number in numbers:
+        # The caller still holds a file's last entry while the next file is read.
+        entry = entries[number].detached() if number == numbers[-1] else entries[number]
+        yield Listed(name, number if last else None, entry)
 
 
 def _files(source: str) -> list[tuple[str, Path | None]]:
@@ -52,9 +56,4 @@ def _files(source: str) -> list[tuple[str, Path | None]]:
     path = find_file(source)
     if not path.is_dir():
         return [(source, path)]
-    files = files_in(path)
-    if len(files) > limits.FOLDER_FILES:
-        raise InputError(f"{source}: the folder is over the limit of {limits.FOLDER_FILES} files.")
-    if not files:
-        raise InputError(f"{source}: the folder has no files.")
-    return [(str(file), file) for file in files]
+    return [(str(file), file) for file in folder_files(path)]

@@ -103,7 +103,7 @@ def endless_handoffs(count):
 @pytest.mark.parametrize(
     ("make", "limit"),
     [
-        (lambda: " " * (limits.FILE_BYTES + 1), "MB"),
+        (lambda: " " * (limits.TEXT_BYTES + 1), "MB"),
         (lambda: "[" * 100_000, "nesting"),
         (lambda: '{"a":' * 100 + "1" + "}" * 100, "nesting"),
         (lambda: "[" * 500 + "'a'" + "]" * 500, "nesting"),

@@ -1,18 +1,19 @@
 """Text to data: JSON, JSON Lines, a Python repr or YAML, bare or in a code fence."""
 
-import gc
 import json
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 from ... import limits
 from ...errors import InputError
 from .python_text import read_python
-from .values import as_list, check_count, check_nesting, too_deep, unpack
+from .values import as_list, check_lines, check_nesting, sendable, size_of, too_deep, unpack
 from .yaml_text import read_yaml
 
+AS_LINES = "Save it as JSON Lines, with one call, span or conversation a line."
+
+_DECODER = json.JSONDecoder(parse_constant=str, strict=False)
+_HALF_EMOJI = re.compile(r"\\u[dD](?:[89abAB]..(?!\\u[dD][c-fC-F])|(?<!\\u[dD]...\\u[dD])[c-fC-F])")
 _FENCE = re.compile(r"^(`{3,}+|~{3,}+)[^`\n]*$", re.MULTILINE)
 _HEADING = re.compile(r"(?:\s++|(?:#|//)[^\n]*+)*+")
 _JSON_START = re.compile(r'[\[{][\s\[{\]},]*+("|\Z)')
@@ -37,33 +38,66 @@ def after_gap(text: str, position: int) -> int:
     return gap.end() if (gap := _GAP.match(text, position)) else position
 
 
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Parsing makes no garbage, yet looking for some takes most of the time on a large file."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
+def is_json(text: str) -> bool:
+    """Whether a text begins as JSON does, however it goes on."""
+    return bool(_JSON_START.match(text, _after_heading(text)))
 
 
-@_collector_paused()
-def parse(text: str) -> Any:
+def parse(text: str, warnings: list[str]) -> Any:
     """The data. Several values in a row, as in JSON Lines, give a list."""
     if not text.strip():
         raise InputError("the file is empty.")
-    skipped = heading.end() if (heading := _HEADING.match(text)) else 0
+    data = _parse(text, warnings)
+    return sendable(data) if _HALF_EMOJI.search(text) else data
+
+
+def json_values(text: str) -> list[Any]:
+    """The objects and lists in a text. Raises JSONDecodeError, or InputError past a limit."""
+    most = limits.JSON_CONTAINERS
+    if len(text) > most and text.count("[") + text.count("{") > most:
+        raise InputError(
+            f"the JSON is over the limit of {most:,} lists and objects, or of {limits.NESTING} "
+            f"levels of nesting. {AS_LINES}"
+        )
+    values, position = [], after_gap(text, 0)
+    while position < len(text):
+        value, position = _decode(text, position)
+        values.append(value)
+        check_lines(len(values))
+        position = after_gap(text, position)
+    return values
+
+
+def fault_of(error: json.JSONDecodeError) -> tuple[str, bool]:
+    """What is wrong with some JSON, and whether it seems to be cut off."""
+    cut = error.pos >= len(error.doc.rstrip()) or error.msg.startswith("Unterminated")
+    return error.msg.removesuffix(" at").removesuffix(" starting"), cut
+
+
+def _after_heading(text: str) -> int:
+    return heading.end() if (heading := _HEADING.match(text)) else 0
+
+
+def _parse(text: str, warnings: list[str]) -> Any:
+    skipped = _after_heading(text)
     # Python refuses an indented first line, and errors should keep their line numbers.
     bare = "\n" * text.count("\n", 0, skipped) + text[skipped:]
-    if _JSON_START.match(text, skipped):
+    if is_json(text):
         return _read_json_or_repr(bare)
+    check_text_size(text)
     if _PYTHON_START.match(text, skipped):
         return read_python(bare)
     if text.startswith('"', skipped) and not isinstance(inner := unpack(bare), str):
         return inner
-    return read_yaml(text)
+    return read_yaml(text, warnings)
+
+
+def check_text_size(text: str) -> None:
+    if len(text) > limits.TEXT_BYTES:
+        raise InputError(
+            f"the file is over the limit of {size_of(limits.TEXT_BYTES)} for text that is not "
+            f"JSON. {AS_LINES}"
+        )
 
 
 def _read_json_or_repr(text: str) -> Any:
@@ -72,43 +106,31 @@ def _read_json_or_repr(text: str) -> Any:
     except json.JSONDecodeError as error:
         fault = error
     # Python reads `\/` differently, so it gets only what JSON cannot have meant.
-    if _PYTHON_WORD.match(text, fault.pos) and "\\/" not in text:
+    if _PYTHON_WORD.match(text, fault.pos) and "\\/" not in text and len(text) <= limits.TEXT_BYTES:
         try:
             return read_python(text)
         except InputError as error:
             if "over the limit" in str(error):
                 raise
-    cut = fault.pos >= len(text.rstrip()) or fault.msg.startswith("Unterminated")
-    cause = fault.msg.removesuffix(" at").removesuffix(" starting")
+    cause, cut = fault_of(fault)
     hint = " The file seems to be cut off." if cut else ""
     raise InputError(f"line {fault.lineno}, column {fault.colno}: not valid JSON: {cause}.{hint}")
 
 
 def _read_json(text: str) -> Any:
-    if text.count("[") + text.count("{") > limits.JSON_CONTAINERS:
-        raise InputError(
-            f"the JSON is over the limit of {limits.JSON_CONTAINERS:,} lists and objects, or of "
-            f"{limits.NESTING} levels of nesting."
-        )
-    decoder, values = json.JSONDecoder(parse_constant=str, strict=False), []
-    position = len(text) - len(text.lstrip())
-    while position < len(text):
-        value, position = _decode(decoder, text, position)
-        values.append(value)
-        check_count(len(values), "lines of JSON")
-        position = after_gap(text, position)
+    values = json_values(text)
     data = values[0] if len(values) == 1 else values
-    # The caller counts too, but only after the walk for nesting, which is slow on a huge list.
-    check_count(len(as_list(data)), "messages, calls or conversations")
+    # Before the walk for nesting, which is slow on a huge list.
+    check_lines(len(as_list(data)))
     check_nesting(data)
     return data
 
 
-def _decode(decoder: json.JSONDecoder, text: str, position: int) -> tuple[Any, int]:
+def _decode(text: str, position: int) -> tuple[Any, int]:
     if text[position] not in "[{":
         raise json.JSONDecodeError("Expecting an object or a list", text, position)
     try:
-        return decoder.raw_decode(text, position)
+        return _DECODER.raw_decode(text, position)
     except RecursionError:
         raise too_deep() from None
     except json.JSONDecodeError:

@@ -2,9 +2,7 @@
 
 import codecs
 
-from ... import limits
 from ...errors import InputError
-from .values import sendable
 
 # UTF-32 comes first because its little-endian mark starts with UTF-16's.
 _MARKS = [
@@ -15,18 +13,16 @@ _MARKS = [
 ]
 
 
-def decode(data: bytes | str) -> str:
+def decode(data: bytes) -> str:
     """Text with plain line ends and no byte-order mark."""
-    if len(data) > limits.FILE_BYTES:
-        raise InputError(f"the file is over the limit of {limits.FILE_BYTES // 1_000_000} MB.")
-    text: str = sendable(data) if isinstance(data, str) else _decode_bytes(data)
+    text = _decode_bytes(data)
     if "\0" in text:
-        raise InputError("this is not a text file.")
+        raise _not_text()
     return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _decode_bytes(data: bytes) -> str:
-    encoding = _guess_encoding(data)
+    encoding = guess_encoding(data)
     try:
         return data.decode(encoding)
     except UnicodeDecodeError as error:
@@ -34,10 +30,18 @@ def _decode_bytes(data: bytes) -> str:
         # the bad byte is damage, and reading it all as cp1252 would garble the rest.
         if encoding == "utf-8" and data.decode("utf-8", "ignore").isascii():
             return data.decode("cp1252", "replace")
-        raise InputError(f"byte {error.start} is not valid {encoding.upper()}.") from None
+        if encoding == "utf-8" and b"\0" in data:
+            raise _not_text() from None
+        raise InputError(
+            f"byte {error.start} is not valid {encoding.upper()}. Save the file again as UTF-8."
+        ) from None
 
 
-def _guess_encoding(data: bytes) -> str:
+def _not_text() -> InputError:
+    return InputError("this is not a text file. Export the conversation as JSON or JSON Lines.")
+
+
+def guess_encoding(data: bytes) -> str:
     for mark, encoding in _MARKS:
         if data.startswith(mark):
             return encoding

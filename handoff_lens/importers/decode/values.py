@@ -7,6 +7,8 @@ from ... import limits
 from ...errors import InputError
 from ...request import Json
 
+SPLIT_IT = "Split it into several files, and name their folder."
+
 
 def as_dict(value: object) -> Json:
     return value if isinstance(value, dict) else {}
@@ -18,7 +20,6 @@ def as_list(value: object) -> list[Any]:
 
 def as_records(value: object) -> list[Json]:
     """The objects of a list, or a lone object as a list of one."""
-    check_count(len(as_list(value)), "entries in a list")
     return [each for each in as_list(value) or [value] if isinstance(each, dict)]
 
 
@@ -95,8 +96,25 @@ def check_nesting(value: object) -> None:
 
 def check_count(count: int, what: str) -> None:
     if count > limits.RECORDS:
-        raise InputError(f"the file is over the limit of {limits.RECORDS:,} {what}.")
+        raise InputError(
+            f"the file is over the limit of {limits.RECORDS:,} {what}. "
+            "Keep only the part around the handoff."
+        )
+
+
+def check_lines(count: int) -> None:
+    if count > limits.LINES:
+        raise InputError(
+            f"the file is over the limit of {limits.LINES:,} lines or records. {SPLIT_IT}"
+        )
+
+
+def size_of(count: int) -> str:
+    """A limit on bytes, in words."""
+    return f"{count / 10**9:g} GB" if count >= 10**9 else f"{count / 10**6:g} MB"
 
 
 def too_deep() -> InputError:
-    return InputError(f"nesting is over the limit of {limits.NESTING} levels.")
+    return InputError(
+        f"nesting is over the limit of {limits.NESTING} levels. Flatten or remove the deepest part."
+    )

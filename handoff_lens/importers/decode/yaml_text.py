@@ -3,6 +3,7 @@
 import json
 import math
 import re
+from collections.abc import Iterator
 from typing import Any
 
 import yaml
@@ -17,11 +18,15 @@ JSON_NUMBER = re.compile(r"-?(0|[1-9]\d{0,3999})(\.\d+)?([eE][-+]?\d{1,3})?\Z", 
 _JSON_KEYS = {"args", "result", "parameters", "version", "arguments", "input_schema", "usage"}
 # In a longer text, finding the line would hold up the error for seconds.
 _SEARCHED_LENGTH = 500_000
+_PROSE_KEYS = {"user", "say", "query", "result", "greeting", "instructions", "content", "text"}
+# As in `Order #7731`, `#general` and `room # 4`.
+_NO_REMARK = re.compile(r"[ \t]+#\S| # \d")
 _NULL = "tag:yaml.org,2002:null"
 _MERGE = "tag:yaml.org,2002:merge"
 
 
-def read_yaml(text: str) -> Any:
+def read_yaml(text: str, warnings: list[str]) -> Any:
+    """The data. `warnings` gets a sentence if a comment seems to have swallowed words."""
     try:
         _check_size(text)
         node = yaml.compose(text, Loader=_Loader)
@@ -34,7 +39,16 @@ def read_yaml(text: str) -> Any:
         raise InputError(f"{where}not valid YAML: {error.problem}.{hint}") from None
     except (yaml.YAMLError, UnicodeError) as error:
         raise InputError(f"not valid YAML: {str(error).splitlines()[0]}.") from None
-    return None if node is None else _build(node, typed=False, depth=0)
+    if node is None:
+        return None
+    data = _build(node, typed=False, depth=0)
+    if lines := sorted(set(_lines_cut_short(node, "", text))):
+        where = ("line " if len(lines) == 1 else "lines ") + ", ".join(map(str, lines[:20]))
+        warnings.append(
+            "YAML takes a # after a space to begin a comment, so put quotes around a text that "
+            f"has one. The rest of the line was left out: {where}."
+        )
+    return data
 
 
 def tree_of(text: str) -> yaml.Node | None:
@@ -44,6 +58,21 @@ def tree_of(text: str) -> yaml.Node | None:
     except (yaml.YAMLError, UnicodeError):
         return None
     return tree
+
+
+def _lines_cut_short(node: yaml.Node, key: str, text: str) -> Iterator[int]:
+    """Where an unquoted text runs into a `#` that does not look like the start of a remark."""
+    if isinstance(node, yaml.MappingNode):
+        for name, value in node.value:
+            yield from _lines_cut_short(value, str(name.value), text)
+    elif isinstance(node, yaml.SequenceNode):
+        for item in node.value:
+            yield from _lines_cut_short(item, key, text)
+    elif isinstance(node, yaml.ScalarNode) and not node.style:
+        end = node.end_mark.index
+        in_prose = key in _PROSE_KEYS and node.value and text.startswith(" # ", end)
+        if in_prose or _NO_REMARK.match(text, end):
+            yield node.end_mark.line + 1
 
 
 def _unseen_cause(text: str, line: int) -> str:
@@ -87,7 +116,7 @@ def _check_limits(depth: int, values: int = 0) -> None:
     if values > limits.YAML_VALUES:
         raise InputError(
             f"with its aliases expanded, the YAML is over the limit of {limits.YAML_VALUES:,} "
-            "values."
+            "values. Save it as JSON, or split it."
         )
 
 
