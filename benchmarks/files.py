@@ -1,4 +1,4 @@
-"""How long the worst files take to refuse, and in how much memory."""
+"""How long large logs take to load, and the worst files to refuse, and in how much memory."""
 
 import json
 import subprocess
@@ -9,11 +9,28 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from handoff_lens import InputError, limits, load_scenario
+from handoff_lens.importers import load
 
+from .large_log import write_log
 from .result import Result, peak_megabytes
 
 _MOST_SECONDS = 2
 _MOST_MEGABYTES = 500
+
+
+def loads(megabytes: tuple[int, int] = (100, 1000)) -> Iterator[Result]:
+    """Time is set against parsing each line and keeping nothing, and memory against 1 GB."""
+    per_megabyte = []
+    for size in megabytes:
+        with tempfile.NamedTemporaryFile("w") as file:
+            write_log(file, size * 1_000_000)
+            seconds, peak = _in_a_new_process("load", file.name)
+            parsing = _time_parsing(Path(file.name))
+        yield Result(f"loading a log of {size:,} MB", seconds, parsing, "s", None)
+        yield Result(f"peak memory, a log of {size:,} MB", peak, 1000, "MB", 1)
+        per_megabyte.append(seconds / size)
+    small, large = (100 * seconds for seconds in per_megabyte)
+    yield Result("time for each 100 MB, the large log against the small", large, small, "s", 1.25)
 
 
 def refusals() -> Iterator[Result]:
@@ -26,10 +43,10 @@ def refusals() -> Iterator[Result]:
 
 
 def _past_a_limit() -> Iterator[tuple[str, str]]:
-    """Most are just within the size limit, so that another limit has to stop them."""
+    """Most are just within the size limit for text, so that another limit has to stop them."""
     message = json.dumps({"role": "user", "content": "Hi"})
     aliases = (f"k{n}: &a{n} [{', '.join([f'*a{n - 1}'] * 9)}]\n" for n in range(1, 20))
-    yield "too large", " " * (limits.TEXT_BYTES + 1)
+    yield "too large", "a" * (limits.TEXT_BYTES + 1)
     yield "nested JSON", _filled("", '{"a":', "")
     yield "nested YAML", _filled("a:\n", "- ", "")
     yield "YAML aliases", "k0: &a0 [x]\n" + "".join(aliases)
@@ -39,7 +56,7 @@ def _past_a_limit() -> Iterator[tuple[str, str]]:
     yield "JSON texts", _filled("[", '"ab",', '""]')
     yield "JSON numbers", _filled("[", "1.5,", "1]")
     yield "JSON messages", _filled('{"messages":[', f"{message},", f"{message}]}}")
-    yield "JSON lines", _filled("", '{"a":"bcd"}\n', "")
+    yield "JSON lines", '{"a":1}\n' * (limits.LINES + 1)
     yield "Python repr", _filled("[", "'a',", "]")
     yield "scenario turns", _filled('{"agents":[],"turns":[', '{"user":"a"},', "{}]}")
     long = json.dumps({"role": "user", "content": "word " * 190})
@@ -54,8 +71,26 @@ def _refuse(text: str) -> list[float]:
     with tempfile.NamedTemporaryFile("w") as file:
         file.write(text)
         file.flush()
-        printed = subprocess.check_output([sys.executable, "-m", __name__, file.name])
+        return _in_a_new_process("refuse", file.name)
+
+
+def _in_a_new_process(action: str, path: str) -> list[float]:
+    printed = subprocess.check_output([sys.executable, "-m", __name__, action, path])
     return [float(figure) for figure in printed.split()]
+
+
+def _time_parsing(path: Path) -> float:
+    start = time.perf_counter()
+    with path.open() as file:
+        for line in file:
+            json.loads(line)
+    return time.perf_counter() - start
+
+
+def _time_a_load(path: Path) -> None:
+    start = time.perf_counter()
+    load(path)
+    print(time.perf_counter() - start, peak_megabytes())
 
 
 def _time_a_refusal(path: Path) -> None:
@@ -71,4 +106,5 @@ def _time_a_refusal(path: Path) -> None:
 
 
 if __name__ == "__main__":
-    _time_a_refusal(Path(sys.argv[1]))
+    measure = _time_a_load if sys.argv[1] == "load" else _time_a_refusal
+    measure(Path(sys.argv[2]))

@@ -100,9 +100,10 @@ def _document_or_refusal(stream: Stream, start: bytes) -> Contents:
 
 def _document(stream: Stream) -> Contents:
     text = decode(whole_file(stream))
-    if not is_json(text) and (found := formats.find_in_text(text)):
+    if not is_json(text):
         check_text_size(text)
-        return Contents(found=found)
+        if found := formats.find_in_text(text):
+            return Contents(found=found)
     text, notes = unfence(text), list[str]()
     data = parse(text, notes)
     if isinstance(data, list):

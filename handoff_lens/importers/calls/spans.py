@@ -1,52 +1,29 @@
 """What all trace formats share: a tree of spans, some of which are agents, tools and models."""
 
-import math
-import re
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
-from datetime import UTC, datetime
+from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
-from typing import Any, Literal
+from typing import Any
 
 from ...errors import InputError
-from ...request import Json
-from ..decode.values import as_dict, as_list, as_name, as_records, as_text, dig, unpack
+from ..decode.values import as_dict, as_records, dig, unpack
 from ..log import Found, Log, Notes, Result, ToolCall, User, shorten
-from ..messages import is_item, label_of, messages_of
+from ..messages import label_of, messages_of
 from ..messages.content import loose_object, read_output
 from ..messages.langchain_messages import is_message, to_chat
 from .model_call import CallReader, ModelCall
 from .nesting import Nesting
 from .retries import drop_retries
+from .span import Span
 from .threads import Link, marks_of, thread_calls
+from .traced_call import missing_input, read_traced, without_request
 
-Kind = Literal["agent", "tool", "model", "other"]
-
-# What LangGraph's prebuilt agents call their own nodes.
-_INNER_NODES = {"agent", "model", "tools", "call_model", "model_request"}
-_OUTPUT_KEYS = {"role", "choices", "generations", "object", "tool_calls", "lc", "additional_kwargs"}
-_LIKE_MESSAGES = re.compile(r'"?[\[{].{0,200}"(role|messages|choices)\\?":', re.DOTALL)
 _MAX_DEPTH = 200
-
-
-@dataclass(frozen=True, eq=False)
-class Span:
-    """`read` gives the input and the output. A model's input is shaped like a request body."""
-
-    id: str
-    parent: str
-    trace: str
-    start: float
-    kind: Kind
-    name: str
-    read: Callable[[], tuple[Any, Any]]
-    agent: str = ""
-    session: str = ""
-    call_id: str = ""
-    aside: bool = False
-    """Whether the model calls in it are about the conversation, and no part of it."""
-    real: bool = False
-    """Whether a model's input is the very body that was sent."""
+_NOT_RECORDED = "There is no As recorded column, because the trace is incomplete"
+_DROPPED = (
+    "The tracer dropped attributes, since OpenTelemetry keeps 128 for a span. To keep them all, "
+    "set OTEL_SPAN_ATTRIBUTE_COUNT_LIMIT=100000 and trace again"
+)
 
 
 def find_traces(name: str, spans: list[Span], silent: str) -> list[Found]:
@@ -61,66 +38,6 @@ def find_traces(name: str, spans: list[Span], silent: str) -> list[Found]:
     return [Found(name, _label(group), partial(_read, group, silent)) for group in spoken]
 
 
-def as_body(value: Any) -> Json:
-    """A tracer's account of a model's input, in the shape of a request."""
-    value = _unpack_messages(value)
-    if isinstance(value, str):
-        return {"messages": [{"role": "user", "content": value}] if value else []}
-    body = value if isinstance(value, dict) else {"messages": value}
-    messages = as_list(body.get("messages"))
-    # LangChain sends a batch, nearly always of one.
-    if len(messages) == 1 and isinstance(messages[0], list) and not is_message(messages[0]):
-        return {**body, "messages": messages[0]}
-    return {"model": None, **body}
-
-
-def as_output(value: Any) -> Any:
-    """A model's output. JSON that holds no message is what the model said."""
-    data = _unpack_messages(value)
-    records = as_records(data)
-    if records and all(record.keys() & _OUTPUT_KEYS or is_item(record) for record in records):
-        return data
-    return as_text(value)
-
-
-def graph_agent(metadata: Any) -> str:
-    """The agent that LangGraph's metadata names: the innermost subgraph, or else the node."""
-    fields = as_dict(unpack(metadata))
-    path = as_name(fields.get("langgraph_checkpoint_ns")) or as_name(fields.get("langgraph_node"))
-    nodes = [step.partition(":")[0] for step in path.split("|")]
-    named = [node for node in nodes if node not in _INNER_NODES and not node.isdigit()]
-    return as_name(fields.get("lc_agent_name")) or (named or nodes)[-1 if named else 0]
-
-
-def is_aside(kind: Any, metadata: Any = None) -> bool:
-    """A guardrail, or a hook of LangChain's middleware, such as the one that summarises."""
-    node = as_name(dig(unpack(metadata), "langgraph_node"))
-    return as_name(kind).lower().startswith("guardrail") or "Middleware." in node
-
-
-def seconds(value: Any) -> float:
-    """A time that sorts, from a number, ISO text or a `[seconds, nanoseconds]` pair."""
-    try:
-        if isinstance(value, list):
-            return float(value[0]) + float(value[1]) / 1e9
-        if isinstance(value, str) and not re.fullmatch(r"[\d.]+", value):
-            time = datetime.fromisoformat(value)
-            return time.replace(tzinfo=time.tzinfo or UTC).timestamp()
-        return float(value) if math.isfinite(float(value)) else 0
-    except (ValueError, TypeError, IndexError, OverflowError):
-        return 0
-
-
-def _unpack_messages(value: Any) -> Any:
-    """Tracers cut long values short. What is left must not pass for somebody's words."""
-    data = unpack(value)
-    if isinstance(data, str) and _LIKE_MESSAGES.match(data):
-        raise InputError(
-            "a model's messages are not valid JSON. The tracer may have cut them short."
-        )
-    return data
-
-
 def _label(spans: list[Span]) -> str:
     first = next(span for span in spans if span.kind == "model")
     try:
@@ -132,9 +49,20 @@ def _label(spans: list[Span]) -> str:
 
 def _read(spans: list[Span], silent: str) -> Log:
     notes = Notes()
-    calls = list(_model_calls(spans, notes))
+    calls, gap = _model_calls(spans, notes)
     if not calls:
         raise InputError(silent)
+    if any(span.dropped for span in spans):
+        lost = any(span.partial for span in spans if span.kind == "model")
+        outcome = "Messages may be missing" if lost else "The messages were read from the raw input"
+        notes.add(f"{_DROPPED}. {outcome}")
+    if gap := gap or missing_input(calls):
+        notes.add(_NOT_RECORDED, gap)
+        calls = list(map(without_request, calls))
+    elif any(call.reply and call.reply.calls and not call.setup.tools for call in calls):
+        notes.add(
+            "The trace holds no tool definitions, so As recorded has fewer tokens than were sent"
+        )
     if unasked := _unasked_tools(spans, calls):
         notes.add("Tools that ran, but that no reply in the trace calls, were left out", *unasked)
     nesting = Nesting(thread_calls(drop_retries(calls)))
@@ -148,28 +76,44 @@ def _unasked_tools(spans: list[Span], calls: list[ModelCall]) -> list[str]:
     return [name for name in ran if name and name not in asked and not name.startswith("handoff")]
 
 
-def _model_calls(spans: list[Span], notes: Notes) -> Iterator[ModelCall]:
+def _model_calls(spans: list[Span], notes: Notes) -> tuple[list[ModelCall], str]:
+    """The calls, and what the spans are known to lack of their input."""
     by_id, reader = {span.id: span for span in spans if span.id}, CallReader()
     payloads = {span: span.read() for span in spans if span.kind == "model"}
     models = [span for span, (body, _) in payloads.items() if messages_of(as_dict(body))]
     if len(models) > 1 and not all(span.start for span in models):
         notes.add("Some spans have no start time, so calls were ordered by their length")
         models.sort(key=lambda span: len(messages_of(payloads[span][0])))
-    above = {span: list(_ancestors(span, by_id)) for span in models}
+    above = {span: list(_ancestors(span, by_id)) for span in payloads}
+    asides = {span for span in payloads if any(each.aside for each in (span, *above[span]))}
     # A framework and its client may both trace one call. The client's account is the nearer.
-    wrappers = {each for span in models for each in above[span][:2] if each.kind == "model"}
-    if any(span not in above and span not in wrappers for span in payloads):
-        notes.add("Model spans without messages were left out")
-    results = _Results([span for span in spans if span.kind == "tool"])
+    wrappers = {each for span in models for each in _wrappers(above[span])}
+    spoken, gap = set(models), ""
+    for span in payloads.keys() - spoken - wrappers - asides:
+        if spoken.isdisjoint(_wrappers(above[span])):
+            notes.add("Model spans without messages were left out")
+            gap = "a model's span has no messages"
+    results, calls = _Results([span for span in spans if span.kind == "tool"]), []
     for span in (span for span in models if span not in wrappers):
-        if any(each.aside for each in (span, *above[span])):
+        if span in asides:
             notes.add("Model calls that a guardrail or a middleware made were left out")
             continue
         try:
-            call = reader.read(*payloads[span], real=span.real)
+            call = read_traced(reader, span, *payloads[span])
         except InputError as error:
             raise type(error)(f"span {shorten(span.id)}: {error}") from None
-        yield _placed(call, span, above[span], results)
+        calls.append(_placed(call, span, above[span], results))
+        gap = "the tracer dropped attributes" if span.partial else gap
+    return calls, gap
+
+
+def _wrappers(above: list[Span]) -> Iterator[Span]:
+    """The model spans around one, up to a tool, inside which a call is a call of its own."""
+    for span in above:
+        if span.kind == "tool":
+            return
+        if span.kind == "model":
+            yield span
 
 
 def _ancestors(span: Span, by_id: dict[str, Span]) -> Iterator[Span]:

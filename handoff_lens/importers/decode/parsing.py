@@ -84,7 +84,6 @@ def _parse(text: str, warnings: list[str]) -> Any:
     bare = "\n" * text.count("\n", 0, skipped) + text[skipped:]
     if is_json(text):
         return _read_json_or_repr(bare)
-    check_text_size(text)
     if _PYTHON_START.match(text, skipped):
         return read_python(bare)
     if text.startswith('"', skipped) and not isinstance(inner := unpack(bare), str):

@@ -1,11 +1,12 @@
 """The attributes of OpenTelemetry's GenAI conventions, in their current and older forms."""
 
+import re
 from typing import Any
 
-from ...dialects import pick
+from ...dialects import Bill, pick
 from ...errors import InputError
 from ...request import Json
-from ..calls.spans import Kind
+from ..calls.span import Kind, traced_bill
 from ..decode.python_text import read_python
 from ..decode.values import as_dict, as_list, as_name, as_records, dig, indexed, unpack
 from ..messages.content import loose_object
@@ -21,14 +22,17 @@ _KINDS: dict[str, Kind] = {
 }
 _KIND_KEYS = ("gen_ai.operation.name", "traceloop.span.kind", "llm.request.type")
 _PROMPT_KEYS = {"gen_ai.prompt.0.content", "gen_ai.prompt.0.role", "gen_ai.input.messages"}
+# Operations whose spans may hold messages too, though they are no request to a chat model.
+_NO_CHAT = re.compile("embed|rerank|retriev|memory|workflow|agent|task|chain|plan|step|guardrail")
 _EVENT_ROLES = {f"gen_ai.{role}.message": role for role in ("system", "user", "assistant", "tool")}
 _PRINTED_PARTS = ("input_text", "output_text", "input_image", "image_url", "input_file", "refusal")
 _ITEM_REPRS = ("ResponseFunctionToolCall(", "ResponseReasoningItem(", "ResponseOutputMessage(")
 
 
 def describe(attributes: Json, name: str) -> tuple[Kind, str]:
-    otherwise: Kind = "model" if attributes.keys() & _PROMPT_KEYS else "other"
-    kind = _KINDS.get(as_name(pick(attributes, *_KIND_KEYS)), otherwise)
+    operation = as_name(pick(attributes, *_KIND_KEYS))
+    is_model = attributes.keys() & _PROMPT_KEYS and not _NO_CHAT.search(operation)
+    kind = _KINDS.get(operation, "model" if is_model else "other")
     named = as_name(pick(attributes, f"gen_ai.{kind}.name", "traceloop.entity.name"))
     return kind, named or name.removeprefix("invoke_agent ").removeprefix("execute_tool ")
 
@@ -40,6 +44,7 @@ def payload(kind: Kind, attributes: Json, events: Events) -> tuple[Any, Any]:
         given = pick(fields, "gen_ai.tool.call.arguments", "traceloop.entity.input")
         return given, pick(fields, "gen_ai.tool.call.result", "traceloop.entity.output")
     body = {
+        "model": fields.get("gen_ai.request.model"),
         "system": _instructions(fields.get("gen_ai.system_instructions")),
         "tools": unpack(fields.get("gen_ai.tool.definitions"))
         or indexed(fields, "llm.request.functions"),
@@ -52,6 +57,23 @@ def payload(kind: Kind, attributes: Json, events: Events) -> tuple[Any, Any]:
         _event("assistant", event) for name, event in events if name == "gen_ai.choice"
     ]
     return body, [item for message in said for item in _restore_items(message)]
+
+
+def bill(attributes: Json) -> Bill:
+    def count(*names: str) -> Any:
+        return pick(attributes, *(f"gen_ai.usage.{name}" for name in names))
+
+    return traced_bill(
+        count("input_tokens", "prompt_tokens"),
+        count("output_tokens", "completion_tokens"),
+        count("cache_read.input_tokens", "cache_read_input_tokens", "input_tokens.cached"),
+        count("cache_creation.input_tokens", "cache_creation_input_tokens"),
+    )
+
+
+def is_whole(attributes: Json) -> bool:
+    """Whether one attribute holds all of the input, so that no message can have been dropped."""
+    return "gen_ai.input.messages" in attributes
 
 
 def _instructions(value: Any) -> Any:

@@ -1,28 +1,32 @@
 """Langfuse traces, from its UI, its SDKs or its API, and bare lists of observations."""
 
+import re
+from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from ...dialects import pick
+from ...dialects import Bill, call_in, calls_in, pick
 from ...request import Json
-from ..calls.spans import (
+from ..calls.span import (
     Kind,
     Span,
     as_body,
     as_output,
-    find_traces,
     graph_agent,
     is_aside,
     seconds,
+    token_count,
+    traced_bill,
 )
-from ..decode.values import as_dict, as_list, as_name, as_records, dig
+from ..calls.spans import find_traces
+from ..decode.values import as_dict, as_list, as_name, as_records, dig, unpack
 from ..log import Found
 
 NAME = "Langfuse traces"
 NAMES = (NAME,)
 
 _KINDS: dict[str, Kind] = {"AGENT": "agent", "TOOL": "tool", "GENERATION": "model"}
-_TYPES = {*_KINDS, "SPAN", "CHAIN", "EVENT", "GUARDRAIL"}
+_TYPES = {*_KINDS, "SPAN", "CHAIN", "EVENT", "GUARDRAIL", "RETRIEVER", "EMBEDDING", "EVALUATOR"}
 _SILENT = (
     "this Langfuse export holds no generation with its messages. Download the trace with its "
     "observations, and with their inputs and outputs."
@@ -30,27 +34,44 @@ _SILENT = (
 
 
 def find(data: Any) -> list[Found]:
-    records = as_records(as_dict(data).get("data", data))
+    # The API gives a page at a time, under `data`.
+    records = [each for page in as_records(data) for each in as_records(page.get("data", page))]
     if not any(_is_trace(record) or _is_observation(record) for record in records):
         return []
-    return find_traces(NAME, [span for record in records for span in _spans(record)], _SILENT)
+    spans: dict[object, Span] = {}
+    for number, (observation, trace) in enumerate(_observations(records)):
+        span = _span(observation, trace)
+        # Pages overlap if observations arrive while they are fetched.
+        spans[(span.trace, span.id) if span.id else number] = span
+    return find_traces(NAME, list(spans.values()), _SILENT)
 
 
 def _is_trace(record: Json) -> bool:
     trace = as_dict(record.get("trace")) or record
-    return "observations" in trace.keys() | record.keys() and "id" in trace
+    if "observations" in trace.keys() | record.keys() and "id" in trace:
+        return True
+    return any(map(_is_observation, as_records(record.get("observations"))))
 
 
 def _is_observation(record: Json) -> bool:
-    return as_name(record.get("type")) in _TYPES and bool(pick(record, "traceId", "trace_id"))
+    placed = pick(record, "traceId", "trace_id") or {"id", "startTime"} <= record.keys()
+    return as_name(record.get("type")) in _TYPES and bool(placed)
 
 
-def _spans(record: Json) -> list[Span]:
-    if _is_observation(record):
-        return [_span(record, {})]
-    trace = as_dict(record.get("trace")) or record
-    observations = record.get("observations") or trace.get("observations")
-    return [_span(observation, trace) for observation in as_records(observations)]
+def _observations(records: list[Json]) -> Iterator[tuple[Json, Json]]:
+    """Each observation with its trace."""
+    path: list[Any] = []
+    for record in records:
+        trace = as_dict(record.get("trace")) or record
+        if listed := record.get("observations") or trace.get("observations"):
+            yield from ((observation, trace) for observation in as_records(listed))
+        elif isinstance(depth := record.get("depth"), int):
+            # The log view lists the tree from the top down, with depths in place of parents.
+            path = [*path[:depth], record.get("id")]
+            parent = path[-2] if len(path) > 1 else None
+            yield {"parentObservationId": parent, **record}, {}
+        elif _is_observation(record):
+            yield record, {}
 
 
 def _span(observation: Json, trace: Json) -> Span:
@@ -65,8 +86,27 @@ def _span(observation: Json, trace: Json) -> Span:
         read=partial(_model_payload if kind == "model" else _payload, observation),
         agent=graph_agent(observation.get("metadata")),
         aside=is_aside(observation.get("type"), observation.get("metadata")),
-        session=as_name(pick(trace or observation, "sessionId", "session_id")),
+        session=as_name(pick({**observation, **trace}, "sessionId", "session_id")),
+        model=as_name(pick(observation, "model", "providedModelName", "provided_model_name"))
+        or as_name(dig(unpack(observation.get("metadata")), "ls_model_name")),
+        bill=_bill(observation),
     )
+
+
+def _bill(observation: Json) -> Bill:
+    usage = as_dict(unpack(pick(observation, "usageDetails", "usage_details", "usage")))
+    counts = {key: token_count(value) or 0 for key, value in usage.items()}
+    if "input" not in counts:
+        flat = pick(observation, "inputUsage", "promptTokens")
+        return traced_bill(flat, pick(observation, "outputUsage", "completionTokens"))
+    given, output = counts["input"], counts.get("output", 0)
+    # Langfuse keeps cached and reasoning tokens apart, though some integrations count them in.
+    if counts.get("total") != given + output:
+        given = sum(count for key, count in counts.items() if "input" in key)
+        output = sum(count for key, count in counts.items() if "output" in key)
+    cached = [count for key, count in counts.items() if "cache_read" in key or "cached" in key]
+    written = [count for key, count in counts.items() if re.search("cache_(creation|write)", key)]
+    return traced_bill(given, output, max(cached, default=None), max(written, default=0))
 
 
 def _payload(observation: Json) -> tuple[Any, Any]:
@@ -77,10 +117,25 @@ def _model_payload(observation: Json) -> tuple[Json, Any]:
     body = as_body(observation.get("input"))
     messages = as_list(body.get("messages"))
     if schemas := [message["content"] for message in messages if _is_schema(message)]:
-        said = [message for message in messages if not _is_schema(message)]
-        body = {**body, "tools": schemas, "messages": said}
+        body = {**body, "tools": schemas}
+    if messages:
+        body = {**body, "messages": list(_with_roles(messages))}
     failed = observation.get("level") == "ERROR"
     return body, None if failed else as_output(observation.get("output"))
+
+
+def _with_roles(messages: list[Any]) -> Iterator[Any]:
+    """Some integrations write a tool's name in place of its result's role."""
+    called: set[str] = set()
+    for message in messages:
+        role, extra = as_name(dig(message, "role")), dig(message, "additional_kwargs")
+        if role in called and role not in ("user", "assistant", "system", "tool"):
+            call_id = message.get("tool_call_id") or dig(extra, "tool_call_id")
+            yield {**message, "role": "tool", "name": role, "tool_call_id": call_id}
+        elif not _is_schema(message):
+            calls = as_records(calls_in(message) or calls_in(extra))
+            called.update(as_name(call_in(call)[1]) for call in calls)
+            yield message
 
 
 def _is_schema(message: Any) -> bool:

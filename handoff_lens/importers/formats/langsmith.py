@@ -4,11 +4,20 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from ...dialects import pick
+from ...dialects import Bill, bill_in, pick
 from ...request import Json
-from ..calls.model_call import is_provider_response
-from ..calls.spans import Kind, Span, as_body, find_traces, graph_agent, is_aside, seconds
-from ..decode.values import as_dict, as_name, as_records, dig
+from ..calls.span import (
+    Kind,
+    Span,
+    as_body,
+    graph_agent,
+    is_aside,
+    seconds,
+    sent_options,
+    traced_bill,
+)
+from ..calls.spans import find_traces
+from ..decode.values import as_dict, as_list, as_name, as_records, dig
 from ..log import Found
 
 NAME = "LangSmith runs"
@@ -56,15 +65,37 @@ def _span(run: Json) -> Span:
         agent=graph_agent(metadata),
         aside=is_aside(run.get("run_type"), metadata),
         session=as_name(pick(metadata, "thread_id", "session_id", "conversation_id")),
-        real=is_provider_response(run.get("outputs")) and bool(dig(run, "inputs", "model")),
+        model=as_name(metadata.get("ls_model_name") or pick(_options(run), "model", "model_name")),
+        bill=_bill(run, metadata),
     )
+
+
+def _options(run: Json) -> Json:
+    return as_dict(dig(run, "extra", "invocation_params"))
+
+
+def _reply_fields(run: Json) -> Json:
+    """The fields of the first message in LangChain's result, which is a list for each prompt."""
+    batch = as_list(dig(run, "outputs", "generations"))
+    first = next(iter(as_records(batch[0] if batch else None)), {})
+    return as_dict(dig(first, "message", "kwargs") or first.get("message"))
+
+
+def _bill(run: Json, metadata: Json) -> Bill:
+    for holder in (_reply_fields(run), run.get("outputs"), metadata):
+        if usage := as_dict(dig(holder, "usage_metadata")):
+            details = as_dict(usage.get("input_token_details"))
+            # On another service tier the key is such as `priority_cache_read`.
+            cached = pick(details, *(key for key in details if key.endswith("cache_read")))
+            counts = usage.get("input_tokens"), usage.get("output_tokens")
+            return traced_bill(*counts, cached, details.get("cache_creation"))
+    summed = pick(dig(run, "outputs", "llm_output"), "token_usage", "usage")
+    return traced_bill(*bill_in({"usage": summed or run}))
 
 
 def _model_payload(run: Json) -> tuple[Json, Any]:
     body = as_body(as_dict(run.get("inputs")))
-    if tools := dig(run, "extra", "invocation_params", "tools"):
-        body = {"tools": tools, **body}
-    return body, None if run.get("error") else run.get("outputs")
+    return {**sent_options(_options(run)), **body}, None if run.get("error") else run.get("outputs")
 
 
 def _tool_payload(run: Json) -> tuple[Any, Any]:

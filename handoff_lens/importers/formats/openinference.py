@@ -2,14 +2,20 @@
 
 from typing import Any
 
-from ...dialects import pick
+from ...dialects import Bill, pick
+from ...errors import InputError
 from ...request import Json
-from ..calls.spans import Kind, as_body, as_output
+from ..calls.model_call import is_provider_response
+from ..calls.span import Kind, as_body, as_output, sent_options, traced_bill
 from ..decode.values import as_dict, as_name, as_records, indexed, unpack
+from ..log import Notes
+from ..messages import messages_of, read_messages
+from ..messages.langchain_messages import to_plain
 
 NAME = "OpenInference spans"
 KIND = "openinference.span.kind"
 
+_INSTRUCTING = ("system", "developer")
 _KINDS: dict[str, Kind] = {"AGENT": "agent", "TOOL": "tool", "LLM": "model"}
 
 
@@ -23,16 +29,14 @@ def payload(kind: Kind, attributes: Json, events: object) -> tuple[Any, Any]:
     given, output = attributes.get("input.value"), attributes.get("output.value")
     if kind != "model":
         return given, output
-    messages = [_message(each) for each in indexed(attributes, "llm.input_messages")]
-    body = {"messages": _with_images(messages, given)} if messages else as_body(given)
-    tools = [each.get("tool.json_schema") for each in indexed(attributes, "llm.tools")]
     options = as_dict(unpack(attributes.get("llm.invocation_parameters")))
-    body = {
-        "tools": tools or options.get("tools"),
-        "previous_response_id": options.get("previous_response_id"),
-        **body,
-    }
+    tools = [each.get("tool.json_schema") for each in indexed(attributes, "llm.tools")]
+    body = {**sent_options(options), **({"tools": tools} if tools else {}), **_input(attributes)}
     said = [_message(each) for each in indexed(attributes, "llm.output_messages")]
+    response = unpack(output)
+    is_chunk = any("delta" in choice for choice in as_records(pick(response, "choices")))
+    if is_provider_response(response) and not is_chunk:
+        return body, response
     # A refusal is not among the flattened fields.
     refused = "refusal" in as_name(output) and not any(
         pick(m, "content", "tool_calls") for m in said
@@ -41,15 +45,49 @@ def payload(kind: Kind, attributes: Json, events: object) -> tuple[Any, Any]:
     return body, {"id": options.get("id"), "messages": said} if flattened else as_output(output)
 
 
-def _with_images(messages: list[Json], given: Any) -> list[Json]:
-    """Some instrumentations flatten a user's words and leave the images in the raw input."""
-    raw = as_records(unpack(given)) if '"image_url"' in as_name(given) else []
-    if len(raw) != len(messages):
-        return messages
-    return [
-        whole if flat["role"] == whole.get("role") == "user" else flat
-        for flat, whole in zip(messages, raw, strict=True)
-    ]
+def bill(attributes: Json) -> Bill:
+    names = ("prompt", "completion", "prompt_details.cache_read", "prompt_details.cache_write")
+    return traced_bill(*(attributes.get(f"llm.token_count.{name}") for name in names))
+
+
+def is_whole(attributes: Json) -> bool:
+    """Whether one attribute holds all of the input, so that no message can have been dropped."""
+    return bool(_raw_body(attributes.get("input.value")))
+
+
+def has_lost_its_start(attributes: Json) -> bool:
+    """The oldest attributes are dropped first, and not every exporter says that it did."""
+    keys = [key for key in attributes if key.startswith("llm.input_messages.")]
+    has_roles = any(key.endswith(".message.role") for key in keys)
+    return has_roles and "llm.input_messages.0.message.role" not in keys
+
+
+def _input(attributes: Json) -> Json:
+    """The raw input where it can be read, since flattening loses images, names and items."""
+    given, listed = attributes.get("input.value"), indexed(attributes, "llm.input_messages")
+    if has_lost_its_start(attributes):
+        listed = [each for each in listed if "message.role" in each]
+    flat = list(map(_message, listed))
+    body = _raw_body(given)
+    if not body:
+        return {"messages": flat} if flat else as_body(given)
+    first = as_dict(to_plain(messages_of(body)[0]))
+    is_instructed = pick(body, "system", "instructions") or first.get("role") in _INSTRUCTING
+    if flat and flat[0]["role"] in _INSTRUCTING and not is_instructed:
+        return {**body, "system": flat[0]["content"]}
+    return body
+
+
+def _raw_body(given: Any) -> Json:
+    """Nothing if the raw input is cut short, or is in a shape of the instrumented library's own."""
+    data = unpack(given)
+    if not isinstance(data, dict | list):
+        return {}
+    body = as_body(data)
+    try:
+        return body if read_messages(messages_of(body), Notes()) else {}
+    except InputError:
+        return {}
 
 
 def _message(fields: Json) -> Json:

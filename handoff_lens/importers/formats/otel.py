@@ -6,7 +6,8 @@ from typing import Any
 
 from ...dialects import pick
 from ...request import Json
-from ..calls.spans import Span, find_traces, graph_agent, is_aside, seconds
+from ..calls.span import NO_BILL, Span, graph_agent, is_aside, seconds, token_count
+from ..calls.spans import find_traces
 from ..decode.values import as_dict, as_list, as_name, as_records, dig, unpack
 from ..log import Found
 from . import genai, openinference
@@ -20,6 +21,8 @@ _WRAPPERS = (
 )
 _PREFIXES = ("gen_ai.", "openinference.")
 _ID_KEYS = ("span_id", "spanId", "spanID", "context.span_id")
+_MODEL_KEYS = ("gen_ai.response.model", "llm.model_name", "gen_ai.request.model")
+_DROPPED_KEYS = ("droppedAttributesCount", "dropped_attributes_count", "dropped_attributes")
 _SILENT = (
     "these spans hold no model call with its messages. Turn on the capture of message content, "
     "or record a call log."
@@ -50,6 +53,8 @@ def _span(record: Json, attributes: Json) -> Span:
     fields = {**as_dict(record.get("context")), **record}
     parent = pick(record, "parent_span_id", "parentSpanId", "parent_id", "parentId")
     metadata = attributes.get("metadata") or _traceloop_metadata(attributes)
+    dropped = kind == "model" and _has_dropped(record, attributes)
+    bills = (each.bill(attributes) for each in (convention, genai))
     return Span(
         id=as_name(pick(fields, *_ID_KEYS)),
         parent=as_name(parent or dig(record, "parentSpanContext", "spanId") or _jaeger(record)),
@@ -64,7 +69,17 @@ def _span(record: Json, attributes: Json) -> Span:
         aside=is_aside(pick(attributes, openinference.KIND, "gen_ai.operation.name"), metadata),
         session=as_name(pick(attributes, "session.id", "gen_ai.conversation.id")),
         call_id=as_name(pick(attributes, "gen_ai.tool.call.id", "tool.id")),
+        model=as_name(pick(attributes, *_MODEL_KEYS)),
+        bill=next((bill for bill in bills if bill.input), NO_BILL),
+        response_id=as_name(attributes.get("gen_ai.response.id")),
+        dropped=dropped,
+        partial=dropped and not convention.is_whole(attributes),
     )
+
+
+def _has_dropped(record: Json, attributes: Json) -> bool:
+    counts = (token_count(record.get(key)) for key in _DROPPED_KEYS)
+    return any(counts) or openinference.has_lost_its_start(attributes)
 
 
 def _jaeger(record: Json) -> Any:

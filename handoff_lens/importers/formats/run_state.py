@@ -5,9 +5,10 @@ from typing import Any
 
 from ...dialects import pick
 from ...request import Json
-from ..decode.values import as_dict, as_list, as_name, as_records, dig
+from ..decode.values import as_dict, as_list, as_name, as_records, as_text, dig
 from ..log import Found, Log, Notes
 from ..messages import label_of, read_messages
+from ..messages.nested_history import expand
 
 NAME = "Agents SDK RunState"
 NAMES = (NAME,)
@@ -32,7 +33,44 @@ def _read(state: Json) -> Log:
     kept = [item for item in items if item.get("type") != "tool_approval_item"]
     if len(kept) < len(items):
         notes.add("Requests for approval were left out, since they repeat their calls")
-    return Log(read_messages([*_input(state), *map(_raw, kept)], notes), notes)
+    made, given = list(map(_raw, kept)), _input(state)
+    opened = expand(given, notes)
+    has_handoff = len({item["sender"] for item in made}) > 1 or any(m["target"] for m in made)
+    if has_handoff and _was_filtered(state, opened):
+        notes.add(
+            "A handoff's filter rewrote the history, and a RunState keeps only what the filter "
+            "gave. What stands as the user's words may be the filter's"
+        )
+    elif has_handoff and opened == given:
+        notes.add("If a handoff's filter rewrote the input, a RunState has lost the user's words")
+    earlier = _before_the_run(opened, made) if has_handoff else opened
+    return Log(read_messages([*earlier, *made], notes), notes)
+
+
+def _before_the_run(given: list[Any], made: list[Json]) -> list[Any]:
+    """A nested handoff copies the run's items into its input, where they name no agent."""
+    asked = [number for number, each in enumerate(given) if dig(each, "role") == "user"]
+    start = asked[-1] + 1 if asked else 0
+    own = set(map(_identity, made))
+    return given[:start] + [each for each in given[start:] if _identity(each) not in own]
+
+
+def _identity(item: Any) -> tuple[str, str]:
+    if call_id := as_name(pick(item, "call_id", "callId")):
+        return as_name(item.get("type")), call_id
+    content = dig(item, "content")
+    words = [as_text(block.get("text")) for block in as_records(content)] or [as_text(content)]
+    return "message", "".join(words).strip()
+
+
+def _was_filtered(state: Json, given: list[Any]) -> bool:
+    """Whether a filter left a trace: calls of the model's that the run's own items lack."""
+    generated = as_records(pick(state, "generated_items", "generatedItems"))
+    seen = {_identity(each) for each in [*given, *map(_raw, generated)]}
+    responses = as_records(pick(state, "model_responses", "modelResponses"))
+    said = (each for response in responses for each in as_records(response.get("output")))
+    calls = (_identity(each) for each in said if each.get("type") == "function_call")
+    return not seen.issuperset(calls)
 
 
 def _raw(item: Json) -> Json:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import chain, groupby
 from typing import Any
 
-from ...dialects import calls_in, pick
+from ...dialects import block_kind, calls_in, pick, words_in
 from ...errors import InputError
 from ...request import Api, Json
 from ..decode.values import as_dict, as_list, as_name, as_records, as_text, check_count, dig
@@ -26,7 +26,7 @@ REQUEST_KEYS = {"model", "tools", "functions", "system", "instructions"}
 _CALL_ITEMS = {"function_call", "custom_tool_call"}
 _RESULT_ITEMS = {"function_call_output", "custom_tool_call_output", "function_call_result"}
 _OTHER_ITEMS = ("reasoning", "item_reference", "compaction", "mcp_", "tool_search_")
-_ROLES = {"human": "user", "ai": "assistant", "developer": "system", "function": "tool"}
+ROLES = {"human": "user", "ai": "assistant", "developer": "system", "function": "tool"}
 # How LangGraph's supervisor names a speaker with `include_agent_name="inline"`.
 _INLINE_NAME = re.compile(r"<name>([^<]+)</name><content>(.*)</content>", re.DOTALL)
 # Where other SDKs keep what these formats keep in `content` and `tool_calls`.
@@ -74,12 +74,11 @@ def split_setup(body: Json, items: list[Item], notes: Notes) -> tuple[Setup, lis
 def label_of(messages: list[Any]) -> str:
     """The first user's words, without reading the whole conversation."""
     for message in messages[:20]:
-        is_chain = langchain_messages.is_message(message)
-        chat = langchain_messages.to_chat(message) if is_chain else as_dict(message)
+        chat = as_dict(langchain_messages.to_plain(message))
         if chat.get("role") in ("user", "human"):
-            content = chat.get("content")
-            texts = [as_text(block.get("text")) for block in as_records(content)]
-            return shorten(" ".join(texts) or as_text(content))
+            content = pick(chat, "content", "parts")
+            texts = [as_text(words_in(b)) for b in as_records(content) if block_kind(b) == "text"]
+            return shorten(" ".join(texts) if as_records(content) else as_text(content))
     return ""
 
 
@@ -98,8 +97,7 @@ def is_item(message: Json) -> bool:
 
 
 def _read_message(value: Any, notes: Notes) -> list[Item]:
-    if langchain_messages.is_message(value):
-        value = langchain_messages.to_chat(value)
+    value = langchain_messages.to_plain(value)
     if not is_message(value):
         raise UnknownShape("expected a message with a role.")
     if is_item(value):
@@ -107,7 +105,7 @@ def _read_message(value: Any, notes: Notes) -> list[Item]:
     if foreign := [key for key in _FOREIGN_KEYS.intersection(value) if value[key]]:
         raise UnknownShape(f"unknown key '{min(foreign)}'.")
     role = as_name(value["role"]).lower()
-    match _ROLES.get(role, role):
+    match ROLES.get(role, role):
         case "system":
             return [Setup(read_content(_body(value), notes).text)]
         case "user":

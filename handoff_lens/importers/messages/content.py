@@ -1,6 +1,7 @@
 """A message's content: text, or blocks as OpenAI, Anthropic, LangChain and GenAI spans write."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,7 +10,7 @@ from ...dialects import pick
 from ...errors import InputError
 from ...request import Json
 from ..decode.python_text import read_python
-from ..decode.values import as_dict, as_name, as_text, check_count, unpack
+from ..decode.values import as_dict, as_list, as_name, as_records, as_text, check_count, unpack
 from ..log import Notes, Result, ToolCall, shorten
 
 NOT_REPLAYED = "Left out, because a scenario cannot hold it"
@@ -76,7 +77,7 @@ def read_output(value: Any, notes: Notes) -> str:
 def read_tools(value: Any, notes: Notes) -> tuple[Json, ...]:
     """Tool definitions in the scenario's shape."""
     tools = []
-    for tool in map(as_dict, map(unpack, value if isinstance(value, list) else [])):
+    for tool in _without_namespaces(value, notes):
         function = dialects.flat_tool(tool)
         schema = unpack(function.get("parameters"))
         if name := as_name(function.get("name")):
@@ -85,6 +86,16 @@ def read_tools(value: Any, notes: Notes) -> tuple[Json, ...]:
         else:
             notes.add(NOT_REPLAYED, f"the hosted tool {as_name(tool.get('type'))}")
     return tuple(tools)
+
+
+def _without_namespaces(value: Any, notes: Notes) -> Iterator[Json]:
+    for tool in map(as_dict, map(unpack, as_list(value))):
+        if tool.get("type") == "namespace":
+            note = "The functions of a namespace are replayed as plain tools"
+            notes.add(note, as_name(tool.get("name")))
+            yield from as_records(tool.get("tools"))
+        else:
+            yield tool
 
 
 def loose_object(value: Any) -> Json | None:

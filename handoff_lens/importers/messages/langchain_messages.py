@@ -40,6 +40,11 @@ def to_chat(value: Any) -> Json:
     }
 
 
+def to_plain(value: Any) -> Any:
+    """A LangChain message as `to_chat` gives it. Anything else is left as it is."""
+    return to_chat(value) if is_message(value) else value
+
+
 def is_chunk(value: Any) -> bool:
     return is_message(value) and _class_name(as_dict(value)).endswith("Chunk")
 

@@ -1,0 +1,98 @@
+"""A model's span as a call that was really made, with its request, its model and its bill."""
+
+from dataclasses import replace
+from itertools import pairwise
+from typing import Any
+
+from ...dialects import Bill, bill_in, pick
+from ...request import Json
+from ..decode.values import as_dict, as_name, dig
+from ..log import Reply, Result, User
+from ..messages import is_item, messages_of
+from ..messages.wire import as_request
+from .model_call import CallReader, ModelCall
+from .span import Span
+
+_REDACTED = "__REDACTED__"
+
+
+def read_traced(reader: CallReader, span: Span, body: Json, output: Any) -> ModelCall:
+    account, response = _account(span, body, output), _response(span, output)
+    # The tracer's own account is read, since it may say more than was sent, such as where a
+    # handoff went. Only then is it put in the provider's shape.
+    call = reader.read(account, response, real=True)
+    if call.reply is None or call.reply.sent is None:
+        return call
+    sent = call.reply.sent
+    request = as_request({**account, "model": account.get("model") or sent.model})
+    return replace(call, reply=replace(call.reply, sent=replace(sent, body=request)))
+
+
+def without_request(call: ModelCall) -> ModelCall:
+    return replace(call, reply=replace(call.reply, sent=None)) if call.reply else call
+
+
+def missing_input(calls: list[ModelCall]) -> str:
+    """How the calls show that the tracer kept less than was sent. Empty if they do not."""
+    if not any(call.reply for call in calls):
+        return "no call in it has a reply"
+    items = [item for call in calls for item in call.inputs]
+    if any(isinstance(item, User | Reply | Result) and item.text == _REDACTED for item in items):
+        return "the tracer hid the messages"
+    if not any(isinstance(item, Result) for item in items) and _goes_on_after_a_tool(calls):
+        return "its requests leave out the tool calls and results before them"
+    bills: dict[str, int] = {}
+    for call in calls:
+        sent = call.reply.sent if call.reply else None
+        if sent and sent.bill.input:
+            key = repr((call.setup, sent.model, call.follows, call.inputs))
+            if bills.setdefault(key, sent.bill.input) != sent.bill.input:
+                return "requests that look the same in it were billed differently"
+    return ""
+
+
+def _goes_on_after_a_tool(calls: list[ModelCall]) -> bool:
+    """Whether an agent was asked again after its tool ran, as it is to be given the result."""
+    for call, after in pairwise(calls):
+        ran = call.reply and any(each.result for each in call.reply.calls)
+        same = (call.agent, call.trace, call.setup) == (after.agent, after.trace, after.setup)
+        if ran and same and call.inputs == after.inputs:
+            return True
+    return False
+
+
+def _account(span: Span, body: Json, output: Any) -> Json:
+    """The input, under the keys of the API that it went to."""
+    messages = messages_of(body)
+    # A response of the Responses API repeats the instructions and tools.
+    echoed = {key: dig(output, key) for key in ("instructions", "tools", "previous_response_id")}
+    known = {key: value for each in (echoed, body) for key, value in each.items() if value}
+    rest = {key: value for key, value in known.items() if key not in ("messages", "input")}
+    response_id = span.response_id or as_name(dig(output, "id"))
+    has_items = any(is_item(as_dict(message)) for message in messages)
+    is_responses = has_items or response_id.startswith("resp_") or pick(body, "input")
+    return {**rest, "input" if is_responses else "messages": messages}
+
+
+def _response(span: Span, output: Any) -> Any:
+    """The output, with the model and the usage that a tracer keeps beside it."""
+    if not output:
+        return output
+    response = output if isinstance(output, dict) else {"messages": [output]}
+    own = bill_in(response)
+    usage = response.get("usage") if own.input else _usage(span.bill)
+    model = as_name(response.get("model")) or span.model
+    return {
+        **response,
+        "id": response.get("id") or span.response_id,
+        "model": model,
+        "usage": usage,
+    }
+
+
+def _usage(bill: Bill) -> Json:
+    return {
+        "prompt_tokens": bill.input,
+        "completion_tokens": bill.output,
+        "prompt_tokens_details": {"cached_tokens": bill.cached, "cache_write_tokens": bill.written},
+    }
