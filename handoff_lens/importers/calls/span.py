@@ -1,10 +1,8 @@
 """One step of a trace, and the fields that tracers write alike."""
 
-import math
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from typing import Any, Literal
 
 from ...dialects import Bill
@@ -105,19 +103,6 @@ def is_aside(kind: Any, metadata: Any = None) -> bool:
     """A guardrail, or a hook of LangChain's middleware, such as the one that summarises."""
     node = as_name(dig(unpack(metadata), "langgraph_node"))
     return as_name(kind).lower().startswith("guardrail") or "Middleware." in node
-
-
-def seconds(value: Any) -> float:
-    """A time that sorts, from a number, ISO text or a `[seconds, nanoseconds]` pair."""
-    try:
-        if isinstance(value, list):
-            return float(value[0]) + float(value[1]) / 1e9
-        if isinstance(value, str) and not re.fullmatch(r"[\d.]+", value):
-            time = datetime.fromisoformat(value)
-            return time.replace(tzinfo=time.tzinfo or UTC).timestamp()
-        return float(value) if math.isfinite(float(value)) else 0
-    except (ValueError, TypeError, IndexError, OverflowError):
-        return 0
 
 
 def _unpack_messages(value: Any) -> Any:

@@ -1,7 +1,10 @@
 """What all trace formats share: a tree of spans, some of which are agents, tools and models."""
 
+import math
+import re
 from collections.abc import Iterator
 from dataclasses import replace
+from datetime import UTC, datetime
 from functools import partial
 from typing import Any
 
@@ -36,6 +39,19 @@ def find_traces(name: str, spans: list[Span], silent: str) -> list[Found]:
     if not spoken:
         raise InputError(silent)
     return [Found(name, _label(group), partial(_read, group, silent)) for group in spoken]
+
+
+def seconds(value: Any) -> float:
+    """A time that sorts, from a number, ISO text or a `[seconds, nanoseconds]` pair."""
+    try:
+        if isinstance(value, list):
+            return float(value[0]) + float(value[1]) / 1e9
+        if isinstance(value, str) and not re.fullmatch(r"[\d.]+", value):
+            time = datetime.fromisoformat(value)
+            return time.replace(tzinfo=time.tzinfo or UTC).timestamp()
+        return float(value) if math.isfinite(float(value)) else 0
+    except (ValueError, TypeError, IndexError, OverflowError):
+        return 0
 
 
 def _label(spans: list[Span]) -> str:

@@ -14,11 +14,10 @@ from ..calls.span import (
     as_output,
     graph_agent,
     is_aside,
-    seconds,
     token_count,
     traced_bill,
 )
-from ..calls.spans import find_traces
+from ..calls.spans import find_traces, seconds
 from ..decode.values import as_dict, as_list, as_name, as_records, dig, unpack
 from ..log import Found
 

@@ -12,11 +12,10 @@ from ..calls.span import (
     as_body,
     graph_agent,
     is_aside,
-    seconds,
     sent_options,
     traced_bill,
 )
-from ..calls.spans import find_traces
+from ..calls.spans import find_traces, seconds
 from ..decode.values import as_dict, as_list, as_name, as_records, dig
 from ..log import Found
 
@@ -67,6 +66,7 @@ def _span(run: Json) -> Span:
         session=as_name(pick(metadata, "thread_id", "session_id", "conversation_id")),
         model=as_name(metadata.get("ls_model_name") or pick(_options(run), "model", "model_name")),
         bill=_bill(run, metadata),
+        response_id=as_name(dig(_reply_fields(run), "response_metadata", "id")),
     )
 
 

@@ -1,5 +1,6 @@
 """The attributes of OpenInference, which Arize and Phoenix write."""
 
+import re
 from typing import Any
 
 from ...dialects import Bill, pick
@@ -57,9 +58,18 @@ def is_whole(attributes: Json) -> bool:
 
 def has_lost_its_start(attributes: Json) -> bool:
     """The oldest attributes are dropped first, and not every exporter says that it did."""
+    first, second = (f"llm.input_messages.{number}.message" for number in (0, 1))
     keys = [key for key in attributes if key.startswith("llm.input_messages.")]
-    has_roles = any(key.endswith(".message.role") for key in keys)
-    return has_roles and "llm.input_messages.0.message.role" not in keys
+    if f"{first}.role" in keys or not any(key.endswith(".message.role") for key in keys):
+        return False
+    # The Agents SDK's instrumentation starts at 1 where there are no instructions.
+    return f"{second}.role" not in keys or any(key.startswith(first) for key in keys)
+
+
+def response_id(attributes: Json) -> str:
+    """The id of a response of the Responses API, which LangChain keeps deep in its output."""
+    found = re.search(r'"id": ?"(resp_\w+)"', as_name(attributes.get("output.value")))
+    return found[1] if found else ""
 
 
 def _input(attributes: Json) -> Json:

@@ -6,8 +6,8 @@ from typing import Any
 
 from ...dialects import pick
 from ...request import Json
-from ..calls.span import NO_BILL, Span, graph_agent, is_aside, seconds, token_count
-from ..calls.spans import find_traces
+from ..calls.span import NO_BILL, Span, graph_agent, is_aside, token_count
+from ..calls.spans import find_traces, seconds
 from ..decode.values import as_dict, as_list, as_name, as_records, dig, unpack
 from ..log import Found
 from . import genai, openinference
@@ -71,7 +71,8 @@ def _span(record: Json, attributes: Json) -> Span:
         call_id=as_name(pick(attributes, "gen_ai.tool.call.id", "tool.id")),
         model=as_name(pick(attributes, *_MODEL_KEYS)),
         bill=next((bill for bill in bills if bill.input), NO_BILL),
-        response_id=as_name(attributes.get("gen_ai.response.id")),
+        response_id=as_name(attributes.get("gen_ai.response.id"))
+        or openinference.response_id(attributes),
         dropped=dropped,
         partial=dropped and not convention.is_whole(attributes),
     )

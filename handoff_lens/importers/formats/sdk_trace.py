@@ -5,8 +5,8 @@ from typing import Any
 
 from ...dialects import bill_in
 from ...request import Json
-from ..calls.span import Kind, Span, as_body, is_aside, seconds, traced_bill
-from ..calls.spans import find_traces
+from ..calls.span import Kind, Span, as_body, is_aside, traced_bill
+from ..calls.spans import find_traces, seconds
 from ..decode.values import as_dict, as_name, as_records
 from ..log import Found
 
