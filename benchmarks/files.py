@@ -56,7 +56,6 @@ def _past_a_limit() -> Iterator[tuple[str, str]]:
     yield "JSON texts", _filled("[", '"ab",', '""]')
     yield "JSON numbers", _filled("[", "1.5,", "1]")
     yield "JSON messages", _filled('{"messages":[', f"{message},", f"{message}]}}")
-    yield "JSON lines", '{"a":1}\n' * (limits.LINES + 1)
     yield "Python repr", _filled("[", "'a',", "]")
     yield "scenario turns", _filled('{"agents":[],"turns":[', '{"user":"a"},', "{}]}")
     long = json.dumps({"role": "user", "content": "word " * 190})

@@ -12,6 +12,7 @@ _BLOCKS: dict[BlockKind, tuple[str, ...]] = {
     "result": ("tool_result", "tool_call_response"),
     "reasoning": ("thinking", "redacted_thinking", "reasoning", "reasoning_content"),
 }
+_EMPTY: tuple[object, ...] = (None, "", [], {})
 _ANTHROPIC_BLOCKS = ("tool_use", "tool_result", "thinking", "redacted_thinking", "image")
 
 
@@ -26,8 +27,11 @@ class Bill(NamedTuple):
 
 def pick(record: object, *keys: str) -> Any:
     """The value of the first key that has one."""
-    fields = record if isinstance(record, dict) else {}
-    return next((fields[key] for key in keys if fields.get(key) not in (None, "", [], {})), None)
+    if isinstance(record, dict):
+        for key in keys:
+            if key in record and record[key] not in _EMPTY:
+                return record[key]
+    return None
 
 
 def block_kind(block: Json) -> BlockKind:

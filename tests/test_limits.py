@@ -1,10 +1,12 @@
 import json
 import re
+import tomllib
 
 import pytest
 
 from handoff_lens import InputError, limits
 from handoff_lens.importers import read_scenario
+from handoff_lens.locations import app_folder
 from scripts.generate_docs import DOCS
 
 HELLO = {"user": "Hello", "steps": [{"say": "Hi"}]}
@@ -47,5 +49,11 @@ def test_a_large_message_that_many_requests_would_repeat_is_refused():
 
 def test_the_manual_states_every_limit():
     table = (DOCS / "performance.md").read_text("utf-8").partition("## Limits")[2]
-    stated = set(re.findall(r"\d+(?:,\d{3})*", table.replace("20 MB", "20,000,000")))
+    in_bytes = table.replace(" MB", ",000,000").replace(" GB", ",000,000,000")
+    stated = set(re.findall(r"\d+(?:,\d{3})*", in_bytes))
     assert {f"{value:,}" for name, value in vars(limits).items() if name.isupper()} <= stated
+
+
+def test_the_upload_box_has_the_apps_limit():
+    settings = tomllib.loads((app_folder() / ".streamlit/config.toml").read_text("utf-8"))
+    assert settings["server"]["maxUploadSize"] * 1_000_000 == limits.UPLOAD_BYTES

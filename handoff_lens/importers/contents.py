@@ -14,9 +14,11 @@ from .decode.parsing import AS_LINES, check_text_size, is_json, parse, unfence
 from .decode.sharing import Sharer
 from .decode.stream import Progress, Source, Stream, opened
 from .decode.text import decode, guess_encoding
-from .decode.values import size_of
+from .decode.values import as_dict, as_list, size_of
 from .formats import sqlite_session
 from .log import Found
+
+_FIRST_RECORDS = 20
 
 
 @dataclass(frozen=True)
@@ -106,6 +108,7 @@ def _document(stream: Stream) -> Contents:
             return Contents(found=found)
     text, notes = unfence(text), list[str]()
     data = parse(text, notes)
-    if isinstance(data, list):
+    if any("response" in as_dict(record) for record in as_list(data)[:_FIRST_RECORDS]):
+        # A call log is given to its reader alike, whether it came as lines or as one list.
         data = list(map(Sharer().share, data))
     return Contents(data, text, notes=tuple(notes))

@@ -14,8 +14,9 @@ from ..scenario import Scenario
 from . import formats
 from .contents import Contents, read_contents
 from .decode.stream import Progress, Source
-from .decode.values import as_dict, as_list, as_name
+from .decode.values import as_dict, as_list, as_name, check_count
 from .log import Found, shorten
+from .messages import is_message
 from .messages.content import UnknownShape
 from .native import is_scenario, validate
 from .rebuild.builder import build
@@ -108,6 +109,10 @@ def _collector_paused() -> Iterator[None]:
 def _listed(contents: Contents) -> list[Entry]:
     if contents.found:
         return list(map(_entry, contents.found))
+    records = as_list(contents.data)
+    if records and is_message(records[0]):
+        # Before each format has looked through a huge list.
+        check_count(len(records), "messages in a conversation")
     try:
         if entries := _entries(contents.data, contents.text) or _collection(contents.data):
             return entries

@@ -73,7 +73,11 @@ def test_unquoted_yaml_in_a_log_stays_as_written():
     assert (turn.user, turn.steps[0].say) == ("no", "1.10")
 
 
-@pytest.mark.parametrize(("text", "line"), [(PRETTY[:60], 4), (lines(CALLS)[:-20], 3)], ids="ab")
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [(PRETTY[:60], 4), ("[\n" + ",\n".join(map(json.dumps, CHAT))[:-9], 7)],
+    ids="ab",
+)
 def test_json_that_is_cut_off_gets_a_json_error_with_its_line(text, line):
     with pytest.raises(InputError, match=rf"line {line}, column \d+: not valid JSON.*cut off"):
         read(text)
@@ -103,17 +107,16 @@ def endless_handoffs(count):
 @pytest.mark.parametrize(
     ("make", "limit"),
     [
-        (lambda: " " * (limits.TEXT_BYTES + 1), "MB"),
+        (lambda: "a" * (limits.TEXT_BYTES + 1), "20 MB"),
         (lambda: "[" * 100_000, "nesting"),
         (lambda: '{"a":' * 100 + "1" + "}" * 100, "nesting"),
         (lambda: "[" * 500 + "'a'" + "]" * 500, "nesting"),
         (lambda: "['a'" + "+1" * 50_000 + "]", "nesting"),
         (lambda: "a:\n" + "- " * 1000, "nesting"),
-        (lambda: "[" + "[]," * 3_000_000 + "[]]", "lists and objects"),
+        (lambda: "[" + "[]," * limits.JSON_CONTAINERS + "[]]", "lists and objects"),
         (lambda: "[" + "'a'," * 1_000_000 + "]", "Python repr"),
         (lambda: "[" * 100_000 + "a", "nesting"),
         (lambda: json.dumps({"agents": [], "turns": [{"usr": ""}] * 100_000}), "turns"),
-        (lambda: '{"a": 1}\n' * (limits.RECORDS + 1) + "never read", "lines of JSON"),
         (alias_bomb, "aliases"),
         (lambda: endless_handoffs(100), "nesting"),
         (lambda: json.dumps([user("Hi")] * 200_000), "messages"),

@@ -6,6 +6,7 @@ import pytest
 
 from handoff_lens import InputError
 from handoff_lens.importers import FORMATS, load, read, read_conversations
+from handoff_lens.importers.formats import plain_chat, pretty_print, sqlite_session
 from tests.importers.every_format import SAMPLES, span
 from tests.importers.samples import (
     ANSWER,
@@ -35,9 +36,10 @@ def test_every_format_gives_the_same_conversation(name):
 
 
 def test_every_format_has_a_sample():
-    assert {format for format, _ in SAMPLES.values()} | {load("cracked-blender").format} == {
-        *FORMATS
-    }
+    # These are not data, and have tests of their own.
+    others = {plain_chat.NAME, pretty_print.NAME, sqlite_session.NAME}
+    sampled = {format for format, _ in SAMPLES.values()}
+    assert {*sampled, *others, load("cracked-blender").format} == {*FORMATS}
 
 
 @pytest.mark.parametrize(

@@ -32,7 +32,7 @@ def is_json_lines(stream: Stream) -> bool:
     # Inside one large value, lines are indented, or end in commas, or are brackets alone.
     whole = [line for line in sample if line[0] in "{[" and _is_whole(line)]
     is_inside = any(line.rstrip().endswith(",") for line in whole)
-    has_brackets = any(not line.strip("[]{}, \t\n") for line in sample)
+    has_brackets = any(line.strip() in ("[", "{", "[{", "]", "}", "]}") for line in sample)
     return 2 * len(whole) >= len(sample) and not is_inside and not has_brackets
 
 

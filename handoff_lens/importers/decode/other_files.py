@@ -32,7 +32,7 @@ _KINDS = [
     (rb"BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf|\x1f\x8b", "a compressed file", _UNPACK),
     (rb"\s*<(!(?i:doctype html)|html|\?xml)", "a web page or XML", _COPY),
 ]
-_HEADER_CELL = re.compile(r"[^{}\[\]\n:?!]{0,60}")
+_HEADER_CELL = re.compile(r"[^{}\[\]\n:?!]{0,60}(?<!\.)")
 _ROWS = 20
 # Less than the longest field that the csv module takes.
 _SAMPLE = 130_000

@@ -45,6 +45,6 @@ def guess_encoding(data: bytes) -> str:
     for mark, encoding in _MARKS:
         if data.startswith(mark):
             return encoding
-    if data[:1] == b"\0":
-        return "utf-16-be"
-    return "utf-16-le" if data[1:2] == b"\0" else "utf-8"
+    # A crash can leave a run of zeros in a file, and that is no sign of UTF-16.
+    zeros = (data[:1] == b"\0", data[1:2] == b"\0")
+    return {(True, False): "utf-16-be", (False, True): "utf-16-le"}.get(zeros, "utf-8")

@@ -89,7 +89,7 @@ def _messages(fields: Json, key: str, older: str) -> list[Any]:
         raise InputError(f"{key} is not a JSON list. The exporter may have cut it short.")
     role = "user" if older == "gen_ai.prompt" else "assistant"
     return [
-        {"role": role, **each, "content": _content(each), "tool_calls": indexed(each, "tool_calls")}
+        {"role": role, **each, "content": _content(each), "tool_calls": _flat_calls(each)}
         for each in indexed(fields, older)
     ]
 
@@ -111,8 +111,15 @@ def _event(role: str, event: Json) -> Json:
         "role": role,
         "id": message.get("id"),
         "content": blocks if blocks and isinstance(unpack(content), list) else content,
-        "tool_calls": unpack(message.get("tool_calls")),
+        "tool_calls": unpack(message.get("tool_calls")) or _flat_calls(message),
     }
+
+
+def _flat_calls(message: Json) -> list[Json]:
+    return [
+        {key.removeprefix("function."): value for key, value in call.items()}
+        for call in indexed(message, "tool_calls")
+    ]
 
 
 def _restore_items(message: Any) -> list[Any]:

@@ -20,6 +20,8 @@ _PAIR_ROLES = ("human", "user", "ai", "assistant", "system")
 def is_message(value: Any) -> bool:
     if isinstance(value, list):
         return len(value) == 2 and value[0] in _PAIR_ROLES
+    if as_dict(value).keys().isdisjoint(("type", "lc", CLASS)):
+        return False
     # AutoGen has a `SystemMessage` type too, but writes no type in lower case.
     fields = _fields(as_dict(value))
     return "content" in fields and "source" not in fields and _kind(value) in _ROLES
