@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import chain
 from typing import Any
 
 from ..errors import InputError
@@ -16,7 +17,7 @@ from .contents import Contents, read_contents
 from .decode.stream import Progress, Source
 from .decode.values import as_dict, as_list, as_name, check_count
 from .log import Found, shorten
-from .messages import is_message
+from .messages import is_message, messages_of
 from .messages.content import UnknownShape
 from .native import is_scenario, validate
 from .rebuild.builder import build
@@ -83,9 +84,9 @@ def read_conversations(data: Source, *, progress: Progress | None = None) -> lis
     """
     report = progress or (lambda share: None)
     with _collector_paused():
-        # The rest of the time goes to finding the conversations.
-        contents = read_contents(data, lambda share: report(0.8 * share))
-        entries = _listed(contents)
+        # The stretches of the bar are about those of the time that a call log takes.
+        contents = read_contents(data, lambda share: report(0.25 * share))
+        entries = _listed(contents, lambda share: report(0.25 + 0.55 * share))
     if notes := (*_damage_note(contents.damaged), *contents.notes):
         entries = [
             Entry(entry.label, partial(_noted, entry, notes), contents.damaged) for entry in entries
@@ -106,15 +107,16 @@ def _collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-def _listed(contents: Contents) -> list[Entry]:
+def _listed(contents: Contents, progress: Progress) -> list[Entry]:
     if contents.found:
         return list(map(_entry, contents.found))
-    records = as_list(contents.data)
+    records = as_list(contents.data) or messages_of(as_dict(contents.data))
     if records and is_message(records[0]):
         # Before each format has looked through a huge list.
         check_count(len(records), "messages in a conversation")
     try:
-        if entries := _entries(contents.data, contents.text) or _collection(contents.data):
+        entries = _entries(contents.data, contents.text, progress) or _collection(contents.data)
+        if entries:
             return entries
         raise _unsupported(contents.data)
     except InputError as error:
@@ -142,22 +144,24 @@ def _entry(found: Found) -> Entry:
     return Entry(found.label or found.format, partial(_import, found))
 
 
-def _entries(data: Any, text: str = "") -> list[Entry]:
+def _entries(data: Any, text: str = "", progress: Progress | None = None) -> list[Entry]:
     if is_scenario(data):
         label = shorten(as_name(data.get("title"))) or "Untitled conversation"
         return [Entry(label, lambda: Imported(validate(data, text), SCENARIO))]
-    return list(map(_entry, formats.find(data)))
+    return list(map(_entry, formats.find(data, progress)))
 
 
 def _collection(data: Any) -> list[Entry]:
     """A list of whole documents, such as one conversation a line."""
     documents = as_list(data)
-    if not any(map(_entries_or_refusal, documents[:20])):
+    first = list(map(_entries_or_refusal, documents[:20]))
+    if not any(first):
         return []
+    listed = chain(first, map(_entries_or_refusal, documents[20:]))
     return [
         entry
-        for document in documents
-        for entry in _entries_or_refusal(document) or [refusal(_unsupported(document))]
+        for document, entries in zip(documents, listed, strict=True)
+        for entry in entries or [refusal(_unsupported(document))]
     ]
 
 

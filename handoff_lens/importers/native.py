@@ -18,6 +18,8 @@ def is_scenario(data: Any) -> bool:
     if not isinstance(data, dict) or "messages" in data:
         return False
     known = data.keys() & Scenario.model_fields.keys()
+    # Other programs keep their messages under `history`.
+    known -= {"history"}
     return {"agents", "turns"} <= known or 2 * len(known) > len(data)
 
 

@@ -132,6 +132,14 @@ def test_progress_rises_from_0_to_1():
     assert len(entry.load().scenario.turns) == 40
 
 
+def test_a_log_of_many_lines_keeps_every_call():
+    questions, shares = [f"Question {number}" for number in range(1500)], []
+    entries = read_conversations("\n".join(chats(*questions)), progress=shares.append)
+    assert labels(entries) == questions
+    assert len(entries[-1].load().recorded.exchanges) == 1
+    assert shares == sorted(shares) and any(0.4 < share < 0.7 for share in shares)
+
+
 def test_a_line_over_the_limit_costs_only_itself(monkeypatch):
     monkeypatch.setattr(limits, "LINE_BYTES", 1_000_000)
     entries = read_conversations("\n".join(chats("one", "x" * 3_000_000, "three")))

@@ -72,6 +72,7 @@ def test_printed_arguments_whose_type_is_a_guess_are_named():
         ("**User:** ", "**Assistant**: "),
         ("[10:02] Customer: ", "[10:03] Agent: "),
         ("You said:\n", "ChatGPT said:\n"),
+        ("\x1b[1;32mUser:\x1b[0m ", "\x1b[34mAssistant:\x1b[0m "),
         ("## User\n\n", "## Assistant\n\n"),
     ],
 )

@@ -5,9 +5,15 @@ reading them, or nothing if the data is not its own. Chats and printed messages 
 place of data, and `sqlite_session` takes a database.
 """
 
+import re
+from collections.abc import Iterator
 from typing import Any
 
+from ..decode.feed import LOOK_AHEAD, Feed
+from ..decode.stream import Progress
+from ..decode.values import as_dict, as_list, dig
 from ..log import Found
+from ..messages import messages_of
 from . import (
     call_log,
     langfuse,
@@ -24,6 +30,8 @@ from . import (
 
 # Message lists come last, because most other formats hold some.
 _MODULES = (tau_bench, langsmith, langfuse, sdk_trace, otel, call_log, run_state, message_list)
+# Text that is copied from a terminal may keep its colour codes.
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _TEXT_MODULES = (pretty_print, plain_chat)
 NAMES: tuple[str, ...] = tuple(
     name
@@ -32,9 +40,21 @@ NAMES: tuple[str, ...] = tuple(
 )
 
 
-def find(data: Any) -> list[Found]:
+def find(data: Any, progress: Progress | None = None) -> list[Found]:
+    """A long call log is read here and now, with `progress`, and its list is used up."""
+    if _is_long_call_log(data):
+        return call_log.find(Feed(data, progress))
     return next(filter(None, (module.find(data) for module in _MODULES)), [])
 
 
 def find_in_text(text: str) -> list[Found]:
-    return next(filter(None, (module.find(text) for module in _TEXT_MODULES)), [])
+    plain = _COLOUR.sub("", text)
+    return next(filter(None, (module.find(plain) for module in _TEXT_MODULES)), [])
+
+
+def _is_long_call_log(data: Any) -> bool:
+    """Whether the call log's reader is sure to take it, so that no other needs its records."""
+    if len(as_list(data)) <= LOOK_AHEAD:
+        return False
+    requests = (dig(record, "request") for record in as_list(data)[:LOOK_AHEAD])
+    return any(messages_of(as_dict(dig(request, "body") or request)) for request in requests)

@@ -15,7 +15,8 @@ NAME = "LangChain pretty_print() text"
 NAMES = (NAME,)
 
 _ROLES = {"human": "user", "ai": "assistant", "aimessagechunk": "assistant"}
-_BOLD = re.compile(r"\x1b?\[[01]m(?= \w+ Message|=)")
+# A notebook's bold heading, copied without its escape characters.
+_BOLD = re.compile(r"\[[01]m(?= \w+ Message|=)")
 _HEADING = re.compile(r"^([ \t]*+)={3,}+ (\w+) Message ={3,}+[ \t]*$", re.MULTILINE)
 # LangGraph's tutorials print these between the messages.
 _UPDATE = re.compile(r"^[ \t]*+Update from (?:node|subgraph) [^\n]*:[ \t]*$", re.MULTILINE)
