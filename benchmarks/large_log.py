@@ -39,7 +39,7 @@ def _calls(number: int, instructions: dict[str, str], chance: random.Random) -> 
         ("shipping", said("assistant", 40), said("user", 15)),
         ("shipping", said("assistant", 40), None),
     ]
-    history = [said("user", 25)]
+    history: list[Any] = [said("user", 25)]
     for agent, reply, following in steps:
         messages = [{"role": "system", "content": instructions[agent]}, *history]
         tools = [_tool("lookup"), _tool("transfer_to_shipping" if agent == "desk" else "track")]

@@ -128,7 +128,7 @@ def _damage_note(damaged: tuple[str, ...]) -> list[str]:
         return []
     more = len(damaged) - _SHOWN_DAMAGE
     rest = f" There are {more:,} more." if more > 0 else ""
-    return [f"Damaged parts of the file were left out: {' '.join(damaged[:_SHOWN_DAMAGE])}{rest}"]
+    return [f"Damaged parts of the file were left out. {' '.join(damaged[:_SHOWN_DAMAGE])}{rest}"]
 
 
 def _noted(entry: Entry, notes: tuple[str, ...]) -> Imported:

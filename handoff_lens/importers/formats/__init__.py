@@ -6,7 +6,6 @@ place of data, and `sqlite_session` takes a database.
 """
 
 import re
-from collections.abc import Iterator
 from typing import Any
 
 from ..decode.feed import LOOK_AHEAD, Feed
