@@ -19,7 +19,7 @@ _MOST_MEGABYTES = 500
 
 
 def loads(megabytes: tuple[int, int] = (100, 1000)) -> Iterator[Result]:
-    """Time is set against parsing each line and keeping nothing, and memory against 1 GB."""
+    """Processor time is set against parsing each line and keeping nothing, memory against 1 GB."""
     per_megabyte = []
     for size in megabytes:
         with tempfile.NamedTemporaryFile("w") as file:
@@ -79,17 +79,17 @@ def _in_a_new_process(action: str, path: str) -> list[float]:
 
 
 def _time_parsing(path: Path) -> float:
-    start = time.perf_counter()
+    start = time.process_time()
     with path.open() as file:
         for line in file:
             json.loads(line)
-    return time.perf_counter() - start
+    return time.process_time() - start
 
 
 def _time_a_load(path: Path) -> None:
-    start = time.perf_counter()
+    start = time.process_time()
     load(path)
-    print(time.perf_counter() - start, peak_megabytes())
+    print(time.process_time() - start, peak_megabytes())
 
 
 def _time_a_refusal(path: Path) -> None:

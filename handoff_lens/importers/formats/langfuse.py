@@ -128,7 +128,7 @@ def _with_roles(messages: list[Any]) -> Iterator[Any]:
     called: set[str] = set()
     for message in messages:
         role, extra = as_name(dig(message, "role")), dig(message, "additional_kwargs")
-        if role in called and role not in ("user", "assistant", "system", "tool"):
+        if role in called and role not in ("", "user", "assistant", "system", "tool"):
             call_id = message.get("tool_call_id") or dig(extra, "tool_call_id")
             yield {**message, "role": "tool", "name": role, "tool_call_id": call_id}
         elif not _is_schema(message):
