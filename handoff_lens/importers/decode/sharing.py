@@ -41,7 +41,8 @@ class Sharer:
         if depth > limits.NESTING:
             raise too_deep()
         if isinstance(value, list):
-            return [self._copy(item, depth + 1, is_inside) for item in value]
+            # A comprehension leaves spare room in its list, and a copy has none.
+            return [self._copy(item, depth + 1, is_inside) for item in value].copy()
         copy = self._blank(tuple(value))
         for spelling, item in value.items():
             key = spelling if spelling in copy else self._text(spelling)
@@ -53,7 +54,7 @@ class Sharer:
 
     def _field(self, key: str, value: Any, depth: int) -> Any:
         if key in _HISTORIES and isinstance(value, list):
-            return [self._once(item, depth + 1) for item in value]
+            return [self._once(item, depth + 1) for item in value].copy()
         if key in _REPEATED or not value:
             return self._once(value, depth)
         return self._copy(value, depth)
@@ -70,7 +71,7 @@ class Sharer:
             blank = dict.fromkeys(map(self._text, keys))
             if len(self._blanks) >= _SHAPES:
                 return blank
-            self._blanks[keys] = _with_shared_keys(blank)
+            self._blanks[keys] = with_shared_keys(blank)
         return self._blanks[keys].copy()
 
     def _text(self, text: str) -> str:
@@ -80,7 +81,7 @@ class Sharer:
         return known
 
 
-def _with_shared_keys(fields: dict[str, Any]) -> dict[str, Any]:
+def with_shared_keys(fields: dict[str, Any]) -> dict[str, Any]:
     """An equal dict whose copies share one table of keys, and so take half the memory.
 
     Small dicts are most of a parsed log. CPython shares keys only among the `__dict__`s of one
