@@ -1,18 +1,59 @@
 """The formats of other tools, one module each.
 
 A module has `NAMES`, and a `find(data)` that lists the conversations in parsed data without
-reading them, or nothing if the data is not its own.
+reading them, or nothing if the data is not its own. Chats and printed messages take text in
+place of data, and `sqlite_session` takes a database.
 """
 
+import re
 from typing import Any
 
+from ..decode.feed import LOOK_AHEAD, Feed
+from ..decode.stream import Progress
+from ..decode.values import as_dict, as_list, dig
 from ..log import Found
-from . import call_log, langfuse, langsmith, message_list, otel, run_state, sdk_trace, tau_bench
+from ..messages import messages_of
+from . import (
+    call_log,
+    langfuse,
+    langsmith,
+    message_list,
+    otel,
+    plain_chat,
+    pretty_print,
+    run_state,
+    sdk_trace,
+    sqlite_session,
+    tau_bench,
+)
 
 # Message lists come last, because most other formats hold some.
 _MODULES = (tau_bench, langsmith, langfuse, sdk_trace, otel, call_log, run_state, message_list)
-NAMES: tuple[str, ...] = tuple(name for module in reversed(_MODULES) for name in module.NAMES)
+# Text that is copied from a terminal may keep its colour codes.
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
+_TEXT_MODULES = (pretty_print, plain_chat)
+NAMES: tuple[str, ...] = tuple(
+    name
+    for module in (*reversed(_MODULES), sqlite_session, *_TEXT_MODULES)
+    for name in module.NAMES
+)
 
 
-def find(data: Any) -> list[Found]:
+def find(data: Any, progress: Progress | None = None) -> list[Found]:
+    """A long call log is read here and now, with `progress`, and its list is used up."""
+    if _is_long_call_log(data):
+        return call_log.find(Feed(data, progress))
     return next(filter(None, (module.find(data) for module in _MODULES)), [])
+
+
+def find_in_text(text: str) -> list[Found]:
+    plain = _COLOUR.sub("", text)
+    return next(filter(None, (module.find(plain) for module in _TEXT_MODULES)), [])
+
+
+def _is_long_call_log(data: Any) -> bool:
+    """Whether the call log's reader is sure to take it, so that no other needs its records."""
+    if len(as_list(data)) <= LOOK_AHEAD:
+        return False
+    requests = (dig(record, "request") for record in as_list(data)[:LOOK_AHEAD])
+    return any(messages_of(as_dict(dig(request, "body") or request)) for request in requests)
