@@ -23,6 +23,7 @@ def main(wanted: list[str]) -> None:
         engine.overhead,
         engine.memory,
         files.refusals,
+        files.loads,
         policy.policy_calls,
         sets.audits,
     ):

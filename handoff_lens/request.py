@@ -59,8 +59,12 @@ class Request:
 
     @property
     def tools(self) -> list[Json]:
-        """Tool definitions in the flat shape of Responses."""
-        return [dialects.flat_tool(tool) for tool in self.body.get("tools") or []]
+        """Tool definitions in the flat shape of Responses, with namespaces opened."""
+        tools = []
+        for tool in self.body.get("tools") or []:
+            inner = tool.get("tools") if tool.get("type") == "namespace" else None
+            tools += inner if isinstance(inner, list) else [tool]
+        return [dialects.flat_tool(tool) for tool in tools if isinstance(tool, dict)]
 
     def parts(self) -> Iterator[Part]:
         for message in self.messages:

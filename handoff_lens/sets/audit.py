@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Callable, Hashable, Iterator, MutableMapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from ..errors import InputError
@@ -9,7 +10,7 @@ from ..importers import Imported
 from ..modes import Mode
 from ..policy import PolicyError
 from .examine import Examined, Plan, Task, examine
-from .files import Listed
+from .files import Damage, Listed
 from .workers import Workers
 
 SEED = 0
@@ -31,6 +32,7 @@ class Audit:
     planned: int
     examined: dict[int, Examined] = field(default_factory=dict)
     unreadable: dict[int, str] = field(default_factory=dict)
+    damage: Damage = field(default_factory=Damage)
 
     @property
     def done(self) -> int:
@@ -48,7 +50,12 @@ def takes_minutes(size: int, modes: Sequence[Mode], jobs: int) -> bool:
 
 
 def start(conversations: Sequence[Listed], plan: Plan, places: Sequence[int]) -> Audit:
-    return Audit(plan, [each.name for each in conversations], len(places))
+    audit = Audit(plan, [each.name for each in conversations], len(places))
+    for listed in conversations:
+        if audit.damage.is_new(listed):
+            with suppress(InputError):
+                audit.damage.note(listed, listed.load())
+    return audit
 
 
 def run_audit(

@@ -7,8 +7,12 @@ from pathlib import Path
 
 from ..errors import InputError
 from ..importers import Entry, Imported, find_file, read_conversations
-from ..importers.entries import refusal
+from ..importers.entries import SCENARIO, refusal
+from ..importers.formats import message_list, run_state, tau_bench
 from ..locations import folder_files
+from ..text.words import counted
+
+_ONE_A_LINE = (SCENARIO, *message_list.NAMES, *run_state.NAMES, *tau_bench.NAMES)
 
 
 @dataclass(frozen=True)
@@ -26,6 +30,31 @@ class Listed:
 
     def load(self) -> Imported:
         return self.entry.load()
+
+
+class Damage:
+    """The lines of files that could not be parsed, gathered as their conversations go by.
+
+    Where a file has a conversation on each line, such a line is one that is `unreadable`. In a log
+    or a trace it is a part of some conversation, and gets one of the `warnings`.
+    """
+
+    def __init__(self) -> None:
+        self.unreadable: list[tuple[str, str]] = []
+        self.warnings: list[str] = []
+        self._files: set[str] = set()
+
+    def is_new(self, listed: Listed) -> bool:
+        return bool(listed.entry.damaged) and listed.file not in self._files
+
+    def note(self, listed: Listed, imported: Imported) -> None:
+        if self.is_new(listed):
+            self._files.add(listed.file)
+            if imported.format in _ONE_A_LINE:
+                self.unreadable += [(listed.file, why) for why in listed.entry.damaged]
+            else:
+                count, first = counted(len(listed.entry.damaged), "line"), listed.entry.damaged[0]
+                self.warnings.append(f"{listed.file}: {count} could not be read. First, {first}")
 
 
 def conversations_in(sources: Sequence[str], index: int | None = None) -> Iterator[Listed]:

@@ -14,7 +14,7 @@ from ..errors import InputError
 from ..importers import Imported
 from ..policy import Policy
 from .discreet import discreet
-from .files import Listed
+from .files import Damage, Listed
 
 Compare = Callable[[Imported], Comparison]
 
@@ -70,10 +70,12 @@ def check_all(
     budget: int | None = None,
     strict: bool = False,
 ) -> Gate:
-    gate, met = Gate(strict), set[Key]()
+    gate, met, damage = Gate(strict), set[Key](), Damage()
     for listed in conversations:
         try:
-            comparison = compare(listed.load())
+            imported = listed.load()
+            damage.note(listed, imported)
+            comparison = compare(imported)
         except InputError as error:
             gate.unreadable.append((listed.name, str(error)))
             continue
@@ -81,6 +83,8 @@ def check_all(
         gate.idle += [f"{listed.name}: {line}" for line in _idle_in(comparison.expectations)]
         gate.cautions += [f"{listed.name}: {g}" for g in map(bill_gap, comparison.columns) if g]
         met |= rules_met(comparison.expectations)
+    gate.unreadable += damage.unreadable
+    gate.cautions += damage.warnings
     # A policy is for all conversations, so one that meets a rule is enough.
     gate.idle += idle_rules(policy, met) if policy and gate.results else []
     return gate

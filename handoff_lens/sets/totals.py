@@ -101,7 +101,8 @@ class Totals:
 
     @property
     def is_partial(self) -> bool:
-        return self.conversations + len(self.unreadable) < len(self.audit.names)
+        refused = len(self.unreadable) - len(self.audit.damage.unreadable)
+        return self.conversations + refused < len(self.audit.names)
 
 
 def totals_of(audit: Audit) -> Totals:
@@ -134,11 +135,14 @@ def totals_of(audit: Audit) -> Totals:
         audit,
         modes,
         sorted(causes.values(), key=lambda cause: (-len(cause.places), not cause.example.blocking)),
-        [(audit.names[place], why) for place, why in sorted(unreadable.items())],
+        [
+            *((audit.names[p], why) for p, why in sorted(unreadable.items())),
+            *audit.damage.unreadable,
+        ],
         len(examined),
         delegating,
         any(map(is_rough, {model for each in examined.values() for model in each.models})),
-        warnings,
+        [*audit.damage.warnings, *warnings],
     )
 
 

@@ -202,3 +202,13 @@ def test_the_airline_set_splits_as_documented_with_its_trials_together(shared_da
 def test_conversations_that_share_a_rare_id_stay_together():
     marks = {0: {"=a", "k7q2zp"}, 1: {"=b", "k7q2zp"}, 2: {"=c"}, 3: {"=c"}, 4: {"=d"}}
     assert groups_of(marks) == [[0, 1], [2, 3], [4]]
+
+
+def test_a_damaged_line_is_never_dropped_in_silence(tmp_path, capsys):
+    whole = read_scenario(COFFEE).model_dump_json()
+    (tmp_path / "chats.jsonl").write_text(f"{whole}\n{whole[:40]}\n{whole}\n")
+    (tmp_path / "log.jsonl").write_text("\n".join(example.log_text().split("\n")[:4])[:-9])
+    result = audited(capsys, tmp_path, "--modes", "sdk-tool")
+    assert (result["conversations"], result["unreadable"], result["partial"]) == (3, 1, False)
+    assert "log.jsonl: 1 line could not be read" in result["warnings"][0]
+    assert main(["check", str(tmp_path / "chats.jsonl"), "--mode", "sdk-tool"]) == 2

@@ -234,3 +234,10 @@ def test_a_growing_history_is_tokenised_once(monkeypatch):
         counter.count(reader.read({"messages": history, "tools": [TOOL]}))
     assert "result 0" in seen
     assert len(seen) == len(set(seen))
+
+
+def test_the_functions_of_a_namespace_are_counted():
+    function = {"type": "function", "name": "look", "description": "Looks it up."}
+    space = {"type": "namespace", "name": "crm", "tools": [function]}
+    plain, nested = (read_request({"input": "Hi", "tools": [each]}) for each in (function, space))
+    assert count_tokens(nested).tools == count_tokens(plain).tools > 0
