@@ -1,4 +1,4 @@
-"""A scripted OpenAI-compatible server on 127.0.0.1: Chat Completions and Responses.
+"""A scripted server on 127.0.0.1: Chat Completions, Responses and Anthropic's Messages.
 
 with Loopback(Reply(calls=[("lookup", {"id": 1})]), "Found it.") as server:
     client = OpenAI(base_url=server.url, api_key="test")
@@ -15,6 +15,7 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 API_KEY = "sk-loopback-0123456789abcdefghij"
+_TEXT_SIGNS = (b"output_text.delta", b'"delta": {"content"', b'"text_delta"')
 CHAT_USAGE = {"prompt_tokens": 11, "completion_tokens": 7, "total_tokens": 18}
 RESPONSES_USAGE = {
     "input_tokens": 11,
@@ -140,7 +141,7 @@ class _Handler(BaseHTTPRequestHandler):
     def _held(self, reply, pieces):
         for piece in pieces:
             yield piece
-            has_text = b"output_text.delta" in piece or b'"delta": {"content"' in piece
+            has_text = any(sign in piece for sign in _TEXT_SIGNS)
             while reply.hold and has_text and not reply.hold.wait(0.01):
                 if self.server.loopback.stopped.is_set():
                     return
@@ -164,13 +165,18 @@ def _render(reply, received, number):
         error = {"error": {"message": reply.text, "type": "loopback_error", "code": None}}
         return "application/json", [_json(error if reply.body is None else reply.body)]
     is_chat = "/chat/completions" in received.path
-    whole = (_completion if is_chat else _response)(reply, request, number)
+    is_anthropic = received.path.partition("?")[0].endswith("/messages")
+    build = _completion if is_chat else _message if is_anthropic else _response
+    whole = build(reply, request, number)
     if not request.get("stream"):
         return "application/json", [_json(whole)]
     if is_chat:
         chunks = [b"data: %s\n\n" % _json(chunk) for chunk in _chunks(whole, request)]
         return "text/event-stream", [*chunks, b"data: [DONE]\n\n"]
-    events = [{**event, "sequence_number": n} for n, event in enumerate(_events(whole))]
+    if is_anthropic:
+        events = list(_anthropic_events(whole))
+    else:
+        events = [{**event, "sequence_number": n} for n, event in enumerate(_events(whole))]
     lines = [
         b"event: %s\ndata: %s\n\n" % (event["type"].encode(), _json(event)) for event in events
     ]
@@ -268,3 +274,40 @@ def _call_events(item):
     for piece in _pieces(item["arguments"]):
         yield "function_call_arguments.delta", {"delta": piece}
     yield "function_call_arguments.done", {"name": item["name"], "arguments": item["arguments"]}
+
+
+def _message(reply, request, number):
+    blocks = [{"type": "text", "text": reply.text}] if reply.text else []
+    for place, (name, args) in enumerate(reply.calls):
+        id_ = f"toolu_{number}_{place}"
+        blocks.append({"type": "tool_use", "id": id_, "name": name, "input": args})
+    return {
+        "id": f"msg_{number}",
+        "type": "message",
+        "role": "assistant",
+        "model": request.get("model"),
+        "content": blocks,
+        "stop_reason": "tool_use" if reply.calls else "end_turn",
+        "stop_sequence": None,
+        "usage": {"input_tokens": 11, "output_tokens": 7},
+    }
+
+
+def _anthropic_events(message):
+    usage = {**message["usage"], "output_tokens": 1}
+    started = {**message, "content": [], "stop_reason": None, "usage": usage}
+    yield {"type": "message_start", "message": started}
+    yield {"type": "ping"}
+    for index, block in enumerate(message["content"]):
+        if block["type"] == "text":
+            empty = {**block, "text": ""}
+            deltas = [{"type": "text_delta", "text": text} for text in _pieces(block["text"])]
+        else:
+            empty, pieces = {**block, "input": {}}, _pieces(json.dumps(block["input"]))
+            deltas = [{"type": "input_json_delta", "partial_json": piece} for piece in pieces]
+        yield {"type": "content_block_start", "index": index, "content_block": empty}
+        yield from ({"type": "content_block_delta", "index": index, "delta": d} for d in deltas)
+        yield {"type": "content_block_stop", "index": index}
+    ending = {"stop_reason": message["stop_reason"], "stop_sequence": None}
+    yield {"type": "message_delta", "delta": ending, "usage": {"output_tokens": 7}}
+    yield {"type": "message_stop"}

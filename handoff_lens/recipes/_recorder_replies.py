@@ -27,6 +27,8 @@ def read_reply(status: int, body: bytes) -> Json:
     for event in events:
         if event.get("error") or event.get("type") == "error":
             return {"error": _as_error(event.get("error") or event)}
+    if any(event.get("type") == "message_start" for event in events):
+        return _anthropic_message(events)
     is_responses = any(str(event.get("type")).startswith("response.") for event in events)
     return _response(events) if is_responses else _completion(events)
 
@@ -143,3 +145,31 @@ def _add_to_item(item: Json, event: Json) -> None:
         _merge(item["content"][-1], {_PART_FIELDS[subject]: event["delta"]})
     elif step == "delta" and subject in _ITEM_FIELDS:
         _merge(item, {_ITEM_FIELDS[subject]: event["delta"]})
+
+
+def _anthropic_message(events: list[Json]) -> Json:
+    message: Json = {}
+    blocks: dict[int, Json] = {}
+    for event in events:
+        match event.get("type"):
+            case "message_start":
+                message = event["message"]
+            case "content_block_start":
+                blocks[event["index"]] = event["content_block"]
+            case "content_block_delta":
+                _add_to_block(blocks[event["index"]], event["delta"])
+            case "message_delta":
+                # Its counts are totals, and those that it leaves null stand as they were.
+                counts = {k: n for k, n in (event.get("usage") or {}).items() if n is not None}
+                message |= {**event["delta"], "usage": (message.get("usage") or {}) | counts}
+    for block in blocks.values():
+        if arguments := block.pop("partial_json", ""):
+            block["input"] = _parse(arguments.encode(errors="replace")) or {}
+    return {**message, "content": [blocks[index] for index in sorted(blocks)]}
+
+
+def _add_to_block(block: Json, delta: Json) -> None:
+    if "citation" in delta:
+        _merge(block, {"citations": [delta["citation"]]})
+    else:
+        _merge(block, {key: value for key, value in delta.items() if key != "type"})

@@ -17,6 +17,8 @@ _SECRET_FIELDS = {
     "mcp": ("headers", "authorization"),
     "allowlist": ("domain_secrets",),
     "api_key": ("key",),
+    # An MCP server, as Anthropic takes it.
+    "url": ("authorization_token",),
 }
 # Gateways such as LiteLLM take the provider's credentials in the body.
 _GATEWAY_FIELDS = ("api_key", "headers", "extra_headers")
@@ -41,9 +43,11 @@ def _pop_secret_fields(value: object) -> Iterator[object]:
         kind = value.get("type")
         for name in _SECRET_FIELDS.get(kind, ()) if isinstance(kind, str) else ():
             yield value.pop(name, None)
-        if kind == "mcp" and isinstance(url := value.get("server_url"), str):
+        # Anthropic gives an image's source the same type, but no name.
+        key = "url" if kind == "url" and "name" in value else "server_url"
+        if kind in ("mcp", "url") and isinstance(url := value.get(key), str):
             # Hosted MCP servers often take their key in the path or the query.
-            value["server_url"] = re.sub(r"(?<=://)(?:[^/?#]*@)?([^/?#]*).*", r"\1", url, count=1)
+            value[key] = re.sub(r"(?<=://)(?:[^/?#]*@)?([^/?#]*).*", r"\1", url, count=1)
     for child in _children(value):
         yield from _pop_secret_fields(child)
 

@@ -1,4 +1,4 @@
-"""Append the model calls of an OpenAI client to a call log. See docs/recorder.md."""
+"""Append the model calls of an OpenAI or Anthropic client to a call log. See docs/recorder.md."""
 
 import copy
 import json
@@ -10,19 +10,20 @@ import weakref
 from collections.abc import AsyncGenerator, AsyncIterator, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
 import httpx2
-from openai import AsyncOpenAI, OpenAI
 
+from ._recorder_clients import clients_of, endpoints_of, why_unseen
+from ._recorder_labels import Labels, by_hand, current_labels
 from ._recorder_replies import read_reply
 from ._recorder_secrets import without_secrets
 
 Target = TypeVar("Target")
 
-_ENDPOINTS = ("/chat/completions", "/responses")
 # JSON allows these raw, but `str.splitlines` and some editors would end the line at them.
 _LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 
@@ -35,37 +36,44 @@ _lock = threading.RLock()
 def record(target: Target, path: str | os.PathLike[str] = "calls.jsonl") -> Target:
     """Append each model call of `target` to `path`, and return `target`.
 
-    `target` is an `OpenAI`, an `AsyncOpenAI` or a LangChain `ChatOpenAI`. Recording it again moves
-    its log to the new path. Nothing here raises: the first fault for a path is logged as a warning.
+    `target` is a client of `openai` or `anthropic`, a `ChatOpenAI` or a `ChatAnthropic`. Recording
+    it again moves its log to the new path. Nothing here raises: the first fault for a path is
+    logged as a warning.
     """
     with _never_raising(path):
         # Absolute, so that the log stays put when the app changes directory.
         log = Path(path).expanduser().absolute()
-        for client in _openai_clients(target):
+        clients = clients_of(target)
+        for client in clients:
             _add_hook(client, log)
+        for reason in set(filter(None, map(why_unseen, clients))):
+            _logger.warning("This client's calls will not be recorded to %s: %s.", log, reason)
     return target
 
 
-def _openai_clients(target: object) -> list[OpenAI | AsyncOpenAI]:
-    found = [
-        target,
-        *(getattr(target, name, None) for name in ("root_client", "root_async_client")),
-    ]
-    # A ChatOpenAI that was given `client=` has no root client, only its completions resource.
-    found += [
-        getattr(getattr(target, n, None), "_client", None) for n in ("client", "async_client")
-    ]
-    clients = [each for each in found if isinstance(each, OpenAI | AsyncOpenAI)]
-    if not clients:
-        raise TypeError(f"expected OpenAI, AsyncOpenAI or ChatOpenAI, got {type(target).__name__}")
-    return clients
+@contextmanager
+def recording_as(
+    *, agent: str | None = None, run: str | None = None, conversation: str | None = None
+) -> Iterator[None]:
+    """Label the calls that are made inside the block, in place of what a framework would say.
+
+    A `run` is the work on one message of the user. What is left out stays as it was.
+    """
+    given = {"agent": agent, "run": run, "conversation": conversation}
+    labels = {key: str(value) for key, value in given.items() if value is not None}
+    token = by_hand.set((by_hand.get() or {}) | labels)
+    try:
+        yield
+    finally:
+        by_hand.reset(token)
 
 
 def _add_hook(client: Any, log: Path) -> None:
-    # The one private name that is needed: openai has no public way to a client's HTTP client.
+    # Neither library has a public way to a client's HTTP client.
     http = _twin(client._client)
-    hook = _AsyncHook(log) if isinstance(client, AsyncOpenAI) else _SyncHook(log)
+    kind = _AsyncHook if hasattr(http, "aclose") else _SyncHook
     others = [each for each in http.event_hooks["response"] if not isinstance(each, _Hook)]
+    hook = kind(log, endpoints_of(client))
     http.event_hooks = {**http.event_hooks, "response": [*others, hook]}
     client._client = http
 
@@ -92,13 +100,17 @@ def _without_finalizer(base: type) -> type:
 @dataclass(frozen=True)
 class _Hook:
     log: Path
+    endpoints: tuple[str, ...]
 
     def watch(self, response: Any, tee: type, stream_base: str) -> None:
         with _never_raising(self.log):
-            if not _is_model_call(response):
+            if not _is_model_call(response, self.endpoints):
                 return
             request = response.request
-            call = _Call(self.log, request.read(), dict(request.headers), response.status_code)
+            # Taken now, since a stream may be closed far from the code that asked for it.
+            now = datetime.now(UTC).isoformat(timespec="microseconds")
+            labels, headers = {"time": now, **current_labels()}, dict(request.headers)
+            call = _Call(self.log, labels, request.read(), headers, response.status_code)
             if response.is_stream_consumed:
                 # A mock transport or an earlier hook has already read and decompressed it.
                 call.finish([response.content], "identity")
@@ -120,9 +132,9 @@ class _AsyncHook(_Hook):
         self.watch(response, _AsyncTee, "AsyncByteStream")
 
 
-def _is_model_call(response: httpx2.Response) -> bool:
+def _is_model_call(response: httpx2.Response, endpoints: tuple[str, ...]) -> bool:
     request = response.request
-    is_model = request.method == "POST" and request.url.path.rstrip("/").endswith(_ENDPOINTS)
+    is_model = request.method == "POST" and request.url.path.rstrip("/").endswith(endpoints)
     return is_model and not response.is_redirect
 
 
@@ -178,6 +190,7 @@ class _Call:
     """`headers` are held only to find their secrets, should the server echo one."""
 
     log: Path
+    labels: Labels
     body: bytes
     headers: dict[str, str]
     status: int
@@ -185,7 +198,7 @@ class _Call:
     def finish(self, chunks: list[bytes], encoding: str) -> None:
         with _never_raising(self.log):
             reply = read_reply(self.status, _decompress(chunks, encoding))
-            call = {"request": json.loads(self.body), "response": reply}
+            call = {**self.labels, "request": json.loads(self.body), "response": reply}
             line = json.dumps(without_secrets(call, self.headers), ensure_ascii=False)
             # Half of a surrogate pair has no UTF-8 form, and this writes it as its JSON escape.
             _append(self.log, line.translate(_LINE_BREAKS).encode("utf-8", "backslashreplace"))

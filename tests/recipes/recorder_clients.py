@@ -47,8 +47,12 @@ def ask(client, api="chat", text="Hi", **options):
     return client.chat.completions.create(model="gpt-5.4", messages=messages, **options)
 
 
-def calls(log):
+def lines(log):
     return [json.loads(line) for line in log.read_text("utf-8").splitlines()]
+
+
+def calls(log):
+    return [{"request": line["request"], "response": line["response"]} for line in lines(log)]
 
 
 def replies(log):

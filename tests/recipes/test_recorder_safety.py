@@ -149,4 +149,4 @@ def test_an_odd_body_costs_only_its_own_line(server, log, client, caplog):
 
 def test_something_that_is_no_client_is_returned_with_a_warning(log, caplog):
     assert record("openai:gpt-5.4", log) == "openai:gpt-5.4"
-    assert "expected OpenAI, AsyncOpenAI or ChatOpenAI, got str" in warnings(caplog)[0]
+    assert "ChatOpenAI or ChatAnthropic, got str" in warnings(caplog)[0]

@@ -1,0 +1,135 @@
+"""Whose call is under way: the agent, the run and the conversation, as its framework knows them.
+
+A framework is only looked up in `sys.modules`. One that the app has not loaded is making no call.
+"""
+
+import inspect
+import sys
+import threading
+import uuid
+import weakref
+from contextlib import suppress
+from contextvars import ContextVar
+from typing import Any
+
+from cachetools import LRUCache
+
+Labels = dict[str, Any]
+
+by_hand: ContextVar[Labels | None] = ContextVar("recorder_labels", default=None)
+
+# What LangGraph's prebuilt agents call their own nodes.
+_INNER_NODES = {"agent", "model", "tools", "call_model", "generate_structured_response"}
+_HOOK_NODES = ("pre_model_hook", "post_model_hook")
+
+_lock = threading.Lock()
+_sdk_runs: weakref.WeakKeyDictionary[Any, Labels] = weakref.WeakKeyDictionary()
+# The object that stands for a graph's run is tiny, and cannot be referred to weakly.
+_graph_runs: LRUCache[Any, str] = LRUCache(10_000)
+
+
+def current_labels() -> Labels:
+    graph: Labels = {}
+    sdk: Labels = {}
+    # These read names that the frameworks may change. That must cost the labels, and not the line.
+    with suppress(Exception):
+        graph = _known(_graph_labels())
+    with suppress(Exception):
+        sdk = _known(_sdk_labels())
+    # A graph's node may run an SDK agent, and then the graph's run is the one that holds it all.
+    outer = {key: graph[key] for key in ("run", "conversation") if key in graph}
+    return graph | sdk | outer | _known(by_hand.get() or {})
+
+
+def _known(labels: Labels) -> Labels:
+    return {key: value for key, value in labels.items() if value}
+
+
+def _sdk_labels() -> Labels:
+    """From the open spans, which the SDK keeps even when tracing is off."""
+    if "agents" not in sys.modules or not (spans := _open_spans()):
+        return {}
+    kinds = [span.span_data.type for span in spans]
+    tools = [span.span_data.name for span in spans if span.span_data.type == "function"]
+    # An agent that is a tool has a run of its own, which is part of its caller's.
+    tasks = [span for span in spans if span.span_data.type == "task"]
+    with _lock:
+        run = _sdk_runs.setdefault(tasks[-1], {"run": uuid.uuid4().hex}) if tasks else {}
+    # A guardrail's run may be the first to call, and it knows nothing of the user's session.
+    if not run.get("conversation") and len(tasks) <= 1:
+        run["conversation"] = _sdk_conversation()
+    labels = {"agent": _sdk_agent(spans), "tool": tools[0] if tools else ""}
+    return labels | run | {"aside": "guardrail" in kinds}
+
+
+def _open_spans() -> list[Any]:
+    """Innermost first."""
+    spans, span = [], sys.modules["agents"].get_current_span()
+    while hasattr(span, "span_data") and span not in spans:
+        spans.append(span)
+        span = getattr(getattr(span, "_prev_span_token", None), "old_value", None)
+    return spans
+
+
+def _sdk_agent(spans: list[Any]) -> str:
+    for span in spans:
+        if span.span_data.type == "agent":
+            return str(span.span_data.name)
+        if span.span_data.type == "function":
+            break
+    return ""
+
+
+def _sdk_conversation() -> str:
+    """Only the runner's own variables hold the session, and `group_id` when tracing is off."""
+    group = getattr(sys.modules["agents"].get_current_trace(), "group_id", None)
+    frame = inspect.currentframe()
+    while frame := frame.f_back if frame else None:
+        is_runner = frame.f_globals.get("__name__", "").startswith("agents.run")
+        if is_runner and {"session", "run_config"} <= frame.f_locals.keys():
+            session = getattr(frame.f_locals["session"], "session_id", None)
+            own_group = getattr(frame.f_locals["run_config"], "group_id", None)
+            return str(session or own_group or group or "")
+    return str(group or "")
+
+
+def _graph_labels() -> Labels:
+    module = sys.modules.get("langchain_core.runnables.config")
+    config = module.var_child_runnable_config.get() if module else None
+    if not config:
+        return {}
+    metadata, settings = config.get("metadata") or {}, config.get("configurable") or {}
+    path = metadata.get("langgraph_checkpoint_ns") or ""
+    nodes = [step.partition(":")[0] for step in path.split("|") if step]
+    thread = settings.get("thread_id", settings.get("session_id"))
+    return {
+        "agent": _graph_agent(nodes, metadata.get("lc_agent_name") or ""),
+        "run": _graph_run(getattr(settings.get("__pregel_runtime"), "control", None)),
+        "conversation": "" if thread is None else str(thread),
+        "tool": metadata.get("lc_tool_call_id") or ("tools" if "tools" in nodes else ""),
+        "aside": any(map(_is_hook, nodes)),
+    }
+
+
+def _graph_agent(nodes: list[str], created_as: str) -> str:
+    """The name that `create_agent` was given, or else the innermost node that the user named."""
+    if nodes[-1:] == ["tools"]:
+        return ""
+    if created_as and nodes[-1:] == ["model"]:
+        return created_as
+    named = (n for n in reversed(nodes) if not (n in _INNER_NODES or n.isdigit() or _is_hook(n)))
+    return next(named, created_as)
+
+
+def _is_hook(node: str) -> bool:
+    return node in _HOOK_NODES or node.endswith(
+        (".before_model", ".after_model", ".before_agent", ".after_agent")
+    )
+
+
+def _graph_run(control: object) -> str:
+    """Each `invoke` makes one `RunControl`, and hands it to every graph inside it."""
+    if control is None:
+        return ""
+    with _lock:
+        return _graph_runs.setdefault(control, uuid.uuid4().hex)
