@@ -53,7 +53,9 @@ class Exchange:
 class Run:
     """One conversation under one mode. With an `error`, `exchanges` holds what came before it.
 
-    `transfers` names the tools that move control from one agent to another.
+    `transfers` names the tools that move control from one agent to another. `asides` are calls
+    that were paid for and are no part of the conversation, such as a summariser's. Each has the
+    moment and the agent that it was made for.
     """
 
     mode: str
@@ -61,11 +63,12 @@ class Run:
     passes_query: bool
     error: str | None = None
     transfers: frozenset[str] = frozenset()
+    asides: tuple[Exchange, ...] = ()
 
     @cached_property
     def size(self) -> int:
         """Roughly the bytes that the run and its analysis hold: each distinct message once."""
-        requests = [exchange.request.messages for exchange in self.exchanges]
+        requests = [exchange.request.messages for exchange in self.exchanges + self.asides]
         distinct = {message for messages in requests for message in messages}
         text = sum(len(part.text) for message in distinct for part in message.parts)
         return 3 * text + 2000 * len(distinct) + 16 * sum(map(len, requests))

@@ -51,6 +51,9 @@ class Agent(_Model):
     )
     model: str = Field(default="", description="Its model. The first agent's if left out.")
     infer_needs: bool = Field(default=True, description="Whether to infer what it needs.")
+    output_schema: dict[str, JsonValue] | None = Field(
+        default=None, description="JSON Schema of its answers, if they are structured."
+    )
 
 
 class Tool(_Model):

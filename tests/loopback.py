@@ -4,8 +4,11 @@ with Loopback(Reply(calls=[("lookup", {"id": 1})]), "Found it.") as server:
     client = OpenAI(base_url=server.url, api_key="test")
 """
 
+import hashlib
 import json
 import os
+import re
+import string
 import threading
 import zlib
 from collections import deque
@@ -15,6 +18,7 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 API_KEY = "sk-loopback-0123456789abcdefghij"
+_SHORT_ID = re.compile(rb'"(call|fc|msg)_(?:call_)?[0-9_]+"')
 _TEXT_SIGNS = (b"output_text.delta", b'"delta": {"content"', b'"text_delta"')
 CHAT_USAGE = {"prompt_tokens": 11, "completion_tokens": 7, "total_tokens": 18}
 RESPONSES_USAGE = {
@@ -52,9 +56,18 @@ class Received:
 
 
 class Loopback:
-    """Gives `replies` in order, then asks `respond(body)`. With neither left it answers 400."""
+    """Gives `replies` in order, then asks `respond(body)`. With neither left it answers 400.
 
-    def __init__(self, *replies: Reply | str, respond: Callable[[dict], Reply | str] | None = None):
+    With `real_ids`, ids are as long and as random as OpenAI's, which a transcript is billed for.
+    """
+
+    def __init__(
+        self,
+        *replies: Reply | str,
+        respond: Callable[[dict], Reply | str] | None = None,
+        real_ids: bool = False,
+    ):
+        self.real_ids = real_ids
         self.replies = deque(replies)
         self.respond = respond or (lambda body: Reply("The script has run out.", status=400))
         self.received: list[Received] = []
@@ -120,7 +133,10 @@ class _Handler(BaseHTTPRequestHandler):
         received = Received(self.path, headers, json.loads(data) if data else None)
         reply, number = self.server.loopback.answer(received)
         self.server.loopback.stopped.wait(reply.delay)
-        self._send(reply, *_render(reply, received, number))
+        content_type, pieces = _render(reply, received, number)
+        if self.server.loopback.real_ids:
+            pieces = [_SHORT_ID.sub(_real_id, piece) for piece in pieces]
+        self._send(reply, content_type, pieces)
 
     do_GET = do_POST
 
@@ -148,6 +164,14 @@ class _Handler(BaseHTTPRequestHandler):
 
     def log_message(self, *_):
         pass
+
+
+def _real_id(match):
+    digest, kind = hashlib.sha256(match[0]), match[1]
+    if kind != b"call":
+        return b'"%s_%s"' % (kind, digest.hexdigest()[:50].encode())
+    letters = (string.ascii_letters + string.digits).encode()
+    return b'"call_%s"' % bytes(letters[byte % len(letters)] for byte in digest.digest()[:24])
 
 
 def _gzipped(pieces):

@@ -81,11 +81,21 @@ class Column:
 
     @property
     def input_tokens(self) -> int:
-        return sum(self.tokens.values())
+        return sum(self.tokens.values()) + sum(usage.input for _, usage in self._asides)
 
     @property
     def output_tokens(self) -> int:
-        return sum(usage.output for usage in self.usage.values())
+        asides = sum(usage.output for _, usage in self._asides)
+        return sum(usage.output for usage in self.usage.values()) + asides
+
+    @cached_property
+    def _asides(self) -> list[tuple[Exchange, Usage]]:
+        """Calls that are no part of the conversation, and are paid for all the same."""
+        count, output = self._counter.count, self._counter.output_tokens
+        return [
+            (each, Usage(count(each.request).total, output(each.reply, each.request)))
+            for each in self.run.asides
+        ]
 
     @cached_property
     def usage(self) -> dict[str, Usage]:
@@ -166,7 +176,9 @@ class Column:
     def bill(self) -> tuple[int, int]:
         """The input tokens that a log says were billed, and our estimate for the same requests."""
         bills = {e.moment: e.billed_tokens for e in self.run.exchanges if e.billed_tokens}
-        return sum(bills.values()), sum(self.tokens[key] for key in bills)
+        pairs = [(billed, self.tokens[key]) for key, billed in bills.items()]
+        pairs += [(e.billed_tokens, usage.input) for e, usage in self._asides if e.billed_tokens]
+        return sum(billed for billed, _ in pairs), sum(estimate for _, estimate in pairs)
 
     def cost(self, price: Price, *, caching: bool = False) -> float:
         """Dollars for the whole run: by a log's bills where it has them, or else estimated."""
@@ -175,11 +187,15 @@ class Column:
             model = exchange.request.model
             own = served_price(model, price) if self.mode.is_recorded else price_for(model, price)
             total += own.cost(self._billed(exchange, self._estimate(key, caching), caching))
+        for exchange, usage in self._asides:
+            own = served_price(exchange.request.model, price)
+            total += own.cost(self._billed(exchange, usage, caching))
         return total
 
     def estimate(self, price: Price, settings: Settings, *, caching: bool = False) -> float:
         """Dollars by our own count and on the compared models, which is fair to every column."""
-        return sum(
+        asides = sum(served_price(e.request.model, price).cost(usage) for e, usage in self._asides)
+        return asides + sum(
             price_for(settings.model_of(exchange.agent), price).cost(self._estimate(key, caching))
             for key, exchange in self.run.by_moment.items()
         )
@@ -226,4 +242,6 @@ class Column:
         totals: Counter[str] = Counter()
         for key, exchange in self.run.by_moment.items():
             totals[exchange.agent] += self.tokens[key]
+        for exchange, usage in self._asides:
+            totals[exchange.agent] += usage.input
         return totals

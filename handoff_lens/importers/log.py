@@ -16,8 +16,13 @@ _SHOWN_DETAILS = 6
 class Notes:
     """Guesses and losses. Each kind is told once, with the cases that it applies to."""
 
+    __slots__ = ("_details",)
+
     def __init__(self) -> None:
         self._details: dict[str, dict[str, None]] = {}
+
+    def __contains__(self, note: str) -> bool:
+        return note in self._details
 
     def add(self, note: str, *details: str) -> None:
         self._details.setdefault(note, {}).update(dict.fromkeys(details))
@@ -43,7 +48,7 @@ def shorten(text: str, length: int = 60) -> str:
     return line if len(line) <= length else line[:length].rsplit(" ", 1)[0] + "…"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Setup:
     """The instructions and tools of whoever speaks next.
 
@@ -55,9 +60,24 @@ class Setup:
     sent: bool = False
     model: str = field(default="", compare=False)
     api: Api | None = field(default=None, compare=False)
+    output: Json | None = field(default=None, compare=False)
+    """The JSON Schema that the answer must follow."""
+    agent: str = ""
+    """The speaker's name in the app's own code, where a recorder has noted it."""
+
+    def resembles(self, other: Setup) -> bool:
+        """Whether both are one agent's. Its instructions may hold the time or the state."""
+        if self.agent and other.agent:
+            return self.agent == other.agent
+        if self.instructions == other.instructions:
+            return bool(self.instructions) or self.tools == other.tools
+        if self.tools != other.tools:
+            return False
+        ours, theirs = set(self.instructions.split()), set(other.instructions.split())
+        return len(ours & theirs) >= (0.6 if self.tools else 0.85) * len(ours | theirs)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class User:
     """A user's message, with parts in the scenario's shape."""
 
@@ -69,7 +89,7 @@ class User:
         return "\n".join(part["text"] for part in self.parts if part.get("text"))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class ToolCall:
     """A call. `work` is the nested conversation, if the tool is really an agent."""
 
@@ -78,9 +98,11 @@ class ToolCall:
     args: Json
     result: Result | None = None
     work: tuple[Item, ...] = ()
+    target: str = ""
+    """The agent that the tool's definition says it hands off to."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Result:
     """A tool's output. `target` is the agent that the format says it handed off to."""
 
@@ -90,7 +112,7 @@ class Result:
     target: str = ""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Sent:
     """A request as it was really sent, with its bill."""
 
@@ -99,7 +121,7 @@ class Sent:
     model: str = ""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Reply:
     """What a model said and called. `brief` is a task that it was given in place of the history."""
 
@@ -108,6 +130,10 @@ class Reply:
     agent: str = ""
     brief: str = ""
     sent: Sent | None = None
+    choice: str = ""
+    """The one option that it picks, as a router does, if it says nothing else to anyone."""
+    asides: tuple[Reply, ...] = ()
+    """Replies that were billed on its behalf, and are no part of the conversation."""
 
 
 Item = Setup | User | Reply | Result
@@ -120,7 +146,7 @@ class Log:
     title: str = ""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Found:
     """A conversation that a format has found and not yet read."""
 

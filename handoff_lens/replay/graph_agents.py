@@ -17,6 +17,7 @@ from langsmith import tracing_context
 from pydantic import SecretStr
 
 from ..policy import Policy
+from ..request import Json
 from ..scenario import Scenario
 from .cast import Member
 from .wire import API_KEY, BASE_URL, Wire
@@ -74,12 +75,24 @@ def model_for(wire: Wire, member: Member) -> ChatOpenAI:
         api_key=SecretStr(API_KEY),
         base_url=BASE_URL,
         max_retries=0,
+        extra_body=_output_format(wire, member),
         # Left unset, these are read from the environment.
         openai_proxy=None,
         output_version="responses/v1" if wire.settings.api == "responses" else "v0",
         http_client=httpx2.Client(transport=transport, trust_env=False),
         http_async_client=httpx2.AsyncClient(transport=transport, trust_env=False),
     )
+
+
+def _output_format(wire: Wire, member: Member) -> Json | None:
+    """What `response_format` sends. That option would also refuse tools that are not strict."""
+    schema = member.agent.output_schema
+    if not schema:
+        return None
+    wanted = {"name": str(schema.get("title") or "output"), "schema": schema}
+    if wire.settings.api == "responses":
+        return {"text": {"format": {"type": "json_schema", **wanted}}}
+    return {"response_format": {"type": "json_schema", "json_schema": wanted}}
 
 
 def tools_for(wire: Wire, member: Member) -> list[BaseTool]:

@@ -32,6 +32,7 @@ from ..request import Json
 from ..scenario import Tool, Turn
 from ..window import newest_within
 from .cast import Member
+from .sdk_output import StructuredOutput
 from .wire import API_KEY, BASE_URL, Play, Wire
 
 # The script ends every run by itself, so the SDK's default of 10 would only cut long ones short.
@@ -124,12 +125,14 @@ async def _play(wire: Wire, agents: dict[str, Agent]) -> None:
 
 
 def _agent(wire: Wire, member: Member) -> Agent:
+    schema = member.agent.output_schema
     return Agent(
         name=member.name,
         instructions=member.agent.instructions or None,
         handoff_description=member.agent.description or None,
         model=_model(wire, member.name),
         tools=[_tool(wire, tool) for tool in member.tools],
+        output_type=StructuredOutput(schema) if schema else None,
     )
 
 

@@ -8,14 +8,20 @@ from ...dialects import bill_in, hit_length_limit, pick
 from ...errors import InputError
 from ...request import Json
 from ..decode.values import as_dict, as_list, as_name, as_records, dig, unpack
-from ..log import Item, Notes, Reply, Result, Sent, Setup, User
-from ..messages import is_message, messages_of, read_messages, read_reply, split_setup
+from ..log import Item, Notes, Reply, Sent, Setup, User
+from ..messages import is_message, messages_of, read_reply
 from ..messages.content import read_tools
+from ..messages.transfers import with_targets
+from .repeats import Repeats
+from .structured import choice_of, output_schema
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, slots=True)
 class ModelCall:
-    """`reply` is None if the call failed. `tool` is the traced tool that it was made inside."""
+    """`reply` is None if the call failed.
+
+    `trace` is its trace or run, and `tool` the name or the call id of the tool that it was made in.
+    """
 
     setup: Setup
     inputs: list[Item]
@@ -26,6 +32,11 @@ class ModelCall:
     """The response or conversation, stored by the provider, that the inputs add to."""
     trace: str = ""
     tool: str = ""
+    conversation: str = ""
+    aside: bool = False
+    """Whether a guardrail or a middleware made it."""
+    summarised: str = ""
+    """What the summariser was shown, if a summary stands in for the earlier inputs."""
 
     @property
     def agent(self) -> str:
@@ -37,25 +48,35 @@ class ModelCall:
 
 
 class CallReader:
-    """Reads the calls of one file, and the history that they repeat only once."""
+    """Reads the calls of one file, and what they repeat only once."""
 
     def __init__(self) -> None:
-        self._latest: dict[str, tuple[list[Any], list[Item]]] = {}
+        self._repeats = Repeats()
+        self._setups: dict[object, Setup] = {}
 
-    def read(self, body: Json, response: Any, real: bool = False) -> ModelCall:
-        """With `real`, the body is the one that was sent, and not a tracer's account of it."""
+    def read(self, body: Json, response: Any, real: bool = False, agent: str = "") -> ModelCall:
+        """With `real`, the body is the one that was sent, and not a tracer's account of it.
+
+        `agent` is the name that the app's own code gives the caller.
+        """
         notes = Notes()
         # A response of the Responses API repeats the instructions and tools.
         echoed = {key: value for key in ("instructions", "tools") if (value := dig(response, key))}
-        setup, inputs = split_setup(
-            body if real else {**echoed, **body}, self._items(messages_of(body), notes), notes
-        )
+        asked = body if real else {**echoed, **body}
+        setup, inputs = self._repeats.read(asked, messages_of(body), notes)
         if not real and not setup.tools:
             setup = replace(setup, tools=read_tools(echoed.get("tools"), notes))
-        setup = replace(setup, model=_model(setup.model, as_name(dig(response, "model"))))
+        model = _model(setup.model, as_name(dig(response, "model")))
+        setup = self._shared(replace(setup, model=model, output=output_schema(body), agent=agent))
         reply = _reply(response, notes)
-        if reply and real:
-            reply = replace(reply, sent=Sent(body, bill_in(response), setup.model))
+        if reply:
+            reply = replace(
+                reply,
+                calls=with_targets(reply.calls, setup.tools),
+                agent=agent or reply.agent,
+                choice=choice_of(reply, setup, body),
+                sent=Sent(body, bill_in(response), model) if real else None,
+            )
         stored = as_name(dig(body, "conversation", "id") or body.get("conversation"))
         follows = stored or as_name(
             body.get("previous_response_id") or dig(response, "previous_response_id")
@@ -64,16 +85,10 @@ class CallReader:
             setup, inputs, reply, notes, stored or as_name(dig(response, "id")), follows
         )
 
-    def _items(self, messages: list[Any], notes: Notes) -> list[Item]:
-        key = repr(messages[:1])
-        before, items = self._latest.get(key, ([], []))
-        if not (
-            items and isinstance(items[-1], User | Result) and messages[: len(before)] == before
-        ):
-            before, items = [], []
-        items = items + read_messages(messages[len(before) :], notes, len(before))
-        self._latest[key] = messages, items
-        return items
+    def _shared(self, setup: Setup) -> Setup:
+        key = setup.instructions, id(setup.tools), setup.model, setup.api, setup.agent
+        known = self._setups.setdefault(key, setup)
+        return known if known.output == setup.output else setup
 
 
 def is_provider_response(response: Any) -> bool:

@@ -1,24 +1,29 @@
 """Calls that were made twice, of which the conversation kept one."""
 
-from ..log import Reply
+from ..log import Reply, Result
+from ..messages.transfers import target_of
+from .links import marks_of, story_of
 from .model_call import ModelCall
-from .threads import marks_of
 
 
 def drop_retries(calls: list[ModelCall]) -> list[ModelCall]:
-    distinct = {id(item): item for call in calls for item in call.inputs}
-    used = {mark for item in distinct.values() for mark in marks_of(item)}
+    distinct = {id(item): item for call in calls for item in call.inputs}.values()
+    used = {hash(mark) for item in distinct for mark in marks_of(item)}
+    # A sub-agent's answer is used as a tool's result.
+    used |= {hash(("text", item.text.strip())) for item in distinct if isinstance(item, Result)}
     followed = {call.follows for call in calls if call.follows != call.response_id}
-    latest: dict[object, int] = {}
+    latest: dict[int, int] = {}
     dropped = set()
     for index, call in enumerate(calls):
-        key = call.setup.instructions, call.follows, len(call.inputs), repr(call.inputs[-1:])
+        place = call.conversation, call.trace, call.setup.instructions, call.follows
+        ends = [mark for item in call.inputs[:1] + call.inputs[-2:] for mark in marks_of(item)]
+        key = hash((place, len(call.inputs), *ends, story_of(call.inputs[-1:])))
         before = latest.get(key)
         latest[key] = index
         if before is None or not _same_request(calls[before], call):
             continue
         first = calls[before]
-        kept = first.reply and _is_used(first.reply, call.reply, used)
+        kept = _is_used(first, call.reply, used)
         if kept or (first.response_id and first.response_id in followed):
             continue
         # Only an answer that is repeated at once is a retry: two runs of a script may end alike.
@@ -35,8 +40,14 @@ def _same_request(first: ModelCall, second: ModelCall) -> bool:
     return same_place and first.setup == second.setup and first.inputs == second.inputs
 
 
-def _is_used(reply: Reply, again: Reply | None, used: set[tuple[str, str]]) -> bool:
+def _is_used(first: ModelCall, again: Reply | None, used: set[int]) -> bool:
+    reply = first.reply
+    if reply is None:
+        return False
     if again is None or any(call.result for call in reply.calls):
         return True
+    # No later request need repeat these: a filter hides a handoff, and the app reads the others.
+    if any(map(target_of, reply.calls)) or reply.choice or first.setup.output:
+        return True
     marks = marks_of(reply)[: len(reply.calls) or 1]
-    return any(mark in used for mark in marks)
+    return any(hash(mark) in used for mark in marks)

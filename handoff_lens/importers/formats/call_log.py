@@ -1,14 +1,16 @@
 """One `{"request": body, "response": body}` a line: what was really sent and billed."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from ...errors import InputError
+from ..calls.conversations import sort_calls
+from ..calls.links import Link
 from ..calls.model_call import CallReader, ModelCall, is_provider_response
 from ..calls.nesting import Nesting
-from ..calls.retries import drop_retries
-from ..calls.threads import Link, thread_calls
-from ..decode.values import as_dict, as_list, dig, unpack
+from ..calls.spans import seconds
+from ..decode.values import as_dict, as_list, as_name, dig, unpack
 from ..log import Found, Log, Notes, opening
 from ..messages import messages_of
 
@@ -21,10 +23,12 @@ def find(data: Any) -> list[Found]:
     if not any(messages_of(_body(line, "request")) for line in lines):
         return []
     skipped = Notes()
-    nesting = Nesting(thread_calls(drop_retries(_read_calls(lines, skipped))))
+    nesting, conversations = sort_calls(_read_calls(lines, skipped))
+    # Worded once, so that no conversation pays for each line that the others lost.
+    told = [line.removesuffix(".") for line in skipped.lines()]
     return [
-        Found(NAME, opening(links[0].news), partial(_read, nesting, links, skipped))
-        for links in nesting.outer
+        Found(NAME, opening(links[0].news), partial(_read, nesting, links, told))
+        for links in conversations
     ]
 
 
@@ -37,18 +41,22 @@ def _body(line: Any, key: str) -> Any:
 
 
 def _read_calls(lines: list[Any], skipped: Notes) -> list[ModelCall]:
-    reader, calls, faults = CallReader(), [], []
+    reader, calls, times = CallReader(), [], []
+    first_fault = None
     for number, line in enumerate(lines, 1):
         try:
             calls.append(_read_call(reader, line))
+            times.append(seconds(dig(line, "time")))
         except InputError as error:
-            faults.append(type(error)(f"call {number}: {error}"))
-    if not calls:
-        raise faults[0]
-    if faults:
-        details = (str(fault).removesuffix(".") for fault in faults)
-        skipped.add("Calls that could not be read were left out", *details)
-    return calls
+            fault = f"call {number}: {error}"
+            first_fault = first_fault or type(error)(fault)
+            skipped.add("Calls that could not be read were left out", fault.removesuffix("."))
+    if first_fault and not calls:
+        raise first_fault
+    if not all(times):
+        return calls
+    # A line is written when its reply ends, and the logs of several workers may be put together.
+    return [calls[at] for at in sorted(range(len(calls)), key=times.__getitem__)]
 
 
 def _read_call(reader: CallReader, line: Any) -> ModelCall:
@@ -57,10 +65,20 @@ def _read_call(reader: CallReader, line: Any) -> ModelCall:
         raise InputError("the request holds no messages.")
     if dig(line, "response") and not response:
         raise InputError("the response is not a JSON object.")
-    return reader.read(request, response, real=True)
+    # Where the line is itself the request, these keys are the provider's.
+    labels = line if "request" in line else {}
+    agent, run, conversation, tool = (
+        as_name(labels.get(key)) for key in ("agent", "run", "conversation", "tool")
+    )
+    call = reader.read(request, response, real=True, agent=agent)
+    if not (run or conversation):
+        return call
+    aside = labels.get("aside") is True
+    return replace(call, trace=run, conversation=conversation, tool=tool, aside=aside)
 
 
-def _read(nesting: Nesting, links: list[Link], skipped: Notes) -> Log:
+def _read(nesting: Nesting, links: list[Link], told: list[str]) -> Log:
     notes = Notes()
-    notes.update(skipped)
+    for note in told:
+        notes.add(note)
     return Log(nesting.items(links, notes), notes)

@@ -1,7 +1,7 @@
 """Which calls are handoffs, to whom, and with what task."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ...dialects import pick
 from ...request import Json
@@ -38,6 +38,8 @@ def target_of(call: ToolCall) -> Target | None:
     back = bool(tool and tool[1])
     if name := _confirmed(call):
         return Target(name, back, sure=True)
+    if call.target and call.result is None:
+        return Target(call.target, back)
     if tool is None or _is_person(tool[2]):
         return None
     receipt = _RECEIPT.fullmatch(call.result.text.strip()) if call.result else None
@@ -58,6 +60,17 @@ def offered_by(tool: Json) -> Target | None:
         return None
     plain = not pick(tool["parameters"], "properties")
     return Target(named[2], back, sure=plain, description=description)
+
+
+def with_targets(calls: tuple[ToolCall, ...], tools: tuple[Json, ...]) -> tuple[ToolCall, ...]:
+    """The SDK's stock description marks a handoff of any name, where a filter hides its result."""
+    called = {call.name for call in calls}
+    stock = {
+        tool["name"]: match[1]
+        for tool in tools
+        if tool["name"] in called and (match := _SDK_DESCRIPTION.fullmatch(tool["description"]))
+    }
+    return tuple(replace(c, target=stock[c.name]) if c.name in stock else c for c in calls)
 
 
 def is_named_like_one(tool: str) -> bool:

@@ -55,6 +55,13 @@ def _is_namesake(stint: Stint, name: str, owing: Iterable[str]) -> bool:
     return above and any(map(stint.speaker.answers_to, owing))
 
 
+def _is_chosen(stint: Stint, choice: str, after: Cue) -> bool:
+    """Whether a new agent speaks next. One with a prompt of its own may just be a later step."""
+    name = after.reply.agent
+    is_new = all(each.speaker.differs_from(name, after.setup) for each in stint.chain)
+    return is_new and (not after.reply.brief or not name or same_name(choice, name))
+
+
 @dataclass(frozen=True)
 class _Handoff:
     call: ToolCall
@@ -119,8 +126,28 @@ class _Builder:
                 continue
             name = "" if _is_namesake(stint, cue.reply.agent, +owed) else cue.reply.agent
             speaker = self.speakers.identify(stint.speaker, name, cue.setup)
-            stint = self._add_reply(self._move(stint, speaker, cue.reply), cue.reply, after)
+            stint = self._move(stint, speaker, cue.reply)
+            stint = self._route(stint, cue.reply, after) or self._add_reply(stint, cue.reply, after)
         return stint
+
+    def _route(self, stint: Stint, reply: Reply, after: Cue | None) -> Stint | None:
+        """Follow a router's choice of who goes next. None if the reply is no such thing."""
+        if not reply.choice:
+            return None
+        router = stint.speaker
+        if after and _is_chosen(stint, reply.choice, after):
+            worker = self.speakers.chosen(router, reply.choice, after.reply.agent, after.setup)
+            self.notes.add("A router's choice was read as a delegation", reply.choice)
+            child = self._open(stint, worker, after.reply.brief)
+            stint.add("", [child], reply)
+        elif router.is_router:
+            # It has chosen to stop, which the user never sees.
+            child = stint
+            stint.add("", [], reply)
+        else:
+            return None
+        router.forms.update(call.name for call in reply.calls)
+        return child
 
     def _hand_back(self, stint: Stint, reply: Reply) -> Stint:
         self.notes.add("The supervisor's hand-back messages were removed, since a replay adds them")

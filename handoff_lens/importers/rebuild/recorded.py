@@ -20,8 +20,10 @@ def recorded_run(scenario: Scenario, stints: list[Stint], notes: Notes) -> Run |
         return None
     timeline, reader = Timeline(scenario), RequestReader()
     exchanges: dict[Moment, Exchange] = {}
+    asides: list[Exchange | None] = []
     for stint, visit in zip(stints, timeline.holders, strict=True):
         for moment, reply in _place(stint, visit):
+            asides += [_exchange(moment, r, r.sent, reader, notes) for r in reply.asides if r.sent]
             if moment in exchanges:
                 notes.add("Where an agent replied twice in a row, only its first request is shown")
             elif reply.sent and (exchange := _exchange(moment, reply, reply.sent, reader, notes)):
@@ -29,7 +31,8 @@ def recorded_run(scenario: Scenario, stints: list[Stint], notes: Notes) -> Run |
     ordered = tuple(exchanges[moment] for moment in sorted(exchanges, key=lambda m: m.start))
     passes_query = any(not visit.query_derived for visit in timeline.visits)
     transfers = _transfers(ordered, scenario)
-    return Run(MODE, ordered, passes_query, None, transfers) if ordered else None
+    billed = tuple(filter(None, asides))
+    return Run(MODE, ordered, passes_query, None, transfers, billed) if ordered else None
 
 
 def _transfers(exchanges: tuple[Exchange, ...], scenario: Scenario) -> frozenset[str]:

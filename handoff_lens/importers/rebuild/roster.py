@@ -14,6 +14,7 @@ def write_roster(speakers: Speakers, called: set[str]) -> Json:
     for speaker in speakers.all:
         routes = offers.get(speaker, {})
         own = [name for name in speaker.tools if name not in routes or name in called]
+        own = [name for name in own if name not in speaker.forms]
         for name in own:
             if tools.setdefault(name, speaker.tools[name]) != speaker.tools[name]:
                 speakers.notes.add("Agents define a tool differently, and the first is kept", name)
@@ -47,5 +48,7 @@ def _agent(speaker: Speaker, tools: list[str], routes: dict[str, Speaker]) -> Js
         "instructions": speaker.setup.instructions if speaker.setup else "",
         "model": speaker.setup.model if speaker.setup else "",
         "tools": tools,
+        # In a replay a router delegates by the mode's own means, and not by its choice.
+        "output_schema": speaker.setup.output if speaker.setup and not speaker.is_router else None,
         "delegates": offered if offered != used[: len(offered)] else [],
     }

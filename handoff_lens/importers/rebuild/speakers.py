@@ -26,13 +26,20 @@ class Speaker:
     returns: set[str] = field(default_factory=set)
     """Those of its routes that led back up the chain."""
     delegated: dict["Speaker", None] = field(default_factory=dict)
+    is_router: bool = False
+    forms: set[str] = field(default_factory=set)
+    """The tools that only give a router's choice its shape."""
+    is_labelled: bool = False
+    """Whether a recorder gave its name, which is then exact."""
 
     def differs_from(self, name: str, setup: Setup | None) -> bool | None:
         """Whether a reply is someone else's. None if nothing tells."""
+        if self.is_labelled and setup and setup.agent:
+            return self.name != setup.agent
         if name and self.aliases:
             return not self.answers_to(name)
         if setup and setup.sent and self.setup:
-            return not _same_agent(self.setup, setup)
+            return not self.setup.resembles(setup)
         return None
 
     def answers_to(self, name: str) -> bool:
@@ -51,7 +58,10 @@ class Speakers:
 
     def identify(self, holder: Speaker, name: str, setup: Setup | None) -> Speaker:
         """The author of a reply, when `holder` is the one expected to give it."""
-        speaker = self._named(name) or self._unnamed(holder, name, setup)
+        if setup and setup.agent and name:
+            speaker = self._labelled(name, holder)
+        else:
+            speaker = self._named(name) or self._unnamed(holder, name, setup)
         if name and speaker.aliases and not speaker.answers_to(name):
             self.notes.add("Taken to be one agent", f"{speaker.name} and {name}")
         speaker.call(name)
@@ -75,14 +85,30 @@ class Speakers:
         self, sender: Speaker, target: Target, tool: str, after: Setup | None = None
     ) -> Speaker:
         """The agent that a handoff goes to. `after` is the setup of the request that follows."""
+        if after and after.agent and after.agent != sender.name:
+            return self._labelled(after.agent)
         speaker = sender.routes.get(tool) if tool != "transfer_to_agent" else None
         speaker = speaker or self._named(target.name) or self._nameless(sender, target, after)
         speaker = speaker or self._add()
         speaker.call(target.name)
         return speaker
 
+    def chosen(self, router: Speaker, choice: str, name: str, setup: Setup | None) -> Speaker:
+        """The agent that speaks after a router's choice. Only the choice may have its name."""
+        router.is_router = True
+        if setup and setup.agent:
+            return self._labelled(setup.agent)
+        # Workers' instructions are often alike but for a word, so a near match will not do.
+        same = (each for each in self.all if not name and setup and each.setup == setup)
+        speaker = next(same, None) or self._named(name or choice) or self._add()
+        speaker.call(name or ("" if speaker.name else choice))
+        return speaker
+
     def for_tool(self, sender: Speaker, tool: str, name: str, setup: Setup | None) -> Speaker:
         """The agent behind a tool."""
+        if setup and setup.agent and name:
+            sender.routes[tool] = self._labelled(name)
+            return sender.routes[tool]
         known = self._named(name) if name else sender.routes.get(tool) or self._set_up_as(setup)
         speaker = known if known and known is not sender else self._add()
         speaker.call(name if known is None and name else "")
@@ -98,7 +124,8 @@ class Speakers:
     def name_the_rest(self) -> None:
         taken: set[str] = set()
         for speaker in sorted(self.all, key=lambda each: not each.name):
-            stem = speaker.name or ("assistant" if speaker is self.first else "agent")
+            usual = "assistant" if speaker is self.first else "agent"
+            stem = speaker.name or ("router" if speaker.is_router else usual)
             names = (stem if number == 1 else f"{stem}_{number}" for number in count(1))
             name = next(name for name in names if name not in taken)
             if not speaker.name:
@@ -107,7 +134,18 @@ class Speakers:
             taken.add(name)
 
     def _named(self, name: str) -> Speaker | None:
-        return next((each for each in self.all if each.answers_to(name)), None)
+        alike = [each for each in self.all if each.answers_to(name)]
+        return next((each for each in alike if each.name == name), alike[0] if alike else None)
+
+    def _labelled(self, name: str, holder: Speaker | None = None) -> Speaker:
+        """The agent of exactly this name. It replaces one that was guessed from a tool's."""
+        speaker = self._named(name)
+        if speaker is None or (speaker.is_labelled and speaker.name != name):
+            is_unmet = holder and not holder.spoke and not holder.is_labelled
+            speaker = holder if holder and is_unmet else self._add()
+        speaker.call(name)
+        speaker.name, speaker.is_labelled = name, True
+        return speaker
 
     def _unnamed(self, holder: Speaker, name: str, setup: Setup | None) -> Speaker:
         if not holder.spoke or (holder.setup == setup and not (name and holder.aliases)):
@@ -125,7 +163,7 @@ class Speakers:
         if setup is None or not setup.sent:
             return None
         exact = (each for each in self.all if each.setup == setup)
-        similar = (each for each in self.all if each.setup and _same_agent(each.setup, setup))
+        similar = (each for each in self.all if each.setup and each.setup.resembles(setup))
         return next(exact, None) or next(similar, None)
 
     def _nameless(self, sender: Speaker, target: Target, after: Setup | None) -> Speaker | None:
@@ -154,16 +192,6 @@ def offers_handoff_to(setup: Setup, speaker: Speaker) -> bool:
 
 def same_name(one: str, other: str) -> bool:
     return _plain(one) == _plain(other)
-
-
-def _same_agent(known: Setup, seen: Setup) -> bool:
-    """Instructions may hold the time or the state, so near ones with the same tools count too."""
-    if known.instructions == seen.instructions:
-        return bool(known.instructions) or known.tools == seen.tools
-    if known.tools != seen.tools:
-        return False
-    ours, theirs = set(known.instructions.split()), set(seen.instructions.split())
-    return len(ours & theirs) >= (0.6 if known.tools else 0.85) * len(ours | theirs)
 
 
 def _plain(name: str) -> str:

@@ -1,0 +1,140 @@
+"""A summariser's calls, known by a later request that has their reply in place of its history."""
+
+import html
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from itertools import islice
+
+from ..log import Item, Reply, Setup, User
+from .links import DISTINCTIVE, RIVALS, Link, Thread
+from .model_call import ModelCall
+
+_ASKS_FOR_ONE = re.compile(r"summar|condens|compact|recap", re.IGNORECASE)
+_CLOSING_TAG = re.compile(r"\s*</\w+>$")
+# A summary comes first in a request, or after its first message.
+_HEAD = 2
+
+
+@dataclass(eq=False)
+class _Summary:
+    text: str
+    makers: list[ModelCall] = field(default_factory=list)
+
+
+class Summaries:
+    """Takes the summariser out of a list of calls, and its summaries out of their requests."""
+
+    def __init__(self, calls: list[ModelCall], ordinary: set[ModelCall]) -> None:
+        """`ordinary` calls are known to be no summariser's."""
+        self._by_ending: dict[str, dict[str, _Summary]] = {}
+        self._readers: dict[ModelCall, list[ModelCall]] = {}
+        self._shown: dict[ModelCall, str] = {}
+        read = []
+        for call in calls:
+            read.append(self._without_summaries(call) if self._by_ending else call)
+            if call not in ordinary and call.reply and _may_summarise(call):
+                text = call.reply.text.strip()
+                alike = self._by_ending.setdefault(_ending(text), {})
+                alike.setdefault(text, _Summary(text)).makers.append(call)
+        pairs = zip(calls, read, strict=True)
+        self.rest = [changed for call, changed in pairs if call not in self._readers]
+
+    def place(self, threads: list[Thread]) -> set[ModelCall]:
+        """Put each summariser's call beside its first reader, and give those that have none."""
+        if not self._readers:
+            return set()
+        homes = {link.call: (thread, link) for thread in threads for link in thread.links}
+        unplaced = set()
+        for maker, readers in self._readers.items():
+            if link := self._first_reader(maker, [homes[r] for r in readers if r in homes]):
+                add_aside(link, maker)
+            else:
+                unplaced.add(maker)
+        return unplaced
+
+    def _first_reader(self, maker: ModelCall, readers: list[tuple[Thread, Link]]) -> Link | None:
+        """Two people may get the same summary, but only one's words were summarised."""
+        if maker.trace and (own := [link for _, link in readers if link.call.trace == maker.trace]):
+            return own[0] if maker.aside or own[0].call.inputs else None
+        firsts = {thread: link for thread, link in reversed(readers) if link is not thread.links[0]}
+        shown = self._shown_to(maker)
+        quoted = {
+            thread: sum(len(text) > 1 and text in shown for _, text in thread.seen)
+            for thread in firsts
+        }
+        most = max(quoted.values(), default=0)
+        best = [thread for thread in firsts if quoted[thread] == most]
+        return firsts[best[0]] if most and len({each.story for each in best}) == 1 else None
+
+    def _without_summaries(self, call: ModelCall) -> ModelCall:
+        instructions, head = call.setup.instructions, call.inputs[:_HEAD]
+        found = list(self._found_in(instructions))
+        for summary in found:
+            before, _, after = instructions.partition(summary.text)
+            instructions = before.rstrip().rpartition("\n\n")[0] + after
+        kept = []
+        for place, item in enumerate(head):
+            is_words = isinstance(item, User) or (isinstance(item, Reply) and place == 0)
+            held = list(self._found_in(_words(item))) if is_words else []
+            found += held
+            kept += [] if held else [item]
+        makers = [
+            maker
+            for summary in found
+            for maker in summary.makers[-RIVALS:]
+            if maker.conversation == call.conversation
+        ]
+        if not makers:
+            return call
+        changed = replace(
+            call,
+            setup=replace(call.setup, instructions=instructions),
+            inputs=[*kept, *call.inputs[_HEAD:]],
+            summarised=self._shown_to(makers[-1]) if len(makers) == 1 else "",
+        )
+        for maker in makers:
+            readers = self._readers.setdefault(maker, [])
+            readers += [changed] if len(readers) < RIVALS else []
+        return changed
+
+    def _found_in(self, text: str) -> Iterator[_Summary]:
+        for ending in dict.fromkeys(map(_ending, text.splitlines())):
+            if alike := self._by_ending.get(ending):
+                # Most apps put a heading before the summary, and nothing after it.
+                tails = (text[match.end() :].strip() for match in re.finditer(r"^|\n|: ", text))
+                exact = next((alike[tail] for tail in islice(tails, 8) if tail in alike), None)
+                newest = islice(reversed(alike.values()), RIVALS)
+                yield from [exact] if exact else (each for each in newest if each.text in text)
+
+    def _shown_to(self, maker: ModelCall) -> str:
+        if maker not in self._shown:
+            words = map(_words, [maker.setup, *maker.inputs])
+            self._shown[maker] = html.unescape("\n".join(words))
+        return self._shown[maker]
+
+
+def add_aside(link: Link, aside: ModelCall) -> None:
+    link.asides += (aside,)
+    link.call.notes.add(
+        "Calls of a summariser, a guardrail or the like are no part of the conversation. They "
+        "count in the recorded tokens and cost, and no replay makes them"
+    )
+
+
+def _may_summarise(call: ModelCall) -> bool:
+    if call.reply is None or call.reply.calls or call.setup.tools or call.reply.choice:
+        return False
+    if call.aside:
+        return bool(call.reply.text.strip())
+    asked = call.setup.instructions, call.prompt.text if call.prompt else ""
+    return len(call.reply.text) >= DISTINCTIVE and any(map(_ASKS_FOR_ONE.search, asked))
+
+
+def _ending(text: str) -> str:
+    last_line = text.rstrip().rpartition("\n")[2]
+    return _CLOSING_TAG.sub("", last_line[-100:])[-DISTINCTIVE:].strip()
+
+
+def _words(item: Item) -> str:
+    return item.instructions if isinstance(item, Setup) else item.text
