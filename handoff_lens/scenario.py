@@ -25,6 +25,7 @@ from .policy.secrets import ForbiddenList
 from .request import Api, read_message
 
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+Carrier = Literal["session", "input_list"]
 _ONE_OR_MANY = BeforeValidator(lambda value: value if isinstance(value, list) else [value])
 Texts = Annotated[list[Name], _ONE_OR_MANY]
 CheckedTexts = Annotated[
@@ -198,6 +199,9 @@ class Scenario(_Model):
     title: str = "Untitled conversation"
     description: str = ""
     api: Api | None = Field(default=None, description="The API that the app calls.")
+    history: Carrier = Field(
+        default="session", description="How the Agents SDK carries history into the next turn."
+    )
     agents: list[Agent] = Field(min_length=1, description="The first one starts.")
     tools: list[Tool] = []
     greeting: str = Field(

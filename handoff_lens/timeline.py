@@ -149,7 +149,7 @@ class Timeline:
         agents = [
             agent.model_dump(exclude={"must_not_see", "infer_needs"}) for agent in scenario.agents
         ]
-        setting = agents, scenario.tools, [turn.user for turn in scenario.turns]
+        setting = agents, scenario.tools, scenario.history, [turn.user for turn in scenario.turns]
         events = [(e.kind, e.visit.key, e.visit.agent, e.text, e.call) for e in self.events]
         replies = [(key, moment.start) for key, moment in self.moments.items()]
         return hashlib.sha256(ascii((setting, events, replies)).encode()).hexdigest()

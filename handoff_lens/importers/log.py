@@ -119,6 +119,8 @@ class Sent:
     body: Json
     bill: Bill
     model: str = ""
+    memory: str = ""
+    """Who keeps the history between turns, where a recorder says: a `session`, or the `app`."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -56,8 +56,8 @@ def _sdk_labels() -> Labels:
     with _lock:
         run = _sdk_runs.setdefault(tasks[-1], {"run": uuid.uuid4().hex}) if tasks else {}
     # A guardrail's run may be the first to call, and it knows nothing of the user's session.
-    if not run.get("conversation") and len(tasks) <= 1:
-        run["conversation"] = _sdk_conversation()
+    if "memory" not in run and len(tasks) <= 1:
+        run |= _sdk_conversation()
     labels = {"agent": _sdk_agent(spans), "tool": tools[0] if tools else ""}
     return labels | run | {"aside": "guardrail" in kinds}
 
@@ -80,17 +80,19 @@ def _sdk_agent(spans: list[Any]) -> str:
     return ""
 
 
-def _sdk_conversation() -> str:
+def _sdk_conversation() -> Labels:
     """Only the runner's own variables hold the session, and `group_id` when tracing is off."""
     group = getattr(sys.modules["agents"].get_current_trace(), "group_id", None)
     frame = inspect.currentframe()
-    while frame := frame.f_back if frame else None:
+    while frame is not None:
         is_runner = frame.f_globals.get("__name__", "").startswith("agents.run")
         if is_runner and {"session", "run_config"} <= frame.f_locals.keys():
             session = getattr(frame.f_locals["session"], "session_id", None)
             own_group = getattr(frame.f_locals["run_config"], "group_id", None)
-            return str(session or own_group or group or "")
-    return str(group or "")
+            memory = "app" if frame.f_locals["session"] is None else "session"
+            return {"conversation": str(session or own_group or group or ""), "memory": memory}
+        frame = frame.f_back
+    return {"conversation": str(group or "")}
 
 
 def _graph_labels() -> Labels:

@@ -111,15 +111,19 @@ async def _play(wire: Wire, agents: dict[str, Agent]) -> None:
         group_id="replay",
         tool_execution=ToolExecutionConfig(max_function_tool_concurrency=1),
     )
+    greeting: list[Any] = [{"role": "assistant", "content": scenario.greeting}]
+    history = greeting if scenario.greeting else []
+    run = partial(Runner.run, run_config=config, max_turns=_MAX_TURNS)
     session = SQLiteSession("replay")
     try:
-        if scenario.greeting:
-            await session.add_items([{"role": "assistant", "content": scenario.greeting}])
+        await session.add_items(history)
         for number, turn in enumerate(scenario.turns, 1):
-            agent = agents[wire.script.start_turn(number)]
-            await Runner.run(
-                agent, _user_input(turn), session=session, run_config=config, max_turns=_MAX_TURNS
-            )
+            agent, asked = agents[wire.script.start_turn(number)], _user_input(turn)
+            if scenario.history == "session":
+                await run(agent, asked, session=session)
+            else:
+                result = await run(agent, history + ItemHelpers.input_to_new_input_list(asked))
+                history = result.to_input_list()
     finally:
         session.close()
 

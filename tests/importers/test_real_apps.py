@@ -18,7 +18,7 @@ from agents import (
 from agents.extensions.handoff_filters import remove_all_tools
 from langchain.agents import create_agent
 from langchain.agents.middleware import SummarizationMiddleware
-from langchain.agents.structured_output import ProviderStrategy
+from langchain.agents.structured_output import ProviderStrategy, ToolStrategy
 from langchain_core.messages import HumanMessage, SystemMessage
 from langchain_core.tools import tool
 from langgraph.checkpoint.memory import InMemorySaver
@@ -30,6 +30,7 @@ from pydantic import BaseModel
 from handoff_lens import compare
 from handoff_lens.analysis.prices import Usage
 from handoff_lens.importers import load
+from handoff_lens.scenario import Scenario
 from tests.importers import real_apps as apps
 from tests.importers.real_apps import MODEL, UNTRACED, calling, conversations, unlabelled
 from tests.importers.samples import outline
@@ -103,19 +104,33 @@ async def test_an_sdk_agent_with_an_output_type_is_a_delegation(log, read, api):
     assert list(replayed.parts())[-1].text == str(Report.model_validate_json(REPORT))
 
 
-def test_a_graph_agent_with_a_response_format_is_a_delegation(log, read):
-    with Loopback(calling("writer", query="Write about Acme"), REPORT, "Done.") as server:
-        model, wanted = apps.chat_model(server, log), ProviderStrategy(Report)
+@pytest.mark.parametrize("strategy", [ProviderStrategy, ToolStrategy])
+def test_a_graph_agent_with_a_response_format_is_a_delegation(log, read, strategy):
+    report = REPORT if strategy is ProviderStrategy else calling("Report", **json.loads(REPORT))
+    with Loopback(calling("writer", query="Write about Acme"), report, "Done.") as server:
+        model, wanted = apps.chat_model(server, log), strategy(Report)
         writer = create_agent(model, system_prompt="Write.", response_format=wanted, name="writer")
 
         @tool("writer", description="Writes reports.")
         def write(query: str) -> str:
-            return writer.invoke({"messages": [query]})["messages"][-1].text
+            return json.dumps(
+                writer.invoke({"messages": [query]})["structured_response"].model_dump()
+            )
 
         manager = create_agent(model, [write], system_prompt="Manage.", name="manager")
         manager.invoke({"messages": ["Report on Acme"]})
     assert outline(read(log).scenario) == ">writer[say] say"
     assert_replays(read(log), "graph-tool")
+
+
+@pytest.mark.parametrize("answer", [REPORT, "Plain words.", ""])
+def test_an_agent_with_a_schema_replays_whatever_it_answers(answer):
+    agents = [{"name": "desk"}, {"name": "writer", "output_schema": Report.model_json_schema()}]
+    steps = [{"delegate": "writer", "steps": [{"say": answer}]}, {"say": "Done."}]
+    scenario = Scenario(agents=agents, turns=[{"user": "Hi", "steps": steps}])
+    for column in compare(scenario, ["sdk-tool", "sdk-handoff", "graph-supervisor"]).columns:
+        assert column.run.error is None
+        assert "json_schema" in column.run.by_moment["d1.1"].request.body["response_format"]
 
 
 @pytest.mark.parametrize("method", ["json_schema", "function_calling"])
@@ -220,7 +235,7 @@ def support_reply(step):
     return step if step.endswith(".") else calling(step, key="AC-88213")
 
 
-async def record_support_app(log, api, wiring):
+async def record_support_app(log, api, wiring, session):
     def tool_named(name):
         def look_up(key: str) -> str:
             return f"A line about {name} for {key}. " * 30
@@ -237,17 +252,24 @@ async def record_support_app(log, api, wiring):
         for specialist in (agent("billing", "credit"), agent("tech", "search")):
             triage.handoffs.append(handoff(specialist, **wiring))
             specialist.handoffs.append(triage)
-        session = SQLiteSession("jo")
+        history = []
         for text in SUPPORT:
-            holder = (
-                await Runner.run(holder, text, session=session, run_config=UNTRACED)
-            ).last_agent
+            asked = [*history, {"role": "user", "content": text}]
+            result = await Runner.run(holder, asked, session=session, run_config=UNTRACED)
+            holder, history = result.last_agent, [] if session else result.to_input_list()
 
 
-@pytest.mark.parametrize("api", MODELS)
-async def test_a_support_app_with_hand_backs_predicts_itself_rewired(tmp_path, read, api):
+@pytest.mark.parametrize(("api", "history"), [("chat", "session"), ("responses", "input_list")])
+async def test_a_support_app_with_hand_backs_predicts_itself_rewired(tmp_path, api, history):
     for mode, wiring in WIRINGS.items():
-        await record_support_app(tmp_path / mode, api, wiring)
-    for source in WIRINGS:
-        for mode in WIRINGS:
-            assert_replays(read(tmp_path / source), mode, load(tmp_path / mode))
+        session = SQLiteSession("jo") if history == "session" else None
+        await record_support_app(tmp_path / mode, api, wiring, session)
+    plain = load(tmp_path / "sdk-handoff")
+    for mode in WIRINGS:
+        rewired = load(tmp_path / mode)
+        assert rewired.scenario == plain.scenario
+        assert_replays(plain, mode, rewired)
+        # Without the recorder's word, only a filter shows how the history is carried.
+        [guessed] = conversations(unlabelled(lines(tmp_path / mode)))
+        assert guessed.scenario.turns == plain.scenario.turns
+        assert guessed.scenario.history == ("session" if mode == "sdk-handoff" else history)

@@ -11,7 +11,7 @@ from ..log import Result, ToolCall, User
 from ..messages.content import loose_object
 from ..messages.transfers import target_of
 from .links import DISTINCTIVE, KEPT_APART, RIVALS, Link, Thread, inputs_of, is_given, story_of
-from .structured import values_in
+from .structured import answer_in_call, values_in
 
 _NEVER = 10**18
 
@@ -134,7 +134,7 @@ def _whole(arguments: object) -> str:
 
 def _answer(run: list[Link]) -> str:
     last = run[-1].call.reply
-    return last.text.strip() if last else ""
+    return (answer_in_call(last) or last.text.strip()) if last else ""
 
 
 def _ends(run: list[Link]) -> int:

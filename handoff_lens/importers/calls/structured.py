@@ -6,7 +6,7 @@ from typing import Any
 
 from ...dialects import pick
 from ...request import Json
-from ..decode.values import as_dict, as_list, as_name, dig, unpack
+from ..decode.values import as_dict, as_list, as_name, as_text, dig, unpack
 from ..log import Reply, Setup
 
 _ROUTE_KEY = re.compile(r"next|route|goto|destination|(^|_)(agent|worker|target)", re.IGNORECASE)
@@ -30,6 +30,19 @@ def choice_of(reply: Reply, setup: Setup, body: Json) -> str:
     if _WORD.fullmatch(words):
         return words if not setup.tools and words.lower() in setup.instructions.lower() else ""
     return _picked(as_dict(unpack(words)), setup.output) if words.startswith("{") else ""
+
+
+def answer_in_call(reply: Reply) -> str:
+    """The JSON of a last reply that gives its structured answer as a call, as LangChain may ask."""
+    if len(reply.calls) != 1 or reply.sent is None:
+        return ""
+    call, wanted = reply.calls[0], reply.sent.body.get("tool_choice")
+    if call.result:
+        is_answer = call.result.text.startswith("Returning structured response")
+    else:
+        # Such a tool is named after the class of the answer, and the model must call some tool.
+        is_answer = call.name[:1].isupper() and wanted in ("required", {"type": "any"})
+    return as_text(call.args) if is_answer else ""
 
 
 def values_in(answer: str) -> list[str]:

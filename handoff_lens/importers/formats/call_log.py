@@ -73,6 +73,10 @@ def _read_call(reader: CallReader, line: Any) -> ModelCall:
     call = reader.read(request, response, real=True, agent=agent)
     if not (run or conversation):
         return call
+    if call.reply and call.reply.sent and (memory := as_name(labels.get("memory"))):
+        call = replace(
+            call, reply=replace(call.reply, sent=replace(call.reply.sent, memory=memory))
+        )
     aside = labels.get("aside") is True
     return replace(call, trace=run, conversation=conversation, tool=tool, aside=aside)
 

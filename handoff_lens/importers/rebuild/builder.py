@@ -7,9 +7,11 @@ from dataclasses import dataclass
 from ...errors import InputError
 from ...request import Json
 from ...scenario import Scenario
+from ..calls.structured import answer_in_call
 from ..log import Log, Notes, Reply, Setup, ToolCall, User, opening
 from ..messages import transfers
 from ..native import validate
+from .carrying import carrier_of
 from .openers import restarts_each_turn, silent_supervisor
 from .pairing import pair
 from .roster import write_roster
@@ -35,8 +37,16 @@ def build(log: Log) -> tuple[Scenario, list[Stint]]:
     title = log.title or opening(log.items) or None
     setups = (each.setup for each in builder.speakers.all if each.setup)
     api = next((setup.api for setup in setups), None)
+    history = carrier_of(log, turns)
     return validate(
-        {"title": title, "api": api, **roster, "greeting": greeting, "turns": written}
+        {
+            "title": title,
+            "api": api,
+            "history": history,
+            **roster,
+            "greeting": greeting,
+            "turns": written,
+        }
     ), stints
 
 
@@ -173,6 +183,10 @@ class _Builder:
         return child
 
     def _add_reply(self, stint: Stint, reply: Reply, after: Cue | None) -> Stint:
+        if after is None and (answer := answer_in_call(reply)):
+            self.notes.add("A structured answer in a call was read as words", reply.calls[0].name)
+            stint.add(answer, [], reply)
+            return stint
         handoffs = self._handoffs(stint.speaker, reply, after)
         actions: list[Json | Stint] = []
         following: list[Stint] = []

@@ -1,0 +1,196 @@
+"""Which calls of a log are one conversation, where that is hard to tell."""
+
+import json
+from itertools import chain
+
+import pytest
+
+from handoff_lens.importers.calls import repeats
+from handoff_lens.importers.formats import call_log
+from tests.importers.real_apps import conversations, customers_in
+from tests.importers.samples import (
+    call,
+    exchange,
+    handoff,
+    notes,
+    outline,
+    result,
+    says,
+    tool,
+    user,
+)
+
+CANNOT_TELL = "the log cannot tell"
+
+
+def side_by_side(make, count=2):
+    logs = [make(f"cust{number}x") for number in range(count)]
+    return conversations(chain.from_iterable(zip(*logs, strict=True)))
+
+
+def outlines(found):
+    assert all(len(customers_in(each)) <= 1 for each in found)
+    return [outline(each.scenario) for each in found]
+
+
+def handing_off(who, query=None, received=None):
+    args = {"query": query} if query else {}
+    asked = user(f"I am {who}.")
+    return [
+        exchange("Triage.", [asked], says(None, call("transfer_to_shipping", who, **args))),
+        exchange("Ship.", [user(received or query or asked["content"])], says(f"Friday, {who}.")),
+    ]
+
+
+@pytest.mark.parametrize("query", ["", "Help {}."])
+def test_a_hidden_handoff_is_found_among_any_number_of_others(query):
+    found = side_by_side(lambda who: handing_off(who, query.format(who)), 120)
+    assert outlines(found) == [">shipping[say]"] * 120
+
+
+@pytest.mark.parametrize("words", [{"query": "Find the order."}, {"received": "A rewritten task."}])
+def test_a_task_that_may_be_eithers_joins_neither_and_says_so(words):
+    found = side_by_side(lambda who: handing_off(who, **words))
+    assert outlines(found) == [">shipping[]", ">shipping[]", "say", "say"]
+    assert all(CANNOT_TELL in notes(each) for each in found[2:])
+    assert outlines(side_by_side(lambda who: handing_off(who, **words), 1)) == [">shipping[say]"]
+
+
+def test_labels_settle_what_the_requests_cannot():
+    def labelled(who):
+        return [{**line, "run": who[4:]} for line in handing_off(who, received="A rewritten task.")]
+
+    assert outlines(side_by_side(labelled)) == [">shipping[say]"] * 2
+
+
+def test_a_stranger_who_comes_between_a_handoff_and_its_agent_stays_apart():
+    first, second = handing_off("cust0x")
+    stranger = exchange("Sell.", [user("I am cust1x.")], says("Hello."))
+    assert outlines(conversations([first, stranger, second])) == [">shipping[say]", "say"]
+
+
+def test_the_same_words_to_the_same_agent_are_no_handoff():
+    def line(who):
+        transfer = says(None, call("transfer_to_shipping", who))
+        return [exchange(f"Greet {who}.", [user("Hi")], transfer, [tool("transfer_to_shipping")])]
+
+    assert outlines(side_by_side(line)) == [">shipping[]"] * 2
+
+
+def test_a_conversation_whose_start_is_missing_does_not_finish_a_like_one():
+    def turns(who):
+        past = [user("Hi"), says(None, call("lookup", who)), result(who, who), says("Hello.")]
+        asked = [*past, user(f"Bye from {who}.")]
+        return [
+            exchange("Help.", asked[:at], said) for at, said in [(1, past[1]), (3, past[3])]
+        ] + [exchange("Help.", asked, says("Bye."))]
+
+    found = conversations([*turns("cust0x")[:2], turns("cust1x")[2]])
+    assert outlines(found) == ["lookup say", "lookup say | say"]
+
+
+def test_a_strangers_answer_that_equals_a_tools_result_is_no_delegation():
+    past = [user("I am cust0x."), says(None, call("save", "1", name="Jo")), result("1", "Done.")]
+    log = [
+        exchange("Help.", past[:1], past[1]),
+        exchange("Sell.", [user("I am cust1x.")], says("Done.")),
+        exchange("Help.", past, says("Saved.")),
+    ]
+    assert outlines(conversations(log)) == ["save say", "say"]
+
+
+def test_a_sub_agents_task_is_not_a_strangers_next_turn():
+    hello = [user("Hi"), says("Hello.")]
+    past = [*hello, user("I am cust1x."), says(None, call("ask", "1", input="Help cust1x."))]
+    log = [
+        *(exchange("Help.", hello[:1], hello[1]) for _ in range(2)),
+        exchange("Help.", past[:3], past[3]),
+        exchange("Advise.", [*hello, user("Help cust1x.")], says("Wait.")),
+        exchange("Help.", [*past, result("1", "Wait.")], says("Please wait.")),
+    ]
+    assert sorted(outlines(conversations(log))) == ["say", "say | >ask[say] say"]
+
+
+def test_two_people_with_the_same_summary_each_pay_for_their_own():
+    def summarised(who):
+        past = [user(f"I am {who}."), says(None, call("lookup", f"call_of_{who:_<20}"))]
+        found = result(f"call_of_{who:_<20}", "A blender")
+        summary = "The customer has said who they are."
+        return [
+            exchange("Help.", past[:1], past[1], [tool("lookup")]),
+            exchange("Summarise.", [user(f"Human: I am {who}.")], says(summary)),
+            exchange(
+                f"Help.\n\nSo far: {summary}", [past[1], found], says("Hi."), [tool("lookup")]
+            ),
+        ]
+
+    found = side_by_side(summarised)
+    assert outlines(found) == ["lookup say"] * 2
+    assert [(len(c.scenario.agents), len(c.recorded.asides)) for c in found] == [(1, 1)] * 2
+
+
+def turn(run, *texts, conversation="jo", **labels):
+    history = [(says if at % 2 else user)(text) for at, text in enumerate(texts)]
+    line = exchange("Help.", history[:-1], history[-1])
+    return {"run": run, "conversation": conversation, **labels, **line}
+
+
+def test_a_label_joins_turns_that_repeat_no_history_and_parts_those_that_do():
+    stateless = conversations([turn("1", "Hi", "Hello"), turn("2", "Bye", "Goodbye")])
+    assert outlines(stateless) == ["say | say"]
+    other = turn("2", "Hi", "Hello", "Bye", "Goodbye", conversation="al")
+    assert outlines(conversations([turn("1", "Hi", "Hello"), other])) == ["say", "say | say"]
+
+
+def test_a_label_that_was_used_again_joins_nothing():
+    first = [turn("1", "Hi", "Hello"), turn("2", "Hi", "Hello", "Bye", "Goodbye")]
+    found = conversations([*first, turn("3", "Good day", "Hello")])
+    assert outlines(found) == ["say | say", "say"]
+    assert "Several conversations have one label" in notes(found[1])
+
+
+def test_lines_are_read_in_the_order_of_their_times():
+    first = turn("1", "Hi", "Hello", time="2026-01-01T10:00:00+01:00")
+    second = turn("2", "Hi", "Hello", "Bye", "Goodbye", time="2026-01-01T09:00:01+00:00")
+    [found] = conversations([second, first])
+    assert [each.moment for each in found.recorded.exchanges] == ["t1.1", "t2.1"]
+
+
+def test_labelled_names_are_exact_even_when_they_are_alike():
+    past = [user("Hi"), *handoff("billing", "1")]
+    first = {"agent": "Billing Agent", **exchange("Route.", past[:1], past[1])}
+    [found] = conversations([first, {"agent": "billing", **exchange("Bill.", past, says("Paid."))}])
+    assert [agent.name for agent in found.scenario.agents] == ["Billing Agent", "billing"]
+    assert outline(found.scenario) == ">billing[say]"
+
+
+@pytest.mark.parametrize("shared", [True, False], ids=["the same objects", "equal ones"])
+def test_a_message_is_read_once_however_many_requests_repeat_it(monkeypatch, shared):
+    history, log, read = [user("Fix it.")], [], []
+    for number in map(str, range(30)):
+        log.append(exchange("Code.", history, says(None, call("open", number))))
+        history += [log[-1]["response"]["choices"][0]["message"], result(number, "A file")]
+    real = repeats.read_messages
+    monkeypatch.setattr(repeats, "read_messages", lambda m, *a: read.extend(m) or real(m, *a))
+    before = json.dumps(log)
+    [found] = call_log.find(log if shared else json.loads(before))
+    assert len(read) == 2 + 2 * 29
+    assert len(found.read().items) == 3 * 30
+    assert json.dumps(log) == before
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("two-users-filtered", [">shipping[say]"] * 2),
+        ("two-users-query", [">shipping[say]"] * 2),
+        ("structured-tool", [">write[say] say"]),
+        ("router-graph", [">billing[credit say] | >tech[search_kb say]"]),
+        ("summarising", ["get_account >billing[credit say] say | >tech[search_kb say] say"]),
+    ],
+)
+def test_a_shared_case_has_its_conversations_and_all_its_calls(shared_data, name, expected):
+    records = list(map(json.loads, (shared_data / f"cases/{name}.jsonl").read_text().splitlines()))
+    found = conversations(records)
+    assert outlines(found) == expected
+    assert sum(len(c.recorded.exchanges + c.recorded.asides) for c in found) == len(records)
