@@ -118,7 +118,11 @@ class Script:
         if self._one_way and not calls and visit.returns_to and visit.handback:
             name = self._handback_tool(visit.agent, visit.returns_to.agent)
             calls.append(_tool_call(visit.handback, name, {}))
-        reply: Json = {"role": "assistant", "content": moment.words.text if moment.words else None}
+        words = moment.words.text if moment.words else None
+        if not words and not calls and self.cast[visit.agent].agent.output_schema:
+            # The SDK would ask again and again for an answer that it can read.
+            words = "{}"
+        reply: Json = {"role": "assistant", "content": words}
         return read_message({**reply, "tool_calls": calls} if calls else reply)
 
     def _call(self, action: Event) -> Json:

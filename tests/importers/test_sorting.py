@@ -48,6 +48,18 @@ def test_a_hidden_handoff_is_found_among_any_number_of_others(query):
     assert outlines(found) == [">shipping[say]"] * 120
 
 
+def test_a_later_turn_that_all_word_alike_is_known_by_the_turn_before():
+    def turns(who):
+        past = [user(f"I am {who}."), says("Shall I?"), user("Yes")]
+        return [
+            exchange("Triage.", past[:1], past[1]),
+            exchange("Triage.", past, handoff("shipping", who)[0]),
+            exchange("Ship.", past, says("Done.")),
+        ]
+
+    assert outlines(side_by_side(turns, 120)) == ["say | >shipping[say]"] * 120
+
+
 @pytest.mark.parametrize("words", [{"query": "Find the order."}, {"received": "A rewritten task."}])
 def test_a_task_that_may_be_eithers_joins_neither_and_says_so(words):
     found = side_by_side(lambda who: handing_off(who, **words))

@@ -129,7 +129,9 @@ def _in_one_line(threads: list[_Line]) -> _Line:
             continue
         if line and _begins_turn(link, line, link in starts):
             asked = set()
-            news = [link.call.prompt] if link in starts and link.call.prompt else link.news
+            news = link.news
+            if link in starts and link.call.prompt:
+                news = [link.call.prompt]
             link = replace(link, news=_unseen(news, seen, asked))
         elif line and link in starts:
             prompt = link.call.prompt

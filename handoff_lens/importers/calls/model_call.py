@@ -15,6 +15,8 @@ from ..messages.transfers import with_targets
 from .repeats import Repeats
 from .structured import choice_of, output_schema
 
+CUT_OFF = "A reply that was cut off was read as far as it got"
+
 
 @dataclass(frozen=True, eq=False, slots=True)
 class ModelCall:
@@ -109,7 +111,7 @@ def _reply(response: Any, notes: Notes) -> Reply | None:
     if not response or dig(response, "error"):
         return None
     if _was_cut_off(response):
-        notes.add("A reply that was cut off was read as far as it got")
+        notes.add(CUT_OFF)
     return read_reply(_said(response, notes), notes)
 
 

@@ -3,7 +3,7 @@
 from ..log import Reply, Result
 from ..messages.transfers import target_of
 from .links import marks_of, story_of
-from .model_call import ModelCall
+from .model_call import CUT_OFF, ModelCall
 
 
 def drop_retries(calls: list[ModelCall]) -> list[ModelCall]:
@@ -28,11 +28,18 @@ def drop_retries(calls: list[ModelCall]) -> list[ModelCall]:
             continue
         # Only an answer that is repeated at once is a retry: two runs of a script may end alike.
         # And a tracer may leave the history out, which makes different requests look alike.
-        if not first.reply or (first.reply.sent and (first.reply.calls or before == index - 1)):
+        is_repeated = before == index - 1 and not _may_be_two_people(first)
+        if not first.reply or (first.reply.sent and (first.reply.calls or is_repeated)):
             dropped.add(before)
             call.notes.update(first.notes)
             call.notes.add("A request was repeated, and only its last try is kept")
     return [call for index, call in enumerate(calls) if index not in dropped]
+
+
+def _may_be_two_people(call: ModelCall) -> bool:
+    """Anybody may begin with the same words, and get a whole answer."""
+    has_history = any(isinstance(item, Reply) for item in call.inputs)
+    return not (has_history or call.trace or call.follows or CUT_OFF in call.notes)
 
 
 def _same_request(first: ModelCall, second: ModelCall) -> bool:

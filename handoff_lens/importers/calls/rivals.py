@@ -65,6 +65,8 @@ class Rivals:
         if call.prompt is None:
             return [], True
         pool = self._pool(call, ("handoff of", call.prompt.text.strip()))
+        if len(pool) > RIVALS:
+            pool = self._pool(call, ("handoff after", _users(call.inputs))) or pool
         users = [item for item in call.inputs if isinstance(item, User) and item is not call.prompt]
         threads = [each for each in _others(pool, call) if all(map(each.knows, users))]
         said = [item for item in call.inputs if isinstance(item, Reply)]
@@ -122,7 +124,7 @@ def _is_same_agent(one: ModelCall, other: ModelCall) -> bool:
     return (same_tools and not one.trace) or one.setup.resembles(other.setup)
 
 
-def _offers(thread: Thread) -> Iterator[tuple[str, str]]:
+def _offers(thread: Thread) -> Iterator[tuple[str, object]]:
     """What a request may be known by if it takes up a task that this thread has set."""
     call, reply = thread.last, thread.last.reply
     assert reply is not None
@@ -138,13 +140,17 @@ def _offers(thread: Thread) -> Iterator[tuple[str, str]]:
         yield "handoff", call.trace
     if (hands_off or routes) and call.prompt:
         yield "handoff of", call.prompt.text.strip()
+        yield "handoff after", _users(call.inputs)
 
 
 def _hints(history: list[Item]) -> list[object]:
     """What narrows down many threads that end on the same words."""
-    users = tuple(item.text for item in history if isinstance(item, User))
     replies = (item for item in reversed(history) if isinstance(item, Reply) and item.calls)
-    return [users, next((("id", reply.calls[-1].id) for reply in replies), "")]
+    return [_users(history), next((("id", reply.calls[-1].id) for reply in replies), "")]
+
+
+def _users(history: list[Item]) -> tuple[str, ...]:
+    return tuple(item.text for item in history if isinstance(item, User))
 
 
 def _anchors(inputs: list[Item]) -> Iterator[tuple[int, Mark]]:
