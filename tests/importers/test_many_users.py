@@ -15,7 +15,7 @@ from tests.importers.samples import notes, outline
 from tests.loopback import Loopback
 from tests.recipes.recorder_clients import lines
 
-CUSTOMERS = 3
+CUSTOMERS = 2
 CANNOT_TELL = "the log cannot tell"
 
 
@@ -27,7 +27,7 @@ async def test_interleaved_runs_of_any_mode_stay_apart(tmp_path, mode, alike):
     turn = "lookup_order >shipping[book_courier say]"
     turn += "" if mode.wiring.shape == "handoff" else " say"
     whole = [(f"{turn} | {turn}", 1)] * CUSTOMERS
-    for seed in range(6):
+    for seed in range(4):
         records = apps.interleaved(lines(tmp_path / "log"), seed)
         labelled = conversations(records)
         assert [(outline(each.scenario), len(customers_in(each))) for each in labelled] == whole

@@ -101,6 +101,18 @@ def test_a_conversation_whose_start_is_missing_does_not_finish_a_like_one():
     assert outlines(found) == ["lookup say", "lookup say | say"]
 
 
+def test_a_lost_line_does_not_give_a_handoff_to_a_stranger():
+    def calls(who):
+        past = [user("Hi"), says(None, call("lookup", who)), result(who, who)]
+        past += handoff("shipping", f"to_{who}")
+        triage = [exchange("Triage.", past[:at], past[at]) for at in (1, 3)]
+        return [*triage, exchange("Ship.", past, says("Friday."))]
+
+    own, other = calls("cust0x"), calls("cust1x")
+    found = conversations([*own[:2], other[2], own[2]])
+    assert outlines(found) == ["lookup >shipping[say]"] * 2
+
+
 def test_a_strangers_answer_that_equals_a_tools_result_is_no_delegation():
     past = [user("I am cust0x."), says(None, call("save", "1", name="Jo")), result("1", "Done.")]
     log = [

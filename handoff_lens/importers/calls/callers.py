@@ -170,6 +170,8 @@ def _is_a_strangers(opening: _Opening, run: list[Link]) -> bool:
     first, thread = run[0].call, opening.thread
     if KEPT_APART in first.notes or run[-1].index > opening.until:
         return True
+    if not thread.has_seen_results(run[0].news):
+        return True
     if first.setup.instructions and first.setup == thread.links[0].call.setup:
         return not is_given(opening.call, first.prompt) or first.setup == opening.link.call.setup
     passed = (item for item in run[0].news if isinstance(item, User) and item is not first.prompt)

@@ -81,6 +81,14 @@ class Thread:
         words = user.text.strip()
         return ("user", words) in self.seen or ("text", words) in self.seen
 
+    def has_seen_results(self, items: list[Item]) -> bool:
+        """Whether every tool result among the items may be this thread's own."""
+        return all(
+            ("call", item.call_id) in self.seen or ("result", item.text) in self.seen
+            for item in items
+            if isinstance(item, Result)
+        )
+
     def link(self, index: int, call: ModelCall, start: int) -> Link:
         """The link for a call whose inputs before `start` repeat this thread."""
         if self.last.reply and self.last.reply.choice:

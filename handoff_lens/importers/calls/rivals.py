@@ -68,13 +68,18 @@ class Rivals:
         if len(pool) > RIVALS:
             pool = self._pool(call, ("handoff after", _users(call.inputs))) or pool
         users = [item for item in call.inputs if isinstance(item, User) and item is not call.prompt]
-        threads = [each for each in _others(pool, call) if all(map(each.knows, users))]
+        threads = [
+            thread
+            for thread in _others(pool, call)
+            if all(map(thread.knows, users)) and thread.has_seen_results(call.inputs)
+        ]
         said = [item for item in call.inputs if isinstance(item, Reply)]
         return _best_informed(threads, said), len(pool) <= RIVALS
 
     def handing_off(self, call: ModelCall) -> list[Thread]:
         """The threads that wait for some agent to take over."""
-        return _others(self._pool(call, ("handoff", "")), call)
+        threads = _others(self._pool(call, ("handoff", "")), call)
+        return [thread for thread in threads if thread.has_seen_results(call.inputs)]
 
     def is_sub_task(self, call: ModelCall) -> bool:
         """Whether the last message is the input of a tool that was also given the history."""
