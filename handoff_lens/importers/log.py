@@ -11,6 +11,7 @@ from ..request import Api, Json
 STRAY_SYSTEM = "System messages in the middle of the conversation were left out"
 
 _SHOWN_DETAILS = 6
+_NO_NOTES: dict[str, dict[str, None]] = {}
 
 
 class Notes:
@@ -19,12 +20,15 @@ class Notes:
     __slots__ = ("_details",)
 
     def __init__(self) -> None:
-        self._details: dict[str, dict[str, None]] = {}
+        # Each call of a large log has its own notes, and nearly all of them stay empty.
+        self._details = _NO_NOTES
 
     def __contains__(self, note: str) -> bool:
         return note in self._details
 
     def add(self, note: str, *details: str) -> None:
+        if self._details is _NO_NOTES:
+            self._details = {}
         self._details.setdefault(note, {}).update(dict.fromkeys(details))
 
     def update(self, other: Notes) -> None:

@@ -56,7 +56,7 @@ class _Memo(Generic[Value]):
     """Knows its sources by identity, which costs nothing, or else by their content."""
 
     def __init__(self) -> None:
-        self._entries: dict[object, tuple[Sequence[Any], Value, Notes | None]] = {}
+        self._entries: dict[int, tuple[Sequence[Any], Value, Notes | None]] = {}
 
     def get(
         self,
@@ -66,9 +66,9 @@ class _Memo(Generic[Value]):
         plain: object = None,
     ) -> Value:
         """`plain` is whatever else the value depends on."""
-        identity = (plain, *map(id, sources))
+        identity = hash((plain, *map(id, sources)))
         entry = self._entries.get(identity)
-        if entry is None:
+        if entry is None or entry[0] != sources:
             content = hash((plain, repr(sources)))
             entry = self._entries.get(content)
             if entry is None or entry[0] != sources:

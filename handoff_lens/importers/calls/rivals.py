@@ -1,6 +1,7 @@
 """The threads that a call may go on from, found without looking through the others."""
 
-from collections.abc import Iterable, Iterator
+from array import array
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 from ..log import Item, Reply, Result, User
@@ -17,8 +18,9 @@ class Rivals:
     """Files each thread under what its next request may hold. A conversation's label is a wall."""
 
     def __init__(self, calls: list[ModelCall]) -> None:
-        self._pools: dict[int, _Pool] = {}
-        self._keys: dict[Thread, set[int]] = {}
+        # Nearly every key has one thread, and a pool for each would fill a large log's memory.
+        self._pools: dict[int, _Pool | Thread] = {}
+        self._keys: dict[Thread, Sequence[int]] = {}
         self._run_ends = {call.trace: index for index, call in enumerate(calls) if call.trace}
         self._run_starts = {call.trace: call for call in reversed(calls) if call.trace}
 
@@ -27,14 +29,20 @@ class Rivals:
         if call.reply is None:
             return
         for key in self._keys.pop(thread, ()):
-            del self._pools[key][thread]
-            if not self._pools[key]:
+            pool = self._pools[key]
+            if isinstance(pool, Thread) or len(pool) == 1:
                 del self._pools[key]
+            else:
+                del pool[thread]
         hints = ["", call.trace, *_hints([*call.inputs, call.reply])]
         keys = [*((tip, hint) for tip in thread.tips for hint in hints), *_offers(thread)]
-        self._keys[thread] = {hash((call.conversation, key)) for key in keys}
+        self._keys[thread] = array("q", {hash((call.conversation, key)) for key in keys})
         for key in self._keys[thread]:
-            self._pools.setdefault(key, {})[thread] = None
+            pool = self._pools.setdefault(key, thread)
+            if isinstance(pool, dict):
+                pool[thread] = None
+            elif pool is not thread:
+                self._pools[key] = {pool: None, thread: None}
 
     def by_history(self, index: int, call: ModelCall) -> tuple[list[Thread], int, bool]:
         """The threads whose last reply the request repeats, and the place of that reply.
@@ -92,7 +100,8 @@ class Rivals:
         )
 
     def _pool(self, call: ModelCall, key: object) -> _Pool:
-        return self._pools.get(hash((call.conversation, key)), {})
+        pool = self._pools.get(hash((call.conversation, key)), {})
+        return {pool: None} if isinstance(pool, Thread) else pool
 
     def _free(self, threads: list[Thread], index: int, call: ModelCall) -> list[Thread]:
         """Without those that the labels of runs rule out."""
