@@ -11,15 +11,24 @@ from ..request import Api, Json
 STRAY_SYSTEM = "System messages in the middle of the conversation were left out"
 
 _SHOWN_DETAILS = 6
+_NO_NOTES: dict[str, dict[str, None]] = {}
 
 
 class Notes:
     """Guesses and losses. Each kind is told once, with the cases that it applies to."""
 
+    __slots__ = ("_details",)
+
     def __init__(self) -> None:
-        self._details: dict[str, dict[str, None]] = {}
+        # Each call of a large log has its own notes, and nearly all of them stay empty.
+        self._details = _NO_NOTES
+
+    def __contains__(self, note: str) -> bool:
+        return note in self._details
 
     def add(self, note: str, *details: str) -> None:
+        if self._details is _NO_NOTES:
+            self._details = {}
         self._details.setdefault(note, {}).update(dict.fromkeys(details))
 
     def update(self, other: Notes) -> None:
@@ -43,7 +52,7 @@ def shorten(text: str, length: int = 60) -> str:
     return line if len(line) <= length else line[:length].rsplit(" ", 1)[0] + "…"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Setup:
     """The instructions and tools of whoever speaks next.
 
@@ -55,9 +64,24 @@ class Setup:
     sent: bool = False
     model: str = field(default="", compare=False)
     api: Api | None = field(default=None, compare=False)
+    output: Json | None = field(default=None, compare=False)
+    """The JSON Schema that the answer must follow."""
+    agent: str = ""
+    """The speaker's name in the app's own code, where a recorder has noted it."""
+
+    def resembles(self, other: Setup) -> bool:
+        """Whether both are one agent's. Its instructions may hold the time or the state."""
+        if self.agent and other.agent:
+            return self.agent == other.agent
+        if self.instructions == other.instructions:
+            return bool(self.instructions) or self.tools == other.tools
+        if self.tools != other.tools:
+            return False
+        ours, theirs = set(self.instructions.split()), set(other.instructions.split())
+        return len(ours & theirs) >= (0.6 if self.tools else 0.85) * len(ours | theirs)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class User:
     """A user's message, with parts in the scenario's shape."""
 
@@ -69,7 +93,7 @@ class User:
         return "\n".join(part["text"] for part in self.parts if part.get("text"))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class ToolCall:
     """A call. `work` is the nested conversation, if the tool is really an agent."""
 
@@ -78,9 +102,11 @@ class ToolCall:
     args: Json
     result: Result | None = None
     work: tuple[Item, ...] = ()
+    target: str = ""
+    """The agent that the tool's definition says it hands off to."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Result:
     """A tool's output. `target` is the agent that the format says it handed off to."""
 
@@ -90,16 +116,18 @@ class Result:
     target: str = ""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Sent:
     """A request as it was really sent, with its bill."""
 
     body: Json
     bill: Bill
     model: str = ""
+    memory: str = ""
+    """Who keeps the history between turns, where a recorder says: a `session`, or the `app`."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Reply:
     """What a model said and called. `brief` is a task that it was given in place of the history."""
 
@@ -108,6 +136,10 @@ class Reply:
     agent: str = ""
     brief: str = ""
     sent: Sent | None = None
+    choice: str = ""
+    """The one option that it picks, as a router does, if it says nothing else to anyone."""
+    asides: tuple[Reply, ...] = ()
+    """Replies that were billed on its behalf, and are no part of the conversation."""
 
 
 Item = Setup | User | Reply | Result
@@ -120,7 +152,7 @@ class Log:
     title: str = ""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Found:
     """A conversation that a format has found and not yet read."""
 

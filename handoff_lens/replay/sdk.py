@@ -32,6 +32,7 @@ from ..request import Json
 from ..scenario import Tool, Turn
 from ..window import newest_within
 from .cast import Member
+from .sdk_output import StructuredOutput
 from .wire import API_KEY, BASE_URL, Play, Wire
 
 # The script ends every run by itself, so the SDK's default of 10 would only cut long ones short.
@@ -110,26 +111,32 @@ async def _play(wire: Wire, agents: dict[str, Agent]) -> None:
         group_id="replay",
         tool_execution=ToolExecutionConfig(max_function_tool_concurrency=1),
     )
+    greeting: list[Any] = [{"role": "assistant", "content": scenario.greeting}]
+    history = greeting if scenario.greeting else []
+    run = partial(Runner.run, run_config=config, max_turns=_MAX_TURNS)
     session = SQLiteSession("replay")
     try:
-        if scenario.greeting:
-            await session.add_items([{"role": "assistant", "content": scenario.greeting}])
+        await session.add_items(history)
         for number, turn in enumerate(scenario.turns, 1):
-            agent = agents[wire.script.start_turn(number)]
-            await Runner.run(
-                agent, _user_input(turn), session=session, run_config=config, max_turns=_MAX_TURNS
-            )
+            agent, asked = agents[wire.script.start_turn(number)], _user_input(turn)
+            if scenario.history == "session":
+                await run(agent, asked, session=session)
+            else:
+                result = await run(agent, history + ItemHelpers.input_to_new_input_list(asked))
+                history = result.to_input_list()
     finally:
         session.close()
 
 
 def _agent(wire: Wire, member: Member) -> Agent:
+    schema = member.agent.output_schema
     return Agent(
         name=member.name,
         instructions=member.agent.instructions or None,
         handoff_description=member.agent.description or None,
         model=_model(wire, member.name),
         tools=[_tool(wire, tool) for tool in member.tools],
+        output_type=StructuredOutput(schema) if schema else None,
     )
 
 

@@ -7,9 +7,11 @@ from dataclasses import dataclass
 from ...errors import InputError
 from ...request import Json
 from ...scenario import Scenario
+from ..calls.structured import answer_in_call
 from ..log import Log, Notes, Reply, Setup, ToolCall, User, opening
 from ..messages import transfers
 from ..native import validate
+from .carrying import carrier_of
 from .openers import restarts_each_turn, silent_supervisor
 from .pairing import pair
 from .roster import write_roster
@@ -35,8 +37,16 @@ def build(log: Log) -> tuple[Scenario, list[Stint]]:
     title = log.title or opening(log.items) or None
     setups = (each.setup for each in builder.speakers.all if each.setup)
     api = next((setup.api for setup in setups), None)
+    history = carrier_of(log, turns)
     return validate(
-        {"title": title, "api": api, **roster, "greeting": greeting, "turns": written}
+        {
+            "title": title,
+            "api": api,
+            "history": history,
+            **roster,
+            "greeting": greeting,
+            "turns": written,
+        }
     ), stints
 
 
@@ -53,6 +63,13 @@ def _is_namesake(stint: Stint, name: str, owing: Iterable[str]) -> bool:
     """Each team's leader is `supervisor` by default. Until the team hands back, it is its own."""
     above = any(each.speaker.answers_to(name) for each in stint.chain[1:])
     return above and any(map(stint.speaker.answers_to, owing))
+
+
+def _is_chosen(stint: Stint, choice: str, after: Cue) -> bool:
+    """Whether a new agent speaks next. One with a prompt of its own may just be a later step."""
+    name = after.reply.agent
+    is_new = all(each.speaker.differs_from(name, after.setup) for each in stint.chain)
+    return is_new and (not after.reply.brief or not name or same_name(choice, name))
 
 
 @dataclass(frozen=True)
@@ -119,8 +136,28 @@ class _Builder:
                 continue
             name = "" if _is_namesake(stint, cue.reply.agent, +owed) else cue.reply.agent
             speaker = self.speakers.identify(stint.speaker, name, cue.setup)
-            stint = self._add_reply(self._move(stint, speaker, cue.reply), cue.reply, after)
+            stint = self._move(stint, speaker, cue.reply)
+            stint = self._route(stint, cue.reply, after) or self._add_reply(stint, cue.reply, after)
         return stint
+
+    def _route(self, stint: Stint, reply: Reply, after: Cue | None) -> Stint | None:
+        """Follow a router's choice of who goes next. None if the reply is no such thing."""
+        if not reply.choice:
+            return None
+        router = stint.speaker
+        if after and _is_chosen(stint, reply.choice, after):
+            worker = self.speakers.chosen(router, reply.choice, after.reply.agent, after.setup)
+            self.notes.add("A router's choice was read as a delegation", reply.choice)
+            child = self._open(stint, worker, after.reply.brief)
+            stint.add("", [child], reply)
+        elif router.is_router:
+            # It has chosen to stop, which the user never sees.
+            child = stint
+            stint.add("", [], reply)
+        else:
+            return None
+        router.forms.update(call.name for call in reply.calls)
+        return child
 
     def _hand_back(self, stint: Stint, reply: Reply) -> Stint:
         self.notes.add("The supervisor's hand-back messages were removed, since a replay adds them")
@@ -146,6 +183,10 @@ class _Builder:
         return child
 
     def _add_reply(self, stint: Stint, reply: Reply, after: Cue | None) -> Stint:
+        if after is None and (answer := answer_in_call(reply)):
+            self.notes.add("A structured answer in a call was read as words", reply.calls[0].name)
+            stint.add(answer, [], reply)
+            return stint
         handoffs = self._handoffs(stint.speaker, reply, after)
         actions: list[Json | Stint] = []
         following: list[Stint] = []
