@@ -38,14 +38,12 @@ def starts(browser: Browser) -> Iterator[Result]:
     for _ in range(_STARTS):
         with tempfile.TemporaryDirectory() as cache:
             (bare,) = _start(browser, _bare(), "h2")
-            first = _start(
-                browser, serve(HANDOFF_LENS_CACHE=cache), "[role=progressbar]", ".hl-verdict"
-            )
+            first = _start(browser, serve(HANDOFF_LENS_CACHE=cache), ".hl-brand", ".hl-board")
             (later,) = _start(browser, serve(HANDOFF_LENS_CACHE=cache), ".hl-board")
         rounds.append((bare, *first, later))
     bare, page, finished, later = map(median, zip(*rounds, strict=True))
     yield Result("start to comparison, second start onward", later, bare, "s", 1.5)
-    yield Result("very first start, to page and progress", page, bare, "s", 1.5)
+    yield Result("very first start, to the page", page, bare, "s", 1.5)
     yield Result("very first start, to comparison", finished, bare, "s", 3)
 
 

@@ -199,6 +199,7 @@ def _run(column: Column, outcome: Outcome) -> Json:
     keys = ("mode", "error", "input_tokens", "output_tokens", "cost", "cost_with_caching")
     return {
         **{key: getattr(outcome, key) for key in keys},
+        "aside_input_tokens": outcome.input_tokens - sum(column.tokens.values()),
         "state": outcome.state,
         "facts": outcome.facts,
         "leaks": outcome.leaks,

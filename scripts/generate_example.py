@@ -1,4 +1,4 @@
-"""Writes the shipped set: a call log from the real Agents SDK, a fitted policy, and its audit."""
+"""Writes what ships ready-made: the first screen's runs, and a set with its policy and audit."""
 
 import gzip
 import hashlib
@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from handoff_lens import compare
 from handoff_lens.modes import RECORDED
 from handoff_lens.policy import Policy
+from handoff_lens.replay.store import OPENING, opening_text
 from handoff_lens.replay.wire import response_to
 from handoff_lens.sets import example
 from handoff_lens.sets.audit import run_audit, start
@@ -44,8 +45,15 @@ def _with_own_ids(line: str, place: int) -> str:
     return re.sub(r'(?<=")(call_|chatcmpl-)[A-Za-z0-9]{24,}(?=")', salted, line)
 
 
+def opening_runs() -> str:
+    """The first screen's runs, under the keys by which the app asks for them."""
+    first = compare("cracked-blender")
+    keys = (repr((first.timeline.digest, each.mode, first.settings)) for each in first.columns)
+    return opening_text({key: each.run for key, each in zip(keys, first.columns, strict=True)})
+
+
 def main() -> None:
-    example.LOG.parent.mkdir(exist_ok=True)
+    OPENING.write_bytes(gzip.compress(opening_runs().encode(), mtime=0))
     example.LOG.write_bytes(gzip.compress("".join(log_lines()).encode(), mtime=0))
     listed = example.conversations()
     places = range(len(listed))

@@ -51,8 +51,9 @@ class Expectations:
         return bool(self._at_stake)
 
     def source(self, need: Need) -> str:
-        call = need.origin.call if need.origin else None
-        return source_of(need.needle, need.origin, self.fields(call.output) if call else None)
+        origin = need.origin
+        fields = self.fields(self.tracer.given(origin).text) if origin and origin.call else None
+        return source_of(need.needle, origin, fields)
 
     def forbidden(self, agent: str) -> list[Needle]:
         """The texts that an agent's rules list, and the values that they find here."""

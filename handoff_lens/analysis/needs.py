@@ -77,7 +77,7 @@ class Tracer:
             return False
         if event.call is None or any(map(str.isdigit, needle.text)):
             return True
-        fields = self.fields(event.call.output)
+        fields = self.fields(self.given(event).text)
         return not fields.is_data or bool(fields.holding(needle))
 
     def uses(self, moment: Moment) -> list[Need]:
@@ -98,7 +98,7 @@ class Tracer:
         needle, agent = self.needle(text), moment.visit.agent
         if needle.is_in(self._setup(agent)):
             return None
-        own = (e.call.output for e in earlier if e.call and e.index >= moment.arrival.start)
+        own = (self.given(e).text for e in earlier if e.call and e.index >= moment.arrival.start)
         if "." in text and _is_rounded_from(text, own):
             return None
         for event in earlier:

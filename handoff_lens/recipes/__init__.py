@@ -7,15 +7,22 @@ if TYPE_CHECKING:
     from ._query_supervisor import create_query_supervisor
     from .history import history_tool
     from .query import create_query_handoff_tool
-    from .recorder import record
+    from .recorder import record, recording_as
 
-__all__ = ["create_query_handoff_tool", "create_query_supervisor", "history_tool", "record"]
+__all__ = [
+    "create_query_handoff_tool",
+    "create_query_supervisor",
+    "history_tool",
+    "record",
+    "recording_as",
+]
 
 _MODULES = {
     "create_query_handoff_tool": "query",
     "create_query_supervisor": "_query_supervisor",
     "history_tool": "history",
     "record": "recorder",
+    "recording_as": "recorder",
 }
 
 

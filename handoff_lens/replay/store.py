@@ -1,8 +1,10 @@
 """Keeps the runs of shipped fixtures on disk, so that a start need not load the frameworks.
 
-A cache is only ever a shortcut: whatever goes wrong with it, the run is simply replayed.
+Those of the first screen ship with the app, so that the very first start need not either. A cache
+is only ever a shortcut: whatever goes wrong with it, the run is simply replayed.
 """
 
+import gzip
 import hashlib
 import json
 import os
@@ -11,19 +13,22 @@ import zlib
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from typing import Any
 
+from ..locations import app_folder
 from ..request import RequestReader, read_message
 from ..run import Exchange, Run
 from . import versions
 
 FOLDER_VARIABLE = "HANDOFF_LENS_CACHE"
+OPENING = app_folder() / "fixtures" / "sets" / "opening.runs.json.gz"
 _MOST_FILES = 400
 
 
 def load_run(key: str) -> Run | None:
     try:
         # zlib carries a checksum, so a damaged file fails here and is never shown.
-        mode, passes_query, error, routes, sent = json.loads(
+        mode, passes_query, error, routes, sent = _opening().get(_named(key)) or json.loads(
             zlib.decompress(_path(key).read_bytes())
         )
         reader = RequestReader()
@@ -36,10 +41,13 @@ def load_run(key: str) -> Run | None:
         return None
 
 
+def opening_text(runs: dict[str, Run]) -> str:
+    """What `OPENING` holds for some runs, by their keys. A test checks it against a replay."""
+    return json.dumps({_named(key): _fields(run) for key, run in runs.items()})
+
+
 def save_run(key: str, run: Run) -> None:
-    sent = [[e.moment, e.agent, e.delegation, e.request.body, e.reply.raw] for e in run.exchanges]
-    fields = [run.mode, run.passes_query, run.error, sorted(run.transfers), sent]
-    data = zlib.compress(json.dumps(fields).encode(), 1)
+    data = zlib.compress(json.dumps(_fields(run)).encode(), 1)
     with suppress(OSError, RuntimeError):
         path = _path(key)
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -50,6 +58,23 @@ def save_run(key: str, run: Run) -> None:
         newest_first = sorted(path.parent.glob("*.run"), key=lambda each: -each.stat().st_mtime)
         for stale in newest_first[_MOST_FILES:]:
             stale.unlink()
+
+
+def _fields(run: Run) -> list[object]:
+    sent = [[e.moment, e.agent, e.delegation, e.request.body, e.reply.raw] for e in run.exchanges]
+    return [run.mode, run.passes_query, run.error, sorted(run.transfers), sent]
+
+
+def _named(key: str) -> str:
+    """Other releases of the frameworks may send other requests."""
+    return hashlib.sha256(f"{versions()}{key}".encode()).hexdigest()
+
+
+@cache
+def _opening() -> dict[str, list[Any]]:
+    with suppress(OSError, EOFError, ValueError, zlib.error):
+        return dict(json.loads(gzip.decompress(OPENING.read_bytes())))
+    return {}
 
 
 def _path(key: str) -> Path:

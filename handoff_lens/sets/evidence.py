@@ -97,7 +97,9 @@ def _used(
             if event.call is None or event.index >= need.moment.start:
                 break
             if expectations.tracer.gives(event, need.needle):
-                paths = expectations.fields(event.call.output).holding(need.needle)
+                paths = expectations.fields(expectations.tracer.given(event).text).holding(
+                    need.needle
+                )
                 used.setdefault(event.call.call, set()).update(paths or [WHOLE])
             elif event is need.origin:
                 # Only the call's arguments have it, so the call must stay.

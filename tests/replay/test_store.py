@@ -70,3 +70,8 @@ def test_the_number_of_files_is_bounded(folder, run, monkeypatch):
     for key in "abcde":
         save_run(key, run)
     assert len(list(folder.iterdir())) == 3
+
+
+def test_the_shipped_runs_of_the_first_screen_are_what_the_frameworks_send():
+    """If this fails, run `make example`."""
+    assert gzip.decompress(OPENING.read_bytes()).decode() == opening_runs()
