@@ -1,9 +1,11 @@
+import gzip
 import zlib
 
 import pytest
 
 from handoff_lens.replay import store as run_store
-from handoff_lens.replay.store import load_run, save_run
+from handoff_lens.replay.store import OPENING, load_run, save_run
+from scripts.generate_example import opening_runs
 from tests.scenarios import PARALLEL, TANGLE, column
 
 
