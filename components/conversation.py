@@ -109,10 +109,6 @@ class Source:
                 errors.append(error)
         raise errors[0]
 
-    @property
-    def opened(self) -> list[Conversation]:
-        return list(self._opened.values())
-
 
 def read_source(name: str, data: bytes, prefix: str) -> Source:
     """Named by its content, so that a link works again when the same file is loaded again."""

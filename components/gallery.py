@@ -6,7 +6,7 @@ from handoff_lens.importers import FORMATS
 from handoff_lens.text.words import counted
 from handoff_lens.views.chat import summary_card
 
-from . import intake, library, shell, text, url
+from . import intake, keeping, library, shell, text, undo, url, visitor
 from .conversation import Conversation, Source
 
 
@@ -25,15 +25,20 @@ def gallery() -> None:
 
 
 def _own() -> None:
-    problems = library.served()[1]
-    if not library.own() and not problems:
+    work, sources = visitor.work(), library.own()
+    problems = [*library.served()[1], *work.unreadable]
+    if work.is_empty and not sources and not problems:
         return
     text.section("Yours")
-    with st.grid(4, min_column_width=250, gap="xsmall"):
-        for source in library.own():
-            conversation = library.latest(source.first())
-            size = counted(len(source.entries), "conversation")
-            _card(conversation, f"{source.name}: {conversation.imported.format}, {size}.")
+    # Before the cards, so that work which breaks the page can still be deleted.
+    keeping.summary()
+    if sources:
+        with st.grid(4, min_column_width=250, gap="xsmall"):
+            for source in sources:
+                conversation = library.latest(source.first())
+                size = counted(len(source.entries), "conversation")
+                _card(conversation, f"{source.name}: {conversation.imported.format}, {size}.")
+    undo.recent()
     if problems:
         with st.expander(f"{counted(len(problems), 'file')} could not be read"):
             text.warning("\n".join(problems))
@@ -41,6 +46,8 @@ def _own() -> None:
 
 def _card(conversation: Conversation, about: str) -> None:
     name, source = conversation.id, conversation.source
+    if conversation.edited:
+        about = f"Edited by you. {about}"
     with st.container(border=True, height="stretch", gap="xsmall"):
         text.show(summary_card(conversation.timeline, about))
         st.space("stretch")
@@ -57,5 +64,5 @@ def _card(conversation: Conversation, about: str) -> None:
 
 def _remove(source: Source) -> None:
     library.remove(source)
-    if url.read("conversation", "").startswith(source.id):
+    if url.read("conversation", "").partition(".")[0] == source.id:
         url.write(conversation=None, at=None)

@@ -1,6 +1,7 @@
 """Takes in a visitor's file or pasted text."""
 
 import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from handoff_lens.errors import InputError
 from handoff_lens.modes import RECORDED
@@ -8,15 +9,17 @@ from handoff_lens.text.words import counted
 from handoff_lens.views.findings import caution
 from handoff_lens.views.markup import tag
 
-from . import library, shell, text, url
+from . import keeping, library, shell, text, url
 from .conversation import DROPPED_NOTE, Conversation
-
-_PRIVACY = "It stays in memory for your visit. It is never saved, and no one else sees it."
 
 
 def uploader() -> None:
     st.file_uploader("A log, a trace or a scenario", key="upload", on_change=_uploaded)
-    st.caption(_PRIVACY)
+    # The callback is missed if the session is new, as after a restart, or if a click cuts it short.
+    if _waiting_file():
+        _uploaded()
+        st.rerun()
+    keeping.where()
 
 
 def paste_box() -> None:
@@ -27,8 +30,13 @@ def paste_box() -> None:
 
 def follow_up(*, in_gallery: bool = False, stay: bool = False) -> None:
     """Say why a file was refused, or go where the visitor's next step is."""
-    if problem := st.session_state.pop("intake-problem", None):
-        text.error(problem)
+    # Always drawn, since a change in what comes before the upload menu would close it.
+    with st.empty():
+        problem, place = st.session_state.get("intake-problem", ("", None))
+        if place == _place():
+            text.error(problem)
+        else:
+            st.session_state.pop("intake-problem", None)
     arrived: Conversation | None = st.session_state.pop("intake-arrived", None)
     if arrived and in_gallery:
         url.write(open=1)
@@ -47,9 +55,20 @@ def notes(conversation: Conversation, *, expanded: bool = False) -> None:
             text.show(tag("ul", "hl-notes", (tag("li", "", note) for note in imported.notes)))
 
 
+def _waiting_file() -> UploadedFile | None:
+    file, taken = st.session_state.get("upload"), st.session_state.get("intake-taken")
+    return file if isinstance(file, UploadedFile) and file.file_id != taken else None
+
+
 def _uploaded() -> None:
-    if file := st.session_state["upload"]:
+    if file := _waiting_file():
         _take(file.name, file.getvalue())
+        st.session_state["intake-taken"] = file.file_id
+
+
+def _place() -> object:
+    """A refusal stays for as long as the visitor does, and not only until the next run."""
+    return st.session_state.get("page"), url.read("conversation", ""), url.read("open", "")
 
 
 def _pasted() -> None:
@@ -60,8 +79,9 @@ def _take(name: str, data: bytes) -> None:
     try:
         conversation = library.add(name, data)
     except InputError as error:
-        st.session_state["intake-problem"] = f"{name} was not loaded.\n{error}"
+        st.session_state["intake-problem"] = f"{name} was not loaded.\n{error}", _place()
         return
+    st.session_state.pop("intake-problem", None)
     st.session_state["intake-arrived"] = conversation
     url.write(
         conversation=conversation.id, at=None, set=None, set_modes=None, split=None, sample=None

@@ -1,4 +1,8 @@
-"""The visitor's policy for each file. That of a shipped example also travels in the link."""
+"""The visitor's policy for each file. That of a shipped example also travels in the link.
+
+A link's policy is only shown, in the tab that opened it. What the visitor has kept stays as it is
+until they change a rule, so that neither a link nor Back can destroy it.
+"""
 
 import base64
 import json
@@ -7,13 +11,14 @@ from typing import Any
 
 import streamlit as st
 from cachetools import LRUCache
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from handoff_lens.analysis.expectations import Expectations
 from handoff_lens.policy import Policy, PolicyError
 from handoff_lens.policy.secrets import Forbidden
 from handoff_lens.sets.fit import Fit
 
-from . import text, url
+from . import pieces, text, url, visitor
 from .conversation import Conversation, Source
 
 # Servers and chat programs cut longer links.
@@ -24,14 +29,15 @@ _NO_POLICY = "none"
 
 
 def current(source: Source) -> Policy | None:
-    linked, kept = url.read("policy", ""), _kept()
-    is_same_file = st.session_state.get("policy-source", source.id) == source.id
+    linked, last_file = url.read("policy", ""), st.session_state.get("policy-source")
+    # On any other run, a link that differs is only stale: a click or another tab overtook it.
+    has_arrived = last_file is None and bool(linked)
+    has_gone_back = last_file == source.id and _is_back_or_forward()
+    if source.shipped and (has_arrived or has_gone_back) and linked != _link(source):
+        _follow_link(source, linked)
     st.session_state["policy-source"] = source.id
-    kept.setdefault(source.id, source.policy)
-    if source.shipped and is_same_file and linked != _link(source):
-        kept[source.id] = _unpacked(linked) if linked else source.policy
     _write_link(source)
-    return kept.get(source.id)
+    return _shown(source)
 
 
 def checked(conversation: Conversation) -> tuple[Policy | None, Expectations]:
@@ -56,27 +62,25 @@ def checked(conversation: Conversation) -> tuple[Policy | None, Expectations]:
 
 
 def save(source: Source, policy: Policy | None) -> None:
-    before = _kept().get(source.id)
-    if policy != before:
-        _history(source)[:] = [*_history(source), before][-_STEPS_BACK:]
-        _kept()[source.id] = policy
-        _write_link(source)
+    if policy != _shown(source):
+        steps = [*_history(source), *dict.fromkeys([_kept(source), _shown(source)])]
+        _keep(source, policy, steps[-_STEPS_BACK:])
 
 
 def save_fit(source: Source, fit: Fit) -> None:
     save(source, fit.policy)
-    st.session_state[f"policy-fit-{source.id}"] = fit
+    visitor.work().fits[source.id] = fit
 
 
 def last_fit(source: Source) -> Fit | None:
     """The fit, for as long as the policy is still the one that it wrote."""
-    fit: Fit | None = st.session_state.get(f"policy-fit-{source.id}")
-    return fit if fit and fit.policy == _kept().get(source.id) else None
+    fit = visitor.work().fits.get(source.id)
+    return fit if fit and fit.policy == _shown(source) else None
 
 
 def change(source: Source, agent: str, **values: Any) -> None:
     """Set some of an agent's rules. A mistake is told in the panel, and changes nothing."""
-    policy = _kept().get(source.id) or Policy()
+    policy = _shown(source) or Policy()
     key = policy.key_for(agent)
     data = policy.to_dict()
     rules = {**data["agents"].get(key, {}), **values}
@@ -89,7 +93,7 @@ def change(source: Source, agent: str, **values: Any) -> None:
 
 def latest(source: Source) -> Policy:
     """For callbacks, since two of them can run before the page does."""
-    return _kept().get(source.id) or Policy()
+    return _shown(source) or Policy()
 
 
 def forbid(source: Source, agent: str, rule: Forbidden) -> None:
@@ -98,13 +102,31 @@ def forbid(source: Source, agent: str, rule: Forbidden) -> None:
 
 
 def can_undo(source: Source) -> bool:
-    return bool(_history(source))
+    return bool(_history(source)) or _hides_own(source)
 
 
 def undo(source: Source) -> None:
-    if can_undo(source):
-        _kept()[source.id] = _history(source).pop()
-    _write_link(source)
+    if _hides_own(source):
+        _keep(source, _kept(source), _history(source))
+    elif steps := _history(source):
+        _keep(source, steps[-1], steps[:-1])
+
+
+def _follow_link(source: Source, linked: str) -> None:
+    try:
+        policy = _unpacked(linked) if linked else source.policy
+    except (ValueError, zlib.error):
+        text.warning("The link's policy is damaged, so it is left out. The link may have been cut.")
+        return
+    _linked().pop(source.id, None)
+    if policy != _kept(source):
+        _linked()[source.id] = policy
+    if _hides_own(source):
+        st.toast("This is the link's policy. Yours is kept, and Undo under Policy brings it back.")
+
+
+def _is_back_or_forward() -> bool:
+    return bool(getattr(get_script_run_ctx(), "is_history_navigation", False))
 
 
 def _packed(policy: Policy) -> str:
@@ -117,22 +139,16 @@ def _packed(policy: Policy) -> str:
 def _unpacked(packed: str) -> Policy | None:
     if packed == _NO_POLICY:
         return None
-    try:
-        data = zlib.decompressobj().decompress(
-            base64.urlsafe_b64decode(packed + "=="), _LONGEST_UNPACKED
-        )
-        return Policy.parse(data)
-    except (ValueError, zlib.error):
-        text.warning("The link's policy is damaged, so it is left out. The link may have been cut.")
-        return None
+    data = base64.urlsafe_b64decode(packed + "==")
+    return Policy.parse(zlib.decompressobj().decompress(data, _LONGEST_UNPACKED))
 
 
 def is_in_the_link(source: Source) -> bool:
-    return _kept().get(source.id) == source.policy or bool(_link(source))
+    return _shown(source) == source.policy or bool(_link(source))
 
 
 def _link(source: Source) -> str:
-    policy = _kept().get(source.id)
+    policy = _shown(source)
     if not source.shipped or policy == source.policy:
         return ""
     return _packed(policy) if policy else _NO_POLICY
@@ -144,11 +160,41 @@ def _write_link(source: Source) -> None:
         url.write(policy=link or None)
 
 
-def _kept() -> dict[str, Policy | None]:
-    kept: dict[str, Policy | None] = st.session_state.setdefault("policies", {})
-    return kept
+def _shown(source: Source) -> Policy | None:
+    return _linked().get(source.id, _kept(source))
+
+
+def _hides_own(source: Source) -> bool:
+    return source.id in _linked() and _kept(source) != source.policy
+
+
+def _kept(source: Source) -> Policy | None:
+    piece = visitor.work().pieces.get((pieces.POLICY, source.id))
+    if piece is None:
+        return source.policy
+    return piece.value if isinstance(piece.value, Policy) else None
+
+
+def _keep(source: Source, policy: Policy | None, history: list[Policy | None]) -> None:
+    work, linked = visitor.work(), _linked()
+    if policy == source.policy:
+        work.drop([(pieces.POLICY, source.id)])
+    else:
+        work.put(pieces.of_policy(source, policy))
+    work.earlier_policies[source.id] = history
+    linked.pop(source.id, None)
+    _write_link(source)
+
+
+def forget_links() -> None:
+    _linked().clear()
+    url.write(policy=None)
+
+
+def _linked() -> dict[str, Policy | None]:
+    linked: dict[str, Policy | None] = st.session_state.setdefault("linked-policies", {})
+    return linked
 
 
 def _history(source: Source) -> list[Policy | None]:
-    steps: list[Policy | None] = st.session_state.setdefault(f"policy-undo-{source.id}", [])
-    return steps
+    return visitor.work().earlier_policies.get(source.id, [])

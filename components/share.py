@@ -9,17 +9,18 @@ import streamlit as st
 from handoff_lens.comparison import Comparison
 from handoff_lens.views.ranking import ranking_csv
 
-from . import policies
+from . import link_limits
 from .conversation import Conversation
+from .file_names import file_name
 from .selection import monthly_runs
 
 
 def menu(conversation: Conversation, comparison: Comparison) -> None:
     with st.popover("Share", icon=":material/share:"), st.container(width=420, gap="xsmall"):
         st.markdown("**Link**")
-        query = urlencode(st.query_params.to_dict(), safe=",")
+        query = urlencode(link_limits.marked(st.query_params.to_dict(), conversation), safe=",")
         st.code(f"{st.context.url or ''}?{query}".removesuffix("?"), None, wrap_lines=True)
-        if lost := _left_behind(conversation):
+        if lost := link_limits.left_behind(conversation):
             st.warning(f"A link cannot carry {lost}. Send the report or the scenario instead.")
         st.markdown("**Files**")
         st.caption("These hold the conversation's text, including any that is marked forbidden.")
@@ -32,16 +33,8 @@ def menu(conversation: Conversation, comparison: Comparison) -> None:
         }
         with st.container(horizontal=True, gap="xsmall"):
             for label, (ending, build) in files.items():
-                name = f"{conversation.id}.{ending}"
+                name = file_name(conversation.scenario.title, ending)
                 st.download_button(label, build, name, key=f"share-{ending}", on_click="ignore")
-
-
-def _left_behind(conversation: Conversation) -> str:
-    if conversation.source.is_upload:
-        return "your upload"
-    if conversation.edited:
-        return "your edits"
-    return "" if policies.is_in_the_link(conversation.source) else "a policy of this size"
 
 
 def _report(comparison: Comparison, runs: int, edited: bool) -> bytes:

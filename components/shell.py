@@ -4,12 +4,14 @@ import time
 from pathlib import Path
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from handoff_lens.comparison import Comparison
+from handoff_lens.views.findings import caution
 from handoff_lens.views.footer import footer
 from handoff_lens.views.markup import div, stylesheet
 
-from . import text
+from . import browser_script, keeping, link_limits, safety_net, text, undo
 
 _ONE_PAGE_ONLY = ("open", "step", "mode", "set_modes")
 _SENDING_SECONDS = 0.03
@@ -26,15 +28,18 @@ PAGES = {
 
 
 def begin(title: str) -> None:
-    st.set_page_config(f"{title} · Handoff Lens", page_icon="🔍", layout="wide")
-    st.html(stylesheet())
-    st.html(Path(__file__).with_name("app.css"))
-    with st.container(key="nav", horizontal=True, vertical_alignment="center", wrap=False):
-        st.html(div("hl hl-brand", "Handoff Lens"), width="content")
-        for name, path in PAGES.items():
-            label = f":primary[**{name}**]" if name == title else name
-            st.page_link(path, label=label, query_params=_carried())
-        st.html(div("hl hl-tagline", div("hl-sub hl-one-line", _TAGLINE)))
+    safety_net.install(_header_after_an_error)
+    st.session_state["page"] = title
+    with _header(title):
+        # Here, and not before the links, since it may have to read the disk.
+        warning = link_limits.warning(title)
+        words = caution(warning) if warning else div("hl-sub hl-one-line", _TAGLINE)
+        st.html(div("hl hl-tagline", words))
+    # Always drawn, since a change in what comes before a menu would close it.
+    with st.container(key="notices", gap="xsmall"):
+        browser_script.run()
+        keeping.disk_notice()
+        undo.notice()
 
 
 def link(page: str, label: str, **selections: str) -> None:
@@ -60,6 +65,24 @@ def chart(figure: object) -> None:
 
 def end(comparison: Comparison) -> None:
     text.show(footer(comparison))
+
+
+def _header(title: str) -> DeltaGenerator:
+    st.set_page_config(f"{title} · Handoff Lens", page_icon="🔍", layout="wide")
+    st.html(stylesheet())
+    st.html(Path(__file__).with_name("app.css"))
+    st.html(Path(__file__).with_name("work.css"))
+    bar = st.container(key="nav", horizontal=True, vertical_alignment="center", wrap=False)
+    with bar:
+        st.html(div("hl hl-brand", "Handoff Lens"), width="content")
+        for name, path in PAGES.items():
+            label = f":primary[**{name}**]" if name == title else name
+            st.page_link(path, label=label, query_params=_carried())
+    return bar
+
+
+def _header_after_an_error() -> None:
+    _header(st.session_state.get("page", "Compare"))
 
 
 def _carried(**changes: str) -> dict[str, str]:

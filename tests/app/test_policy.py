@@ -8,7 +8,9 @@ def control(app, key):
 
 
 def policy_of(app):
-    return next(filter(None, app.session_state["policies"].values()), None)
+    kept = [piece.value for piece in app.session_state["work"].pieces.values()]
+    shown = [*app.session_state["linked-policies"].values(), *kept]
+    return next((each for each in shown if isinstance(each, Policy)), None)
 
 
 def test_the_verdict_offers_a_fit_and_its_link_carries_the_policy(visit):

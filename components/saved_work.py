@@ -1,0 +1,114 @@
+"""Visitors' work on this machine's disk, in one SQLite file.
+
+A row holds an upload's own bytes, or an edit or a policy as JSON. Nothing in it is ever run.
+"""
+
+import os
+import sqlite3
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+FOLDER_VARIABLE = "HANDOFF_LENS_DATA"
+FORMAT_VERSION = 1
+DAYS = 30
+MOST_BYTES = 2_000_000_000
+_TABLES = f"""
+PRAGMA auto_vacuum = FULL;
+BEGIN IMMEDIATE;
+CREATE TABLE IF NOT EXISTS browsers (id TEXT PRIMARY KEY, seen REAL NOT NULL);
+CREATE TABLE IF NOT EXISTS pieces (
+    browser TEXT NOT NULL REFERENCES browsers ON DELETE CASCADE,
+    kind TEXT NOT NULL,
+    id TEXT NOT NULL,
+    name TEXT NOT NULL,
+    data BLOB NOT NULL,
+    PRIMARY KEY (browser, kind, id)
+);
+PRAGMA user_version = {FORMAT_VERSION};
+COMMIT;
+"""
+
+
+class DiskError(Exception):
+    """The file cannot be used. The message names the cause, and is fit to show."""
+
+
+class Row(NamedTuple):
+    kind: str
+    id: str
+    name: str
+    data: bytes
+
+
+def path() -> Path:
+    """Not among the caches, which people delete without a thought."""
+    usual = Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local" / "share")
+    return Path(os.environ.get(FOLDER_VARIABLE) or usual / "handoff-lens") / "work.sqlite"
+
+
+def renew(browser: str) -> bool:
+    """Delete what has expired, and put off this browser's expiry. False if it has nothing here."""
+    if not os.path.exists(path()):  # noqa: PTH110 (Path.exists raises for a forbidden folder.)
+        return False
+    with _database() as database:
+        now = time.time()
+        database.execute("DELETE FROM browsers WHERE seen < ?", [now - DAYS * 86_400])
+        renewed = database.execute("UPDATE browsers SET seen = ? WHERE id = ?", [now, browser])
+        return renewed.rowcount > 0
+
+
+def read(browser: str) -> list[Row]:
+    """In the order in which they were written."""
+    with _database() as database:
+        query = "SELECT kind, id, name, data FROM pieces WHERE browser = ? ORDER BY rowid"
+        return [Row(*row) for row in database.execute(query, [browser])]
+
+
+def write(browser: str, rows: Iterable[Row], dropped: Iterable[tuple[str, str]]) -> None:
+    """Write `rows`, and delete those whose kind and id are in `dropped`: all of it, or none."""
+    with _database() as database:
+        database.execute("INSERT OR IGNORE INTO browsers VALUES (?, ?)", [browser, time.time()])
+        database.executemany(
+            "DELETE FROM pieces WHERE browser = ? AND kind = ? AND id = ?",
+            ((browser, *key) for key in dropped),
+        )
+        database.executemany(
+            "INSERT OR REPLACE INTO pieces VALUES (?, ?, ?, ?, ?)",
+            ((browser, *row) for row in rows),
+        )
+        if database.execute("SELECT total(length(data)) FROM pieces").fetchone()[0] > MOST_BYTES:
+            raise DiskError(f"{path()} would be over its limit of {MOST_BYTES / 1e9:g} GB.")
+
+
+def delete(browser: str) -> None:
+    with _database() as database:
+        database.execute("DELETE FROM browsers WHERE id = ?", [browser])
+
+
+@contextmanager
+def _database() -> Iterator[sqlite3.Connection]:
+    """One transaction, on a file that only its owner can read."""
+    file = path()
+    try:
+        file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if not file.exists():
+            file.touch(mode=0o600)
+        with closing(sqlite3.connect(file)) as database:
+            version = database.execute("PRAGMA user_version").fetchone()[0]
+            if version == 0:
+                database.executescript(_TABLES)
+            elif version != FORMAT_VERSION:
+                raise DiskError(
+                    f"{file} is in format {version}, and this release reads {FORMAT_VERSION}."
+                )
+            # Otherwise SQLite leaves deleted text in the file.
+            database.executescript("PRAGMA secure_delete = ON; PRAGMA foreign_keys = ON;")
+            with database:
+                yield database
+    except OSError as error:
+        raise DiskError(f"{file} cannot be used: {error.strerror}.") from None
+    except sqlite3.Error as error:
+        raise DiskError(f"{file} cannot be used: {error}.") from None
