@@ -12,7 +12,7 @@ from . import saved_work, visitor
 def run() -> None:
     settings = {"cookie": visitor.COOKIE, "secret": visitor.secret(), "days": saved_work.DAYS}
     script = f"<script>{{ const settings = {json.dumps(settings)};\n{_source()} }}</script>"
-    with st.container(key="unseen"):
+    with st.container(key="browser-script"):
         st.html(script, unsafe_allow_javascript=True)
         st.button("Run again", key="run-again")
 

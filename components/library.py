@@ -71,7 +71,8 @@ def add(name: str, data: bytes) -> Conversation:
     read = read_source(name, data, UPLOAD)
     edited = {each.source.id for each in edits().values()}
     ids = (read.id if copy == 1 else f"{read.id}-{copy}" for copy in count(1))
-    source = Source(next(each for each in ids if each not in edited), name, read.entries)
+    free_id = next(each for each in ids if each not in edited)
+    source = read if free_id == read.id else Source(free_id, name, read.entries)
     if source.id not in uploads() and len(uploads()) >= limits.UPLOADS:
         raise InputError(
             f"a browser keeps at most {limits.UPLOADS} files. Remove one under Conversations."

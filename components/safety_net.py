@@ -6,9 +6,11 @@ A callback runs before its page, so its error would leave no navigation. Streaml
 
 import logging
 from collections.abc import Callable
+from contextlib import suppress
 
 import streamlit as st
 from streamlit import error_util
+from streamlit.errors import StreamlitDuplicateElementKey
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from handoff_lens.errors import InputError
@@ -34,8 +36,10 @@ def install(header: Callable[[], None]) -> None:
 
 def _ways_on(error: BaseException, header: Callable[[], None]) -> None:
     run = get_script_run_ctx()
-    if run and not run.has_script_started and not run.fragment_ids_this_run:
-        header()
+    if run and not run.fragment_ids_this_run:
+        # Streamlit refuses a second header, so a page that has one keeps it.
+        with suppress(StreamlitDuplicateElementKey):
+            header()
     if isinstance(error, InputError):
         text.error(f"That was not done, because {error}")
     else:

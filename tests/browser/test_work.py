@@ -1,6 +1,7 @@
 """Work outlasts reloads, lost connections and restarts, and clicking twice loses none."""
 
 import re
+import sys
 from contextlib import closing, contextmanager
 
 import pytest
@@ -18,8 +19,9 @@ DISK = "Keep my work on this computer's disk"
 def server(browser):
     """It forgets a session at once, as a usual one does after two minutes."""
     settings = {"DISCONNECTED_SESSION_TTL": "0", "MAX_UPLOAD_SIZE": "1"}
-    with serve(**{f"STREAMLIT_SERVER_{name}": value for name, value in settings.items()}) as up:
-        yield up
+    variables = {f"STREAMLIT_SERVER_{name}": value for name, value in settings.items()}
+    with serve([sys.executable, "-m", "tests.browser.faulty_app"], **variables) as address:
+        yield address
 
 
 @pytest.fixture
@@ -82,7 +84,7 @@ def test_work_outlasts_a_lost_connection_and_a_reload_but_no_link_reaches_it(
     rename_the_agent(page, "Desk")
     with reconnecting(page, relay):
         relay.lead_to(server)
-    button(page, "All").or_(button(page, "arrow_back icon All")).click()
+    page.get_by_role("button", name=re.compile(r"\bAll$")).click()
     expect(page.get_by_text("1 file and 1 edited conversation")).to_be_visible()
     reload(page)
     button(page, "Read and edit").first.click()
@@ -136,8 +138,9 @@ def test_clicking_twice_removes_one_file_and_remove_and_reset_can_be_undone(open
     page.get_by_role("button", name="Reset").dblclick()
     expect(delegation_by(page, "triage")).to_be_visible()
     button(page, "Undo").press("Enter")
-    expect(delegation_by(page, "Desk")).to_be_visible()
+    expect(button(page, "Undo")).to_have_count(0)
     to_the_gallery(page)
+    expect(page.get_by_text("1 file and 1 edited conversation")).to_be_visible()
     upload(page, "Two")
     to_the_gallery(page)
 
@@ -159,6 +162,19 @@ def test_clicking_twice_removes_one_file_and_remove_and_reset_can_be_undone(open
     button(page, "Put back").click()
     expect(button(page, "Remove")).to_have_count(2)
     expect(page.get_by_test_id("stException")).to_have_count(0)
+
+
+def test_an_error_in_a_click_leaves_the_navigation_and_the_work(open_page):
+    page = open_page(GALLERY, width=640)
+    upload(page, "Faulty")
+    expect(page.get_by_text("A link cannot carry your upload")).to_be_in_viewport(ratio=1)
+    to_the_gallery(page)
+    button(page, "Remove").dblclick()
+    expect(page.get_by_text("Something went wrong")).to_be_visible()
+    settle(page)
+    expect(page.get_by_role("link", name="Modes")).to_have_count(1)
+    button(page, "Try again").click()
+    expect(page.get_by_text("Kept for this browser: 1 file.")).to_be_visible()
 
 
 def test_every_refused_file_is_explained_and_a_file_comes_back_as_it_was(open_page):
@@ -192,7 +208,7 @@ def test_a_policy_outlasts_back_and_an_address_without_it(open_page, server):
     expect(column).to_be_visible(timeout=90_000)
     settle(page)
     for _ in range(5):
-        if "policy=" in re.sub("panel=policy", "", page.url):
+        if "policy=" in page.url:
             page.go_back()
     expect(column).to_be_hidden()
     page.goto(server)

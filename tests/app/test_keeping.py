@@ -1,0 +1,79 @@
+"""What the pages say about a visitor's work, and what they do after an error."""
+
+import pytest
+from streamlit import config
+
+from components import gallery, shell, visitor
+from tests.app.reading import click, text_of, upload
+from tests.scenarios import BLENDER
+
+QUICK = {"modes": "sdk-tool", "rank": "picked"}
+
+
+@pytest.fixture
+def one_browser(monkeypatch, request):
+    monkeypatch.setattr(visitor, "secret", lambda: request.node.nodeid)
+
+
+def edit_the_query(app):
+    app.toggle(key="what-if").set_value(True).run()
+    app.text_input(key="edit-query").set_value("Ship it").run()
+
+
+def test_every_page_warns_that_its_link_cannot_carry_an_edit(visit):
+    app = visit(**QUICK)
+    assert "cannot carry" not in text_of(app)
+    edit_the_query(app)
+    for path in shell.PAGES.values():
+        assert "A link cannot carry your edits" in text_of(app.switch_page(path).run()), path
+
+
+def test_a_shared_link_tells_its_reader_that_edits_are_missing(visit):
+    app = visit(**QUICK)
+    edit_the_query(app)
+    assert app.code[0].value.endswith("edited=cracked-blender")
+    assert "sender's edits" in text_of(visit("tour", edited="cracked-blender", **QUICK))
+    assert "sender's edits" not in text_of(
+        visit("modes", edited="cracked-blender", conversation="second-visit")
+    )
+
+
+def test_a_links_policy_does_not_replace_the_visitors_own(visit, one_browser):
+    app = visit()
+    click(app, "Fit a policy")
+    own = app.query_params["policy"]
+    assert visit(policy="damaged", **QUICK).query_params["policy"] == own
+    other = visit(policy="none", panel="policy", **QUICK)
+    assert "Yours is kept" in other.toast[0].value
+    assert visit(**QUICK).query_params["policy"] == own
+    other.button(key="policy-undo").click().run()
+    assert other.query_params["policy"] == own
+
+
+@pytest.mark.parametrize(("address", "is_offered"), [("127.0.0.1", True), ("0.0.0.0", False)])
+def test_the_disk_is_offered_only_where_no_one_else_can_reach(
+    visit, monkeypatch, address, is_offered
+):
+    options = lambda name: address if name == "server.address" else config.get_option(name)  # noqa: E731
+    monkeypatch.setattr("streamlit.get_option", options)
+    monkeypatch.setattr("streamlit.runtime.context._get_client_context", lambda: None)
+    app = visit("conversations")
+    assert bool(app.toggle) == is_offered
+    assert "stay in the server's memory" in text_of(app)
+
+
+def test_a_refusal_outlasts_another_run_but_not_a_good_file(visit):
+    app = visit(**QUICK)
+    upload(app, "{}", "bad.json")
+    assert "bad.json was not loaded" in app.run().error[0].value
+    upload(app, BLENDER)
+    assert not app.error
+
+
+def test_an_error_in_a_page_leaves_one_navigation_and_a_way_on(visit, monkeypatch):
+    app = visit("conversations")
+    monkeypatch.setattr(gallery, "gallery", lambda: 1 / 0)
+    app.run()
+    assert app.exception
+    assert len(app.get("page_link")) == len(shell.PAGES) + 1
+    assert app.button[-1].label == "Try again"
