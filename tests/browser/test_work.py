@@ -133,12 +133,13 @@ def test_work_outlasts_a_restart_only_on_disk_and_until_it_is_deleted(open_page,
 
 def test_clicking_twice_removes_one_file_and_remove_and_reset_can_be_undone(open_page):
     page = open_page(GALLERY)
+    undo = button(page.locator(".st-key-notices"), "Undo")
     upload(page, "One")
     rename_the_agent(page, "Desk")
     page.get_by_role("button", name="Reset").dblclick()
     expect(delegation_by(page, "triage")).to_be_visible()
-    button(page, "Undo").press("Enter")
-    expect(button(page, "Undo")).to_have_count(0)
+    undo.press("Enter")
+    expect(undo).to_have_count(0)
     to_the_gallery(page)
     expect(page.get_by_text("1 file and 1 edited conversation")).to_be_visible()
     upload(page, "Two")
@@ -146,7 +147,7 @@ def test_clicking_twice_removes_one_file_and_remove_and_reset_can_be_undone(open
 
     button(page, "Remove").first.dblclick()
     expect(page.get_by_text("Removed One.yaml.").first).to_be_visible()
-    button(page, "Undo").dblclick()
+    undo.dblclick()
     expect(page.get_by_text("2 files and 1 edited conversation")).to_be_visible()
     settle(page)
 
