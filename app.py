@@ -6,6 +6,8 @@ import streamlit as st
 
 from components import (
     findings,
+    frame,
+    inputs,
     live,
     moments,
     pickers,
@@ -23,19 +25,20 @@ from handoff_lens.views.board import board
 from handoff_lens.views.labels import heading
 from handoff_lens.views.markup import tag
 
-shell.begin("Compare")
+frame.begin("Compare")
 selected = selection.current()
 toolbar = pickers.toolbar(selected)
 with toolbar:
     editing = st.toggle("What if", key="what-if")
-    url.show("policy-open", url.read("panel", "") == "policy")
-    is_open = st.toggle(
-        "Policy",
-        key="policy-open",
-        on_change=lambda: url.write(panel="policy" if st.session_state["policy-open"] else None),
+    is_open = url.read("panel", "") == "policy"
+    switch = inputs.field(
+        "policy-open", is_open, lambda on: url.write(panel="policy" if on else None)
     )
+    st.toggle("Policy", **switch)
     st.space("stretch")
 beside = st.container(key="beside", horizontal=True)
+# Before the board for the keyboard, and beside it for the eye.
+side = beside.container(key="policy-panel", border=True, width=370) if is_open else None
 main = beside.container(key="main")
 with main:
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -52,12 +55,12 @@ with main:
     st.html(board(comparison, moment.key, view))
 with toolbar:
     share.menu(selected.conversation, comparison)
-if is_open:
-    with beside, st.container(key="policy-panel", border=True, width=370):
+if side:
+    with side:
         policy_panel.panel(selected, comparison, moment.visit.agent)
 shell.send_so_far()
-with main:
-    findings.show_list(selected.conversation.source, comparison, moment.key)
+with main, st.container(key="findings"):
+    findings.show_list(selected.conversation.source, comparison)
 live.panel(comparison, moment)
 text.section("Input tokens over the whole run, by agent")
 shell.chart(charts.tokens_by_agent(comparison))

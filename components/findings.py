@@ -8,7 +8,7 @@ from handoff_lens.policy.secrets import Secret
 from handoff_lens.text.words import counted
 from handoff_lens.views.findings import Shared, finding_line, shared_findings, verdict
 
-from . import fitting, policies, shell, text, url
+from . import fitting, inputs, policies, shell, text, url
 from .conversation import Source
 from .selection import Selection
 
@@ -32,21 +32,21 @@ def show_verdict(selection: Selection, comparison: Comparison) -> None:
         fitting.fit_for_me(selection)
 
 
-def show_list(source: Source, comparison: Comparison, at: str) -> None:
+def show_list(source: Source, comparison: Comparison) -> None:
     shared = shared_findings(comparison)
     blocking = [each for each in shared if each.finding.blocking]
     if blocking:
         text.section("What goes wrong, over the whole conversation")
-        _lines(source, comparison, blocking, at, "blocking")
+        _lines(source, comparison, blocking, "blocking")
     if personal := [each for each in shared if each.finding.kind == "personal-data"]:
         text.section("Personal data that reaches a sub-agent")
-        _lines(source, comparison, personal, at, "personal")
+        _lines(source, comparison, personal, "personal")
     if advisory := [each for each in shared[len(blocking) :] if each not in personal]:
         title = f"{counted(len(advisory), 'advisory finding')}: worth knowing, but blocking no mode"
         expander = st.expander(title, key="advisory", on_change="rerun")
         if expander.open:
             with expander:
-                _lines(source, comparison, advisory, at, "advisory")
+                _lines(source, comparison, advisory, "advisory")
 
 
 def _rank_all(selection: Selection) -> None:
@@ -55,9 +55,7 @@ def _rank_all(selection: Selection) -> None:
         shell.go("Whole run", rank="all")
 
 
-def _lines(
-    source: Source, comparison: Comparison, findings: list[Shared], at: str, name: str
-) -> None:
+def _lines(source: Source, comparison: Comparison, findings: list[Shared], name: str) -> None:
     for index, shared in enumerate(findings[:_MOST_BUTTONS]):
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             text.show(finding_line(comparison, shared))
@@ -70,17 +68,14 @@ def _lines(
                 st.button(
                     "Forbid it",
                     f"forbid-{index}",
-                    on_click=policies.forbid,
-                    args=rule,
+                    on_click=inputs.click(policies.forbid, *rule),
                     size="small",
                 )
             st.button(
-                "Shown above" if request == at else "Show the request",
-                key=f"{name}-{index}",
+                "Show the request",
+                key=f"show-{name}-{index}",
                 size="small",
-                disabled=request == at,
-                on_click=url.write,
-                kwargs={"at": request},
+                on_click=inputs.click(url.write, at=request),
             )
     if rest := findings[_MOST_BUTTONS:]:
         text.show(finding_line(comparison, shared) for shared in rest)

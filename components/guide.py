@@ -7,7 +7,7 @@ from handoff_lens.modes.advice import RUNNING
 from handoff_lens.views import guide
 from handoff_lens.views.markup import div, tag
 
-from . import shell, text, url
+from . import inputs, shell, text, url
 
 
 def group(framework: Framework) -> None:
@@ -29,8 +29,7 @@ def _row(mode: Mode) -> None:
             f"Open {mode.title}",
             key=f"guide-open-{mode.id}",
             width="stretch",
-            on_click=url.write,
-            kwargs={"mode": mode.id},
+            on_click=inputs.click(url.write, mode=mode.id),
         )
 
 

@@ -16,16 +16,13 @@ def pick_moment(timeline: Timeline) -> Moment:
     key = url.read("at", opening_moment(timeline), timeline.moments)
     pills = stops(timeline)
     if 0 < len(pills) <= _MOST_PILLS:
+        names = _distinct({stop: text.literal(label) for stop, label in pills.items()})
         st.pills(
             "Delegation",
-            pills,
-            format_func=_distinct(
-                {stop: text.literal(label) for stop, label in pills.items()}
-            ).__getitem__,
             required=True,
             wrap=True,
             label_visibility="collapsed",
-            **url.bound("at", key if key in pills else None, key="stop", clears=["agent"]),
+            **url.bound("at", key if key in pills else None, names, key="stop", clears=["agent"]),
         )
     labels = {
         each: f"{number}. {moment_label(moment)}"
@@ -33,11 +30,9 @@ def pick_moment(timeline: Timeline) -> Moment:
     }
     st.selectbox(
         "Request",
-        labels,
-        format_func=labels.__getitem__,
         label_visibility="collapsed",
         width=290,
-        **url.bound("at", key, key="request", clears=["agent"]),
+        **url.bound("at", key, labels, key="request", clears=["agent"]),
     )
     return timeline.moments[key]
 
@@ -46,11 +41,9 @@ def pick_view() -> str:
     view = url.read("view", "aligned", VIEWS)
     st.segmented_control(
         "View",
-        VIEWS,
-        format_func=VIEWS.__getitem__,
         required=True,
         label_visibility="collapsed",
-        **url.bound("view", view),
+        **url.bound("view", view, VIEWS),
     )
     return view
 

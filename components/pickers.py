@@ -9,7 +9,7 @@ from handoff_lens.modes import FRAMEWORKS, Framework, Mode
 from handoff_lens.run import DEFAULT_MODEL, Settings, settings_for
 from handoff_lens.text.words import counted, listed
 
-from . import intake, library, text, url
+from . import inputs, intake, library, text, url
 from .conversation import Conversation
 from .selection import (
     ANY_FRAMEWORK,
@@ -37,7 +37,7 @@ _MODELS = [
 def toolbar(selection: Selection) -> DeltaGenerator:
     """Returns the bar, for a page to add its own controls to."""
     intake.follow_up()
-    bar = st.container(horizontal=True, vertical_alignment="center")
+    bar = st.container(key="toolbar", horizontal=True, vertical_alignment="center")
     with bar:
         pick_conversation(selection.conversation)
         pick_framework(selection.framework)
@@ -67,11 +67,11 @@ def pick_conversation(current: Conversation) -> None:
     for key, labels in lists.items():
         st.selectbox(
             "Conversation" if key == "conversation" else "Conversation in this file",
-            labels,
-            format_func=labels.__getitem__,
             label_visibility="collapsed",
             width=220,
-            **url.bound("conversation", current.id, key=key, clears=["at", "agent"]),
+            **url.bound(
+                "conversation", current.id, labels, key=key, clears=["at", "agent", "step"]
+            ),
         )
 
 
@@ -82,11 +82,9 @@ def pick_framework(framework: Framework | None) -> None:
     }
     st.selectbox(
         "My framework",
-        labels,
-        format_func=labels.__getitem__,
         label_visibility="collapsed",
         width=165,
-        **url.bound("framework", framework or ANY_FRAMEWORK, clears=["modes", "set_modes"]),
+        **url.bound("framework", framework or ANY_FRAMEWORK, labels, clears=["modes", "set_modes"]),
     )
 
 
@@ -108,7 +106,7 @@ def ask_for_price(*models: str) -> None:
     text.show(
         f"No price is known for {listed(unlisted)}. Type its rates, in dollars per million tokens."
     )
-    with st.container(horizontal=True):
+    with st.container(key="prices", horizontal=True):
         for kind, label in {"in": "Input", "out": "Output", "cached": "Cached input"}.items():
             bound = url.bound(f"price_{kind}", typed_rate(kind))
             st.number_input(label, 0.0, 10_000.0, None, 0.05, "%g", width=160, **bound)
@@ -132,7 +130,7 @@ def _pick_modes(selection: Selection) -> None:
     }
     with st.container(horizontal=True):
         for name, ids in presets.items():
-            st.button(name, size="small", on_click=set_modes, args=[ids])
+            st.button(name, size="small", on_click=inputs.click(set_modes, ids))
     for mode in selection.available.values():
         if mode.is_recorded:
             _mode_checkbox(mode, picked)
@@ -146,20 +144,16 @@ def _pick_modes(selection: Selection) -> None:
 
 
 def _mode_checkbox(mode: Mode, picked: list[str]) -> None:
-    key = f"mode-{mode.id}"
-
-    def toggle() -> None:
+    def toggle(is_ticked: bool) -> None:
         # Read again, since several boxes can be ticked before the page runs.
         now = picked if "all" in linked_ids() else linked_ids() or picked
         others = [name for name in now if name != mode.id]
-        set_modes([*others, mode.id] if st.session_state[key] else others or now)
+        set_modes([*others, mode.id] if is_ticked else others or now)
 
-    url.show(key, mode.id in picked)
     st.checkbox(
         f"{text.literal(mode.title)}  \n:small[:gray[{mode.gets}]]",
-        key=key,
         disabled=picked == [mode.id],
-        on_change=toggle,
+        **inputs.field(f"mode-{mode.id}", mode.id in picked, toggle),
     )
 
 
@@ -172,6 +166,4 @@ def _pick_settings(settings: Settings, own: Settings) -> None:
         help="Pick one, or type any name.",
         **url.bound("model", shown, clears=["price_in", "price_out", "price_cached"]),
     )
-    st.segmented_control(
-        "API", APIS, format_func=APIS.__getitem__, required=True, **url.bound("api", settings.api)
-    )
+    st.segmented_control("API", required=True, **url.bound("api", settings.api, APIS))

@@ -10,7 +10,7 @@ from handoff_lens.policy.rules import Rules
 from handoff_lens.policy.secrets import Forbidden
 from handoff_lens.views.markup import div
 
-from . import fitting, policies, text, url
+from . import fitting, inputs, policies, text
 from .selection import Selection
 
 Change = Callable[[Any, Rules], dict[str, Any]]
@@ -28,15 +28,18 @@ class RuleEditor:
 
     def field(self, name: str, value: object, change: Change) -> dict[str, Any]:
         """Arguments that make a widget show `value`, and save its changes."""
-        key = f"rule-{self.agent}-{name}"
-        url.show(key, value)
+        return inputs.field(self.key(name), value, self.saver(change))
 
-        def save() -> None:
-            values = change(st.session_state[key], self.rules)
+    def key(self, name: str) -> str:
+        return f"rule-{self.agent}-{name}"
+
+    def saver(self, change: Change) -> Callable[[Any], None]:
+        def save(value: object) -> None:
+            values = change(value, self.rules)
             policies.change(self.selection.conversation.source, self.agent, **values)
             self._show_its_effect()
 
-        return {"key": key, "on_change": save}
+        return save
 
     def choice(
         self, label: str, name: str, choices: Mapping[Any, str], value: object, change: Change
@@ -46,11 +49,9 @@ class RuleEditor:
             text.show(div("hl-rule", label))
             st.segmented_control(
                 text.literal(str(name)),
-                choices,
-                format_func=choices.__getitem__,
                 required=True,
                 label_visibility="collapsed",
-                **self.field(name, value, change),
+                **inputs.choice(self.key(name), choices, value, self.saver(change)),
             )
 
     def forbid(self, rule: Forbidden) -> None:

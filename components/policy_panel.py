@@ -10,10 +10,11 @@ from handoff_lens.views.findings import caution
 from handoff_lens.views.markup import div, tag
 from handoff_lens.views.rule_words import secret_name
 
-from . import fitting, policies, policy_tools, shell, take_home, text, url
+from . import fitting, inputs, policies, policy_tools, shell, take_home, text, url
 from .policy_field import RuleEditor
 from .secret_words import HOW_TO_TYPE, KIND_CHOICES, as_typed, from_typed
 from .selection import Selection
+from .text_list import text_list
 
 
 def panel(selection: Selection, comparison: Comparison, shown_agent: str) -> None:
@@ -42,35 +43,35 @@ def _pick_agent(selection: Selection, shown: str) -> str:
     agent = url.read("agent", shown, names)
     st.pills(
         "Agent",
-        names,
-        format_func=text.literal,
         required=True,
         wrap=True,
         label_visibility="collapsed",
-        **url.bound("agent", agent, key="policy-agent"),
+        **url.bound(
+            "agent", agent, {name: text.literal(name) for name in names}, key="policy-agent"
+        ),
     )
     return agent
 
 
 def _must_not_see(editor: RuleEditor, comparison: Comparison) -> None:
     rules = editor.rules.must_not_see
-    typed = list(map(as_typed, rules))
-    st.multiselect(
+    text_list(
         "**Must not see**",
-        dict.fromkeys([*typed, *KIND_CHOICES]),
-        accept_new_options=True,
+        editor.key("secrets"),
+        list(map(as_typed, rules)),
+        editor.saver(lambda new, _: {"must_not_see": [from_typed(each, rules) for each in new]}),
+        KIND_CHOICES,
         placeholder="Pick a kind, or type a text",
         help=HOW_TO_TYPE,
-        wrap=True,
-        **editor.field(
-            "secrets", typed, lambda new, _: {"must_not_see": [from_typed(t, rules) for t in new]}
-        ),
     )
     for number, rule in enumerate(_still_reaching(editor, comparison)):
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             text.show(div("hl-sub", f"Also reaching it: {secret_name(rule)}."))
             st.button(
-                "Hide it", f"hide-{number}", on_click=editor.forbid, args=[rule], size="small"
+                "Hide it",
+                f"hide-{number}",
+                on_click=inputs.click(editor.forbid, rule),
+                size="small",
             )
 
 
@@ -101,13 +102,9 @@ def _pick_base(selection: Selection) -> None:
     modes = {mode.id: mode for mode in selection.ranked_modes if not mode.policy}
     base = fitting.base_of(selection)
     modes[base.id] = base
-    url.show("policy-base", base.id)
-    st.selectbox(
-        "**Apply it to**",
-        modes,
-        format_func=lambda name: modes[name].title,
-        key="policy-base",
-        on_change=lambda: fitting.show_with_policy(
-            selection, modes[st.session_state["policy-base"]]
-        ),
-    )
+    titles = {name: mode.title for name, mode in modes.items()}
+
+    def apply_to(name: str) -> None:
+        fitting.show_with_policy(selection, modes[name])
+
+    st.selectbox("**Apply it to**", **inputs.choice("policy-base", titles, base.id, apply_to))

@@ -28,7 +28,7 @@ from handoff_lens.policy import Policy
 from handoff_lens.request import Api
 from handoff_lens.run import Settings, settings_for
 
-from . import library, policies, text, url
+from . import drafts, library, policies, text, url
 from .conversation import Conversation
 
 WINDOW_RANGE = (50, 8000)
@@ -67,6 +67,9 @@ class Selection:
 
 def current() -> Selection:
     picked = conversation()
+    if problems := drafts.problems(picked.id):
+        warning = "This is the last good version. What you typed under Conversations has a mistake."
+        text.warning("\n".join([warning, *problems]))
     policy, expectations = policies.checked(picked)
     window = picked_window()
     framework = my_framework(picked.imported.framework)

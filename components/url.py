@@ -1,9 +1,11 @@
 """Selections live in the URL, as ids, so that a link still works after a label is reworded."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import streamlit as st
+
+from . import inputs
 
 
 def read(name: str, default: str, valid: Collection[str] | None = None) -> str:
@@ -21,30 +23,26 @@ def number(name: str, least: float, most: float) -> float | None:
 
 def write(**values: object) -> None:
     """Set parameters. None removes one."""
-    for name, value in values.items():
-        if value is None:
-            st.query_params.pop(name, None)
-        else:
-            st.query_params[name] = str(value)
-
-
-def show(key: str, value: object) -> None:
-    """Make a widget show a value. Writing one that it has would undo what is being typed."""
-    if key not in st.session_state or st.session_state[key] != value:
-        st.session_state[key] = value
+    inputs.change_url({k: None if value is None else str(value) for k, value in values.items()})
 
 
 def bound(
-    name: str, value: object, *, key: str = "", clears: Collection[str] = ()
+    name: str,
+    value: object,
+    labels: Mapping[Any, str] | None = None,
+    *,
+    key: str = "",
+    clears: Collection[str] = (),
 ) -> dict[str, Any]:
     """Arguments that make a widget show `value`, and write its changes to the URL.
 
-    `clears` names the parameters that a change makes stale.
+    `labels` are the choices, if it has any. `clears` names the parameters that a change makes
+    stale.
     """
-    key = key or name
-    show(key, value)
 
-    def changed() -> None:
-        write(**{name: st.session_state[key]}, **dict.fromkeys(clears))
+    def save(new: object) -> None:
+        write(**{name: new}, **dict.fromkeys(clears))
 
-    return {"key": key, "on_change": changed}
+    if labels is None:
+        return inputs.field(key or name, value, save)
+    return inputs.choice(key or name, labels, value, save)

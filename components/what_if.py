@@ -9,15 +9,18 @@ from handoff_lens import editing
 from handoff_lens.errors import InputError, Place
 from handoff_lens.timeline import Visit
 
-from . import library, text, url
+from . import inputs, library, text
 from .conversation import Conversation
 from .secret_words import HOW_TO_TYPE, as_typed, from_typed
+from .text_list import text_list
 
 _ONE_LINE = 90
 
 
 def panel(conversation: Conversation, visit: Visit) -> None:
-    with st.container(horizontal=True, border=True, vertical_alignment="bottom"):
+    with st.container(
+        key="what-if-panel", horizontal=True, border=True, vertical_alignment="bottom"
+    ):
         if visit.step and visit.delegation:
             place = editing.delegation_place(conversation.scenario, visit.delegation)
             _query(conversation, visit, place)
@@ -27,30 +30,30 @@ def panel(conversation: Conversation, visit: Visit) -> None:
         _forbidden(conversation, visit.agent)
         start = _starting_point(conversation)
         unchanged = start.digest == conversation.digest
-        st.button("Undo edits", disabled=unchanged, on_click=library.restore, args=[start])
+        st.button("Undo edits", disabled=unchanged, on_click=inputs.click(library.restore, start))
     if problem := st.session_state.pop("what-if-problem", None):
         text.error(problem)
 
 
 def _query(conversation: Conversation, visit: Visit, place: Place) -> None:
     label = "Query, derived from the user's message" if visit.query_derived else "Query"
-    field = _field(conversation, place, "query", visit.query, lambda _: {"query_derived": False})
+    save = _saver(conversation, place, lambda query: {"query": query, "query_derived": False})
     if "\n" in visit.query or len(visit.query) > _ONE_LINE:
-        st.text_area(label, height="content", **field)
+        st.text_area(label, height="content", **inputs.field("edit-long-query", visit.query, save))
     else:
-        st.text_input(label, **field)
+        st.text_input(label, **inputs.field("edit-query", visit.query, save))
 
 
 def _needs(conversation: Conversation, visit: Visit, place: Place) -> None:
     needs = conversation.expectations.needs(visit.moments[0])
     texts = [need.text for need in needs]
     label = f"{visit.agent} needs" + (" (inferred)" if any(n.inferred for n in needs) else "")
-    _texts(label, texts, _field(conversation, place, "needs", texts, _stop_inferring))
+    text_list(text.literal(label), "edit-needs", texts, _saver(conversation, place, _as_needs))
 
 
-def _stop_inferring(needs: object) -> dict[str, object]:
+def _as_needs(needs: list[str]) -> dict[str, object]:
     """Removing the last need must not bring the inferred ones back."""
-    return {} if needs else {"infer_needs": False}
+    return {"needs": needs} if needs else {"needs": [], "infer_needs": False}
 
 
 def _forbidden(conversation: Conversation, agent: str) -> None:
@@ -61,39 +64,19 @@ def _forbidden(conversation: Conversation, agent: str) -> None:
     def as_rules(typed: Any) -> dict[str, object]:
         return {"must_not_see": [from_typed(each, rules) for each in typed]}
 
-    field = _field(conversation, place, "must_not_see", texts, as_rules)
-    _texts(f"{agent} must not see", texts, {**field, "help": HOW_TO_TYPE})
+    label, save = text.literal(f"{agent} must not see"), _saver(conversation, place, as_rules)
+    text_list(label, "edit-must_not_see", texts, save, help=HOW_TO_TYPE)
 
 
-def _texts(label: str, texts: list[str], field: dict[str, Any]) -> None:
-    st.multiselect(
-        text.literal(label),
-        texts,
-        accept_new_options=True,
-        placeholder="Type a text and press Enter",
-        wrap=True,
-        **field,
-    )
+def _saver(
+    conversation: Conversation, place: Place, keys_for: Callable[[Any], dict[str, object]]
+) -> Callable[[Any], None]:
+    """Saves a field's new value, which `keys_for` turns into keys of the scenario at `place`."""
 
-
-def _field(
-    conversation: Conversation,
-    place: Place,
-    name: str,
-    value: object,
-    also: Callable[[object], dict[str, object]] = lambda _: {},
-) -> dict[str, Any]:
-    """Arguments that make a widget show a key of the scenario, and save its changes.
-
-    `also` gives the keys that change along with a new value.
-    """
-    key = f"edit-{name}"
-    url.show(key, value)
-
-    def save() -> None:
+    def save(value: object) -> None:
         # Read again, since two fields can change in one run.
         latest = library.latest(conversation)
-        values = {name: st.session_state[key], **also(st.session_state[key])}
+        values = keys_for(value)
         try:
             edited = editing.update(latest.scenario, {(*place, k): v for k, v in values.items()})
         except InputError as error:
@@ -103,7 +86,7 @@ def _field(
             library.edit(conversation, edited)
             _trials()[conversation.id] = start, library.latest(conversation).digest
 
-    return {"key": key, "on_change": save}
+    return save
 
 
 def _starting_point(conversation: Conversation) -> Conversation:

@@ -79,10 +79,8 @@ def cache_breaks(comparison: Comparison) -> None:
     mode = url.read("cache", next(iter(columns)), columns)
     st.selectbox(
         "Mode",
-        columns,
-        format_func=lambda name: columns[name].mode.title,
         label_visibility="collapsed",
         width=280,
-        **url.bound("cache", mode),
+        **url.bound("cache", mode, {name: each.mode.title for name, each in columns.items()}),
     )
     text.show(cache_table(columns[mode]))

@@ -2,7 +2,17 @@
 
 import streamlit as st
 
-from components import pickers, results, selection, share, shell, text, url, whole_run
+from components import (
+    frame,
+    pickers,
+    results,
+    selection,
+    share,
+    shell,
+    text,
+    url,
+    whole_run,
+)
 from handoff_lens.text.words import counted
 from handoff_lens.views.findings import verdict
 from handoff_lens.views.markup import div, tag
@@ -10,7 +20,7 @@ from handoff_lens.views.ranking import ranking
 
 SCOPES = {"all": "Rank all modes", "picked": "Only those picked"}
 
-shell.begin("Whole run")
+frame.begin("Whole run")
 selected = selection.current()
 scope = selected.scope
 toolbar = pickers.toolbar(selected)
@@ -19,11 +29,9 @@ with st.container(horizontal=True, vertical_alignment="center", wrap=False):
     text.show(tag("h2", "", f"{counted(len(modes), 'mode')} ranked over the whole run"))
     st.segmented_control(
         "Modes to rank",
-        SCOPES,
-        format_func=SCOPES.__getitem__,
         required=True,
         label_visibility="collapsed",
-        **url.bound("rank", scope),
+        **url.bound("rank", scope, SCOPES),
     )
 
 comparison = results.comparison_of(selected, modes, lambda so_far: div("hl", ranking(so_far)))

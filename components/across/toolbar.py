@@ -15,7 +15,7 @@ from handoff_lens.sets.fit import LIMIT, whole_modes
 from handoff_lens.sets.split import Split
 from handoff_lens.text.words import counted
 
-from .. import intake, pickers, policies, selection, take_home, url
+from .. import inputs, intake, pickers, policies, selection, take_home, url
 from . import jobs
 from .choice import Choice
 
@@ -24,15 +24,15 @@ _LOOKED_AT = 30
 
 
 def toolbar(choice: Choice, places: Sequence[int]) -> DeltaGenerator:
-    bar = st.container(horizontal=True, vertical_alignment="center")
+    bar = st.container(key="toolbar", horizontal=True, vertical_alignment="center")
     with bar:
         st.selectbox(
             "Conversations",
-            choice.sources,
-            format_func=choice.sources.__getitem__,
             label_visibility="collapsed",
             width=270,
-            **url.bound("set", choice.picked, clears=["set_modes", "split", "sample"]),
+            **url.bound(
+                "set", choice.picked, choice.sources, clears=["set_modes", "split", "sample"]
+            ),
         )
         pickers.pick_framework(choice.plan.framework)
         with st.popover(counted(len(choice.plan.modes), "mode"), key="set-modes-menu"):
@@ -88,7 +88,7 @@ def _pick_modes(choice: Choice) -> None:
     ]
     labels = {mode.id: mode.title for mode in (*modes, *choice.plan.modes)}
     with st.form("set-modes", border=False, width=420):
-        url.show("set-modes-picked", [mode.id for mode in choice.plan.modes])
+        inputs.show("set-modes-picked", [mode.id for mode in choice.plan.modes])
         st.multiselect(
             "Modes to audit",
             labels,
@@ -96,12 +96,11 @@ def _pick_modes(choice: Choice) -> None:
             key="set-modes-picked",
             wrap=True,
         )
-        st.form_submit_button(
-            "Audit these",
-            on_click=lambda: url.write(
-                set_modes=",".join(st.session_state["set-modes-picked"]) or None
-            ),
-        )
+        st.form_submit_button("Audit these", on_click=inputs.click(_save_modes))
+
+
+def _save_modes() -> None:
+    url.write(set_modes=",".join(st.session_state["set-modes-picked"]) or None)
 
 
 def _policy(choice: Choice, places: Sequence[int]) -> None:
@@ -123,8 +122,7 @@ def _policy(choice: Choice, places: Sequence[int]) -> None:
         st.button(
             "Undo",
             disabled=not policies.can_undo(choice.source),
-            on_click=policies.undo,
-            args=[choice.source],
+            on_click=inputs.click(policies.undo, choice.source),
         )
     take_home.file_controls(choice.source, lambda: show_the_policy(choice))
 
@@ -142,9 +140,9 @@ def _split(choice: Choice) -> None:
             key="split-tools",
             wrap=True,
         )
-        st.form_submit_button("Split every conversation", on_click=_save_split)
+        st.form_submit_button("Split every conversation", on_click=inputs.click(_save_split))
     st.button(
-        "No split", disabled=not choice.plan.splits, on_click=url.write, kwargs={"split": None}
+        "No split", disabled=not choice.plan.splits, on_click=inputs.click(url.write, split=None)
     )
 
 

@@ -19,6 +19,8 @@ from .rule_words import in_full
 from .story import storyboard
 
 _MOST_LISTED = 3
+# More modes than this are laid out in smaller type, and their bars in two columns.
+_FEW_MODES = 6
 
 
 @dataclass(frozen=True)
@@ -106,7 +108,7 @@ def _handed_over(tour: Tour) -> Html:
     return _slide(
         f"{tour.agent} is handed {amount} tokens",
         "Models bill by the token, which is a word or a piece of one. The mode sets how many.",
-        rows,
+        _group("hl-bar-rows", rows),
         legend(),
     )
 
@@ -127,7 +129,7 @@ def _lost_or_leaked(tour: Tour) -> Html:
     return _slide(
         title if broken else fine,
         lead,
-        div("hl-tiles", (_outcome(column) for column in columns)),
+        _group("hl-tiles", [_outcome(column) for column in columns]),
     )
 
 
@@ -141,7 +143,7 @@ def _cost(tour: Tour) -> Html:
     return _slide(
         f"A month comes to {start}{tour.amount(high)}" if amounts else "No mode finishes the job",
         f"For {counted(tour.runs, 'conversation')} like this one on {model}, {basis}.",
-        [_cost_row(tour, column, high) for column in columns],
+        _group("hl-bar-rows", [_cost_row(tour, column, high) for column in columns]),
         [caution(gap) for gap in map(bill_gap, columns) if gap],
     )
 
@@ -225,6 +227,10 @@ def _in_plain_words(finding: Finding) -> str:
 
 def _slide(title: str, lead: str, *picture: str | list[Html]) -> Html:
     return div("hl-slide", tag("h2", "", title), tag("p", "", lead), div("hl-picture", *picture))
+
+
+def _group(classes: str, modes: list[Html]) -> Html:
+    return div(f"{classes} hl-many" if len(modes) > _FEW_MODES else classes, modes)
 
 
 def _tile(tone: str, title: str, lines: list[str]) -> Html:

@@ -6,7 +6,8 @@ from tests.scenarios import visible_text
 
 
 def html_of(app):
-    return "".join(element.proto.body for element in app.get("html"))
+    shown = (each.proto for each in app.get("html") if not each.proto.unsafe_allow_javascript)
+    return "".join(each.body for each in shown)
 
 
 def text_of(app):
