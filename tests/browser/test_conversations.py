@@ -4,6 +4,7 @@ from playwright.sync_api import expect
 
 from handoff_lens import load_scenario
 from scripts.browser import settle
+from tests.browser.acting import box, button, choose, lag, rest
 
 
 def test_a_tau_bench_file_gets_from_upload_to_a_verdict_in_three_clicks(open_page, shared_data):
@@ -46,3 +47,81 @@ def test_a_form_stays_on_its_turn_when_a_save_renames_that_turn(open_page):
         page.get_by_role("button", name="Save messages").click()
         expect(page.locator(".hl-card").filter(has_text=words)).to_be_visible()
     expect(form.get_by_role("textbox").first).to_have_value("First edit")
+
+
+def downloaded(page):
+    with page.expect_download() as download:
+        button(page, "Download").click()
+    return download.value
+
+
+def test_yaml_is_downloaded_as_typed_and_a_mistake_stops_compare(open_page):
+    page = open_page("/conversations?open=1", wait_for=".hl-turn")
+    page.get_by_role("tab", name="YAML").click()
+    yaml = box(page, "YAML")
+    lag(page, 400)
+    for title in ("First try", "Second try"):
+        yaml.fill(re.sub("(?m)^title: .*", f"title: {title}", yaml.input_value()))
+        file = downloaded(page)
+        assert load_scenario(file.path()).title == title
+    assert file.suggested_filename == "second-try.yaml"
+
+    yaml.fill(yaml.input_value().replace("query:", "querry:"))
+    button(page, "Compare").click()
+    expect(page.get_by_role("alert").first).to_contain_text("Not compared")
+    assert "querry:" in downloaded(page).path().read_text()
+    page.get_by_role("link", name="Compare").click()
+    expect(page.get_by_role("alert").first).to_contain_text("This is the last good version")
+
+
+def test_no_form_empties_another(open_page):
+    page = open_page("/conversations?open=1", wait_for=".hl-turn")
+    lag(page, 400)
+    page.get_by_role("tab", name="Add a turn").click()
+    unsent = page.get_by_role("tabpanel", name="Add a turn").get_by_role("textbox").first
+    unsent.fill("Not added yet")
+    page.get_by_role("tab", name="Agents").click()
+    box(page, "Name").fill("desk")
+    box(page, "Instructions").fill("Be brief.")
+    choose(page, "Agent", "billing")
+    expect(box(page, "Name")).to_have_value("billing")
+    box(page, "Instructions").fill("Count twice.")
+    button(page, "Compare").click()
+    settle(page, ".hl-board")
+    page.go_back()
+    page.get_by_role("tab", name="Add a turn").click()
+    expect(unsent).to_have_value("Not added yet")
+    settle(page)
+    first, second, *_ = load_scenario(downloaded(page).path()).agents
+    assert (first.name, first.instructions) == ("desk", "Be brief.")
+    assert (second.name, second.instructions) == ("billing", "Count twice.")
+
+
+def test_a_conversation_is_written_from_nothing_by_one_who_clicks_twice(open_page):
+    page = open_page("/conversations", wait_for=".hl-about")
+    button(page, "New conversation").dblclick(delay=60)
+    box(page, "Title").fill("Lost parcel")
+    button(page, "Add agent").dblclick(delay=60)
+    expect(box(page, "Name")).to_have_value("specialist")
+    box(page, "Name").fill("depot")
+    page.keyboard.press("Tab")
+    page.keyboard.type("gpt-4o")
+    page.get_by_role("tab", name="Messages").click()
+    button(page, "Add call").dblclick(delay=60)
+    box(page, "assistant calls").fill("track")
+    box(page, "Arguments").fill('{"parcel": 7}')
+    page.keyboard.press("Tab")
+    page.keyboard.type("In Leeds", delay=60)
+    button(page, "Add delegation").press("Enter")
+    box(page, "Query from assistant to depot").fill("Find parcel 7")
+    page.get_by_role("button", name="Delete reply").last.dblclick(delay=60)
+    rest(page)
+    file = downloaded(page)
+    saved = load_scenario(file.path())
+    assert file.suggested_filename == "lost-parcel.yaml"
+    assert [(a.name, a.model) for a in saved.agents] == [("assistant", ""), ("depot", "gpt-4o")]
+    call, delegation = saved.turns[0].steps
+    assert (call.call, call.args, call.result) == ("track", {"parcel": 7}, "In Leeds")
+    assert (delegation.query, len(delegation.steps)) == ("Find parcel 7", 1)
+    button(page, "Compare").click()
+    expect(page.locator(".hl h2")).to_have_text("What depot received from assistant")
