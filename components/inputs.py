@@ -10,7 +10,8 @@ Left to itself, Streamlit loses input in three ways:
 """
 
 import dataclasses
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
@@ -34,6 +35,9 @@ class _Ledger:
     """For each widget drawn on this page, the words of its choice."""
     replaced: dict[str, tuple[int, object]] = dataclasses.field(default_factory=dict)
     """For each widget, the last run that overwrote it and the value that it had."""
+    in_menu: bool = False
+    renewed: dict[str, str] = dataclasses.field(default_factory=dict)
+    """For a widget in a menu, the key of the one that has taken its place."""
 
 
 def catch_up(page: str) -> None:
@@ -64,6 +68,18 @@ def change_url(values: Mapping[str, str | None]) -> None:
         st.query_params.from_dict(after)
 
 
+@contextmanager
+def menu(label: str, key: str) -> Iterator[None]:
+    """A popover for fields. A closed one takes in no value, so `show` replaces its widgets."""
+    ledger = _ledger()
+    ledger.in_menu = True
+    try:
+        with st.popover(label, key=key):
+            yield
+    finally:
+        ledger.in_menu = False
+
+
 def click(action: Callable[..., object], *args: object, **kwargs: object) -> Callable[[], None]:
     """A button's `on_click`."""
     return partial(_ledger().clicks.append, partial(action, *args, **kwargs))
@@ -71,8 +87,7 @@ def click(action: Callable[..., object], *args: object, **kwargs: object) -> Cal
 
 def field(key: str, value: object, save: Callable[[Any], object]) -> dict[str, Any]:
     """Arguments that make a widget show `value`, and pass its changes to `save`."""
-    show(key, value)
-    return _saving(key, save)
+    return _saving(show(key, value), save)
 
 
 def choice(
@@ -85,20 +100,25 @@ def choice(
         if picked in labels:
             save(picked)
 
-    show(key, value, labels.get(value, ""))
+    key = show(key, value, labels.get(value, ""))
     options = {"options": list(labels), "format_func": labels.__getitem__}
     return options | _saving(key, save_if_known)
 
 
-def show(key: str, value: object, label: str = "") -> None:
-    """Make a widget show a value, unless it already does."""
+def show(name: str, value: object, label: str = "") -> str:
+    """Make a widget show a value, unless it already does. Gives the key to draw it with."""
     ledger = _ledger()
-    if key in st.session_state and st.session_state[key] != value:
-        ledger.replaced[key] = ledger.run, st.session_state[key]
+    key = ledger.renewed.get(name, name) if ledger.in_menu else name
+    shown = st.session_state.get(key, value)
+    if shown != value and ledger.in_menu:
+        key = ledger.renewed[name] = f"{name}-{ledger.run}"
+    elif shown != value:
+        ledger.replaced[key] = ledger.run, shown
     elif key in st.session_state and ledger.labels.get(key) == label:
-        return
+        return key
     st.session_state[key] = value
     ledger.labels[key] = label
+    return key
 
 
 def _saving(key: str, save: Callable[[Any], object]) -> dict[str, Any]:

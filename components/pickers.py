@@ -41,7 +41,7 @@ def toolbar(selection: Selection) -> DeltaGenerator:
     with bar:
         pick_conversation(selection.conversation)
         pick_framework(selection.framework)
-        with st.popover(counted(len(selection.modes), "mode"), key="modes-menu"):
+        with inputs.menu(counted(len(selection.modes), "mode"), key="modes-menu"):
             _pick_modes(selection)
         settings = selection.settings
         model = (
@@ -49,7 +49,7 @@ def toolbar(selection: Selection) -> DeltaGenerator:
             if settings.models
             else settings.model
         )
-        with st.popover(text.literal(f"{model} · {APIS[settings.api]}"), key="model-menu"):
+        with inputs.menu(text.literal(f"{model} · {APIS[settings.api]}"), key="model-menu"):
             _pick_settings(settings, settings_for(selection.conversation.scenario))
         with st.popover("Upload", icon=":material/upload:"):
             intake.uploader()

@@ -35,7 +35,7 @@ def toolbar(choice: Choice, places: Sequence[int]) -> DeltaGenerator:
             ),
         )
         pickers.pick_framework(choice.plan.framework)
-        with st.popover(counted(len(choice.plan.modes), "mode"), key="set-modes-menu"):
+        with inputs.menu(counted(len(choice.plan.modes), "mode"), key="set-modes-menu"):
             _pick_modes(choice)
         with st.popover("Policy", key="set-policy-menu"), st.container(width=380):
             _policy(choice, places)
@@ -48,7 +48,7 @@ def toolbar(choice: Choice, places: Sequence[int]) -> DeltaGenerator:
         with st.popover("Upload", icon=":material/upload:"):
             intake.uploader()
         st.space("stretch")
-        with st.popover(f"{selection.monthly_runs():,} a month", key="set-rule-menu"):
+        with inputs.menu(f"{selection.monthly_runs():,} a month", key="set-rule-menu"):
             pickers.pick_runs()
             st.number_input(
                 "May lose a fact, in %",
@@ -88,19 +88,19 @@ def _pick_modes(choice: Choice) -> None:
     ]
     labels = {mode.id: mode.title for mode in (*modes, *choice.plan.modes)}
     with st.form("set-modes", border=False, width=420):
-        inputs.show("set-modes-picked", [mode.id for mode in choice.plan.modes])
+        key = inputs.show("set-modes-picked", [mode.id for mode in choice.plan.modes])
         st.multiselect(
             "Modes to audit",
             labels,
             format_func=labels.__getitem__,
-            key="set-modes-picked",
+            key=key,
             wrap=True,
         )
-        st.form_submit_button("Audit these", on_click=inputs.click(_save_modes))
+        st.form_submit_button("Audit these", on_click=inputs.click(_save_modes, key))
 
 
-def _save_modes() -> None:
-    url.write(set_modes=",".join(st.session_state["set-modes-picked"]) or None)
+def _save_modes(key: str) -> None:
+    url.write(set_modes=",".join(st.session_state[key]) or None)
 
 
 def _policy(choice: Choice, places: Sequence[int]) -> None:

@@ -18,7 +18,8 @@ def test_tab_goes_from_a_menus_button_round_the_menu_and_back(open_page, path):
     stops = 0
     page.keyboard.press("Tab")
     while menu.locator(":focus").count() and stops < 40:
-        expect(menu.locator(":focus")).to_be_in_viewport()
+        # A checkbox hides its input, so the box around it is what is seen.
+        expect(menu.locator(".stElementContainer:focus-within")).to_be_in_viewport()
         page.keyboard.press("Tab")
         stops += 1
     assert stops > 1
@@ -44,7 +45,10 @@ def test_the_policy_panel_comes_straight_after_the_toolbar(open_page):
             "/conversations",
             lambda page: page.locator(".st-key-compare-second-visit button").click(),
         ),
-        ("/across?sample=all&set_modes=as-recorded", lambda p: choose(p, "My framework", "Any")),
+        (
+            "/across?sample=all&set_modes=as-recorded",
+            lambda p: choose(p, "My framework", "LangGraph"),
+        ),
     ],
 )
 def test_one_action_is_one_step_of_back(open_page, path, act):
