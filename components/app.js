@@ -28,7 +28,8 @@
     if (location.pathname !== page) scrollToTop();
   };
 
-  // A second click would add or delete a second thing.
+  // A second click would add or delete a second thing. Such a button, or a container
+  // around it, has a key that starts with "once-".
   on("click", (event) => {
     if (event.detail > 1 && event.target.closest('[class*="st-key-once-"]')) swallow(event);
   });
@@ -36,33 +37,44 @@
   // A download or a link holds what the last run gave it, so it waits for an edit to be saved.
   const DOWNLOAD = '[data-testid="stDownloadButton"] button';
   const LINK = '[data-testid="stPageLink"] a';
-  const NEVER_SAVED = '[data-testid="stForm"], [type="file"], [role="combobox"]';
-  // Text that is typed and deleted again starts no run, so the wait has to end without one.
-  const LONGEST_WAIT = 4000;
+  const NEVER_SAVED = '[data-testid="stForm"], [data-testid="stDialog"], [type="file"], [role="combobox"]';
+  // Some edits start no run, such as a number out of range. Those in the editor always do.
+  const longestWait = (field) => (field.closest(".st-key-workbench") ? 30000 : 4000);
   const receipt = () => one(".st-key-receipt input")?.value;
   const isRunning = () => !one('[data-test-script-state="notRunning"]');
-  let editedAt = null;
+  let saved = null;
+  let edit = null;
   let waiting = null;
   let released = null;
-  on("input", (event) => {
-    if (!event.target.closest(NEVER_SAVED)) editedAt = receipt();
+  const noteEdit = (field) => {
+    if (field.closest(NEVER_SAVED)) return;
+    edit = { receipt: receipt(), deadline: Date.now() + longestWait(field) };
+  };
+  const noteTyping = ({ target }) => {
+    if (!target.matches?.("input, textarea") || target.value === saved) return;
+    saved = target.value;
+    noteEdit(target);
+  };
+  on("focusin", (event) => (saved = event.target.value));
+  on("focusout", noteTyping);
+  on("keydown", (event) => {
+    const saves = event.ctrlKey || event.metaKey || event.target.matches("input");
+    if (event.key === "Enter" && saves) noteTyping(event);
   });
+  on("change", (event) => event.target.type === "checkbox" && noteEdit(event.target));
   on("click", (event) => {
     const control = event.target.closest(`${DOWNLOAD}, ${LINK}`);
     if (!control || control === released || event.ctrlKey || event.metaKey) return;
     const isDownload = control.matches(DOWNLOAD);
     if (isDownload && event.detail > 1) return swallow(event);
-    const deadline = Date.now() + LONGEST_WAIT;
-    const isBehind = () =>
-      editedAt !== null &&
-      ((isDownload && isRunning()) || (editedAt === receipt() && deadline > Date.now()));
+    const isUnanswered = () => edit.receipt === receipt() && edit.deadline > Date.now();
+    const isBehind = () => edit && (isUnanswered() || (isDownload && isRunning()));
     if (!isBehind()) return;
     swallow(event);
     clearInterval(waiting);
     waiting = setInterval(() => {
       if (isBehind()) return;
       clearInterval(waiting);
-      editedAt = null;
       released = control;
       control.click();
       released = null;

@@ -57,7 +57,9 @@ def _rank_all(selection: Selection) -> None:
 
 def _lines(source: Source, comparison: Comparison, findings: list[Shared], name: str) -> None:
     for index, shared in enumerate(findings[:_MOST_BUTTONS]):
-        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        with st.container(
+            key=f"once-{name}-{index}", horizontal=True, vertical_alignment="center", wrap=False
+        ):
             text.show(finding_line(comparison, shared))
             request, agent = shared.finding.request, shared.finding.agent
             if shared.finding.kind == "personal-data":

@@ -65,7 +65,9 @@ def _must_not_see(editor: RuleEditor, comparison: Comparison) -> None:
         help=HOW_TO_TYPE,
     )
     for number, rule in enumerate(_still_reaching(editor, comparison)):
-        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        with st.container(
+            key=f"once-hide-{number}", horizontal=True, vertical_alignment="center", wrap=False
+        ):
             text.show(div("hl-sub", f"Also reaching it: {secret_name(rule)}."))
             st.button(
                 "Hide it",

@@ -32,7 +32,7 @@ def reader(conversation: Conversation) -> None:
     if not choosing:
         text.show(chat.turn(scenario, index) for index in turns)
         return
-    with st.container(gap=None):
+    with st.container(key="once-hand-off", gap=None):
         for index in turns:
             _turn_with_buttons(conversation, index)
 

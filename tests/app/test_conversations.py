@@ -158,3 +158,35 @@ def test_undoing_a_what_if_keeps_the_handoff(visit):
         app.text_input(key="edit-query").set_value(query).run()
     click(app, "Undo edits")
     assert app.text_input(key="edit-query").value == "Book it"
+
+
+def test_each_new_conversation_is_its_own_though_an_earlier_one_was_renamed(visit):
+    app = visit("conversations")
+    click(app, "New conversation")
+    field(app, "Title").set_value("Mine").run()
+    click(app, "New")
+    assert field(app, "Title").value == "New conversation 2"
+    click(app, "All")
+    assert {"Mine", "New conversation 2"} <= set(titles_of(app))
+
+
+def test_deleting_can_be_undone_step_by_step(opened):
+    click(opened, "Delete turn")
+    click(opened, "Delete agent")
+    assert "triage" not in text_of(opened)
+    click(opened, "Undo")
+    assert "triage delegates to shipping" in text_of(opened)
+    assert "triage delegates to billing" not in text_of(opened)
+    click(opened, "Undo")
+    assert "triage delegates to billing" in text_of(opened)
+
+
+def test_a_refused_field_outlasts_another_agent_and_stops_compare_until_discarded(opened):
+    field(opened, "Name").set_value("billing").run()
+    for index in (1, 0):
+        opened.selectbox(key="editor-agent").set_value(index).run()
+    assert field(opened, "Name").value == "billing"
+    click(opened, "Compare")
+    assert "Not compared" in opened.error[0].value
+    click(opened, "Discard what was not saved")
+    assert field(opened, "Name").value == "triage"

@@ -9,7 +9,7 @@ from tests.browser.acting import box, button, choose, lag, rest
 
 def test_a_tau_bench_file_gets_from_upload_to_a_verdict_in_three_clicks(open_page, shared_data):
     page = open_page(wait_for=".hl-board")
-    page.get_by_role("link", name="Conversations").click()
+    page.get_by_role("link", name="Conversations", exact=True).click()
     settle(page, ".hl-about")
     with page.expect_file_chooser() as chooser:
         page.get_by_test_id("stFileUploaderDropzone").locator("button").first.click()
