@@ -14,8 +14,9 @@ from .drafts import YAML, Draft
 from .form import Form
 
 
-def yaml_of(conversation: Conversation, draft: Draft | None) -> str:
+def yaml_of(conversation: Conversation) -> str:
     """What the box holds: the text as it was typed, or else the scenario."""
+    draft = drafts.of(conversation.id).get(YAML)
     is_current = draft and (draft.problem or draft.digest == conversation.digest)
     return draft.text if draft and is_current else conversation.yaml
 
@@ -31,7 +32,7 @@ def yaml_editor(form: Form) -> None:
             "The conversation has changed since you typed this text. Applying it undoes those "
             "changes, and discarding it keeps them."
         )
-    field = inputs.field("yaml", yaml_of(conversation, draft), lambda typed: _apply(form, typed))
+    field = inputs.field("yaml", yaml_of(conversation), lambda typed: _apply(form, typed))
     st.text_area("YAML", height=520, label_visibility="collapsed", **field)
     with st.container(key="yaml-buttons", horizontal=True):
         # Leaving the field is what applies it. The button gives people somewhere to go.

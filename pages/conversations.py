@@ -1,7 +1,5 @@
 """The Conversations page: a gallery, or one conversation to read and edit."""
 
-from functools import partial
-
 import streamlit as st
 
 from components import (
@@ -64,10 +62,10 @@ with st.container(key="conversation-bar", horizontal=True, vertical_alignment="c
     if conversation.edited:
         reset = inputs.click(library.undo_edits, conversation.id)
         st.button("Reset to the original", "once-reset", on_click=reset)
-    typed = drafts.of(conversation.id).get(drafts.YAML)
+    # Not a function, whose file is lost if a run ends between the click and the request for it.
     st.download_button(
         "Download",
-        partial(yaml_of, conversation, typed),
+        yaml_of(conversation),
         file_name(conversation.scenario.title, "yaml"),
         "application/yaml",
         key="download",

@@ -59,6 +59,7 @@ def test_yaml_is_downloaded_as_typed_and_a_mistake_stops_compare(open_page):
     page = open_page("/conversations?open=1", wait_for=".hl-turn")
     page.get_by_role("tab", name="YAML").click()
     yaml = box(page, "YAML")
+    expect(yaml).to_have_value(re.compile("title: Cracked"))
     lag(page, 400)
     for title in ("First try", "Second try"):
         yaml.fill(re.sub("(?m)^title: .*", f"title: {title}", yaml.input_value()))
