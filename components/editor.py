@@ -28,15 +28,12 @@ def editor(conversation: Conversation) -> None:
         "Add a turn": turn_forms.new_turn,
         "Tools": _tools,
         "About": _about,
+        "YAML": yaml_editor,
     }
-    *tabs, yaml_tab = st.tabs([*sections, "YAML"], key="editor-tab", on_change="rerun")
-    # Hidden forms are drawn too, so that they can be typed in as soon as their tab is clicked.
-    for tab, section in zip(tabs, sections.values(), strict=True):
+    # Tabs that the server follows jump back when two are clicked before it has answered.
+    for tab, section in zip(st.tabs(list(sections)), sections.values(), strict=True):
         with tab:
             section(form)
-    if yaml_tab.open:
-        with yaml_tab:
-            yaml_editor(form)
 
 
 def _agents(form: Form) -> None:

@@ -109,14 +109,7 @@ def test_a_refused_form_keeps_its_text_and_the_last_good_result(opened):
     assert "triage delegates to billing" in text_of(opened)
 
 
-def show_yaml(app):
-    app.session_state["editor-tab"] = "YAML"
-    app.run()
-
-
 def type_yaml(app, typed):
-    show_yaml(app)
-    app.session_state["editor-tab"] = "YAML"
     app.text_area(key="yaml").set_value(typed).run()
 
 
@@ -125,7 +118,6 @@ def test_a_yaml_draft_warns_once_a_form_has_changed_the_conversation(opened):
     assert not opened.warning
     field(opened, "Name").set_value("Front desk")
     click(opened, "Save agent")
-    show_yaml(opened)
     assert "has changed since you typed" in opened.warning[0].value
 
 
