@@ -41,9 +41,9 @@ def test_a_form_stays_on_its_turn_when_a_save_renames_that_turn(open_page):
     page.get_by_role("option").nth(1).click()
     form = page.get_by_role("tabpanel", name="Messages")
     expect(form.get_by_role("textbox").first).to_have_value(re.compile("^Thanks"))
-    for box, words in ((0, "First edit"), (1, "Second edit")):
+    for place, words in ((0, "First edit"), (1, "Second edit")):
         settle(page)
-        form.get_by_role("textbox").nth(box).fill(words)
+        form.get_by_role("textbox").nth(place).fill(words)
         page.get_by_role("button", name="Save messages").click()
         expect(page.locator(".hl-card").filter(has_text=words)).to_be_visible()
     expect(form.get_by_role("textbox").first).to_have_value("First edit")
