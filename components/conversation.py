@@ -1,13 +1,16 @@
 """A conversation as the pages use it, and the file that it came from."""
 
 import hashlib
+import io
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 from propcache import cached_property
 
 from handoff_lens.analysis.expectations import Expectations
 from handoff_lens.errors import InputError
 from handoff_lens.importers import Entry, Imported, dump_scenario, read_conversations
+from handoff_lens.importers.entries import Progress
 from handoff_lens.policy import Policy
 from handoff_lens.run import Run
 from handoff_lens.scenario import Scenario
@@ -110,11 +113,14 @@ class Source:
         raise errors[0]
 
 
-def read_source(name: str, data: bytes, prefix: str) -> Source:
+def read_source(
+    name: str, data: bytes | Path, prefix: str, progress: Progress | None = None
+) -> Source:
     """Named by its content, so that a link works again when the same file is loaded again."""
-    source = Source(
-        f"{prefix}-{hashlib.sha256(data).hexdigest()[:10]}", name, read_conversations(data)
-    )
+    entries = read_conversations(data, progress=progress)
+    with data.open("rb") if isinstance(data, Path) else io.BytesIO(data) as file:
+        digest = hashlib.file_digest(file, "sha256").hexdigest()
+    source = Source(f"{prefix}-{digest[:10]}", name, entries)
     source.first()
     return source
 

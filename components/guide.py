@@ -8,6 +8,7 @@ from handoff_lens.views import guide
 from handoff_lens.views.markup import div, tag
 
 from . import inputs, shell, text, url
+from .selection import picked_window
 
 
 def group(framework: Framework) -> None:
@@ -39,7 +40,9 @@ def _details(mode: Mode) -> None:
         shell.go("Compare", modes=_with_company(mode.id))
     running = div("hl-sub", guide.with_code(RUNNING[mode.framework or "sdk"]))
     text.show(div("hl-guide", tag("h3", "", "Set it up"), running))
-    st.container(key="guide-snippet").code(mode.snippet, language="python")
+    st.container(key="guide-snippet").code(
+        mode.with_budget(picked_window()).snippet, language="python"
+    )
 
 
 def _with_company(mode_id: str) -> str:

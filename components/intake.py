@@ -1,9 +1,13 @@
 """Takes in a visitor's file or pasted text."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from handoff_lens.errors import InputError
+from handoff_lens.importers.entries import Progress
 from handoff_lens.modes import RECORDED
 from handoff_lens.text.words import counted
 from handoff_lens.views.findings import caution
@@ -11,6 +15,8 @@ from handoff_lens.views.markup import tag
 
 from . import keeping, library, shell, text, url
 from .conversation import DROPPED_NOTE, Conversation
+
+_SLOW_BYTES = 1_000_000
 
 
 def uploader() -> None:
@@ -75,9 +81,28 @@ def _pasted() -> None:
     _take("Pasted text", st.session_state["pasted"].encode("utf-8", "replace"))
 
 
+@contextmanager
+def _progress(name: str, size: int) -> Iterator[Progress | None]:
+    """A small file gets no bar, which would only shift the page."""
+    if size < _SLOW_BYTES:
+        yield None
+        return
+    bar, words = st.empty(), f"Reading {text.literal(name)}"
+
+    def draw(share: float) -> None:
+        bar.progress(share, words)
+
+    draw(0)
+    try:
+        yield draw
+    finally:
+        bar.empty()
+
+
 def _take(name: str, data: bytes) -> None:
     try:
-        conversation = library.add(name, data)
+        with _progress(name, len(data)) as progress:
+            conversation = library.add(name, data, progress)
     except InputError as error:
         st.session_state["intake-problem"] = f"{name} was not loaded.\n{error}", _place()
         return

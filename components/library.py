@@ -4,6 +4,7 @@ from itertools import count
 
 from handoff_lens import limits
 from handoff_lens.errors import InputError
+from handoff_lens.importers.entries import Progress
 from handoff_lens.scenario import Scenario
 from handoff_lens.sets import example
 
@@ -66,9 +67,9 @@ def edits() -> dict[str, Conversation]:
     return {each.id: each for each in values if isinstance(each, Conversation)}
 
 
-def add(name: str, data: bytes) -> Conversation:
+def add(name: str, data: bytes, progress: Progress | None = None) -> Conversation:
     """Open a file as it is. If the same one was added and edited before, both are kept."""
-    read = read_source(name, data, UPLOAD)
+    read = read_source(name, data, UPLOAD, progress)
     edited = {each.source.id for each in edits().values()}
     ids = (read.id if copy == 1 else f"{read.id}-{copy}" for copy in count(1))
     free_id = next(each for each in ids if each not in edited)

@@ -120,7 +120,7 @@ def conversation() -> Conversation:
     if found is None:
         text.warning(
             f"The link names a conversation, '{name[:60]}', that is not here. An upload stays with "
-            "the visit that made it, so upload it again. Showing an example instead."
+            "the browser that made it, so upload it again. Showing an example instead."
         )
     return found or library.examples()[0]
 

@@ -53,6 +53,6 @@ def example_set() -> Source:
 @st.cache_resource(show_spinner=False, max_entries=limits.FOLDER_FILES)
 def _read_served(path: Path, modified: int) -> Source | str:
     try:
-        return read_source(path.name, read_file(path), "file")
+        return read_source(path.name, path, "file")
     except InputError as error:
         return f"{path.name}: {error}"

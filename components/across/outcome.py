@@ -19,7 +19,7 @@ from handoff_lens.views.audit_data import audit_csv, audit_json
 from handoff_lens.views.findings import caution
 from handoff_lens.views.markup import div
 
-from .. import library, policies, selection, shell, text, url
+from .. import inputs, library, policies, selection, shell, text, url
 from . import jobs, toolbar
 from .choice import Choice
 from .jobs import Work
@@ -39,10 +39,9 @@ def offer_a_sample(choice: Choice, places: Sequence[int]) -> bool:
         st.button(
             f"Audit a sample of {SAMPLE}",
             type="primary",
-            on_click=url.write,
-            kwargs={"sample": SAMPLE},
+            on_click=inputs.click(url.write, sample=SAMPLE),
         )
-        st.button("Audit them all", on_click=url.write, kwargs={"sample": "all"})
+        st.button("Audit them all", on_click=inputs.click(url.write, sample="all"))
     return True
 
 

@@ -12,6 +12,7 @@ from tests.scenarios import BLENDER
 def replayed(tmp_path, monkeypatch):
     """The modes that are replayed from here on, by a server that has cached nothing yet."""
     monkeypatch.setenv(FOLDER_VARIABLE, str(tmp_path))
+    monkeypatch.setattr("handoff_lens.replay.store._opening", dict)
     st.cache_resource.clear()
     modes, real = [], results.replay
     monkeypatch.setattr(results, "replay", lambda *a: (modes.append(a[1].id), real(*a))[1])
@@ -68,3 +69,10 @@ def test_columns_fill_as_they_finish_and_none_is_best_before_the_last(visit, rep
         (1, False),
         (2, True),
     ]
+
+
+def test_the_very_first_start_replays_nothing(visit, tmp_path, monkeypatch):
+    monkeypatch.setenv(FOLDER_VARIABLE, str(tmp_path))
+    st.cache_resource.clear()
+    monkeypatch.setattr(results, "replay", None)
+    assert html_of(visit()).count('"hl-header"') == 4

@@ -50,3 +50,7 @@ def test_a_picture_names_in_words_what_goes_in_and_what_comes_back(draw):
     for entry in MODES.values():
         names = [KINDS[kind][0] for kind in (*entry.advice.goes_in, *entry.advice.comes_back)]
         assert re.findall(r'class="hl-guide-block [^>]*>([^<]+)', draw(entry)) == names
+
+
+def test_a_windows_snippet_has_the_budget_that_was_compared(visit):
+    assert "budget=1200" in visit("modes", mode="sdk-handoff-window", window="1200").code[0].value
