@@ -39,7 +39,8 @@
   const LINK = '[data-testid="stPageLink"] a';
   const NEVER_SAVED = '[data-testid="stForm"], [data-testid="stDialog"], [type="file"], [role="combobox"]';
   // Some edits start no run, such as a number out of range. Those in the editor always do.
-  const longestWait = (field) => (field.closest(".st-key-workbench") ? 30000 : 4000);
+  const longestWait = (field) => (field.closest(".st-key-workbench") ? 30000 : 6000);
+  const QUIET = 1500;
   const receipt = () => one(".st-key-receipt input")?.value;
   const isRunning = () => !one('[data-test-script-state="notRunning"]');
   let saved = null;
@@ -48,7 +49,9 @@
   let released = null;
   const noteEdit = (field) => {
     if (field.closest(NEVER_SAVED)) return;
-    edit = { receipt: receipt(), deadline: Date.now() + longestWait(field) };
+    // While an earlier edit may be unanswered, the next receipt may be that one's.
+    const overlaps = edit !== null && edit.deadline > Date.now();
+    edit = { receipt: receipt(), overlaps, deadline: Date.now() + longestWait(field) };
   };
   const noteTyping = ({ target }) => {
     if (!target.matches?.("input, textarea") || target.value === saved) return;
@@ -67,7 +70,13 @@
     if (!control || control === released || event.ctrlKey || event.metaKey) return;
     const isDownload = control.matches(DOWNLOAD);
     if (isDownload && event.detail > 1) return swallow(event);
-    const isUnanswered = () => edit.receipt === receipt() && edit.deadline > Date.now();
+    let latest = receipt();
+    let quietFrom = Date.now();
+    const isUnanswered = () => {
+      if (latest !== receipt()) [latest, quietFrom] = [receipt(), Date.now()];
+      const mayFollow = edit.overlaps && quietFrom + QUIET > Date.now();
+      return (edit.receipt === latest || mayFollow) && edit.deadline > Date.now();
+    };
     const isBehind = () => edit && (isUnanswered() || (isDownload && isRunning()));
     if (!isBehind()) return;
     swallow(event);

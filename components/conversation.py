@@ -10,7 +10,7 @@ from propcache import cached_property
 from handoff_lens.analysis.expectations import Expectations
 from handoff_lens.errors import InputError
 from handoff_lens.importers import Entry, Imported, dump_scenario, read_conversations
-from handoff_lens.importers.entries import Progress
+from handoff_lens.importers.decode.stream import Progress
 from handoff_lens.policy import Policy
 from handoff_lens.run import Run
 from handoff_lens.scenario import Scenario
@@ -33,6 +33,10 @@ class Conversation:
     @property
     def scenario(self) -> Scenario:
         return self.imported.scenario
+
+    @property
+    def is_one_of_many(self) -> bool:
+        return len(self.source.entries) > 1
 
     @property
     def is_public(self) -> bool:

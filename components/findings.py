@@ -20,7 +20,7 @@ def show_verdict(selection: Selection, comparison: Comparison) -> None:
     untried = len(selection.ranked_modes) > len(selection.modes)
     can_mend = comparison.best is None and any(column.blocking for column in comparison.columns)
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-        text.show(verdict(comparison))
+        text.show(verdict(comparison, one_of_many=selection.conversation.is_one_of_many))
         if not comparison.timeline.delegations:
             if st.button("Choose a handoff", size="small"):
                 shell.go("Conversations", open="1")

@@ -7,7 +7,7 @@ import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from handoff_lens.errors import InputError
-from handoff_lens.importers.entries import Progress
+from handoff_lens.importers.decode.stream import Progress
 from handoff_lens.modes import RECORDED
 from handoff_lens.text.words import counted
 from handoff_lens.views.findings import caution

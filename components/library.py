@@ -4,7 +4,7 @@ from itertools import count
 
 from handoff_lens import limits
 from handoff_lens.errors import InputError
-from handoff_lens.importers.entries import Progress
+from handoff_lens.importers.decode.stream import Progress
 from handoff_lens.scenario import Scenario
 from handoff_lens.sets import example
 

@@ -59,7 +59,7 @@ def _tool(editor: RuleEditor, tool: ToolUse) -> None:
         [
             counted(tool.tokens, "token"),
             *(["its own"] if tool.is_own else []),
-            *(["needed"] if tool.needed else []),
+            *(["used"] if tool.needed else []),
         ]
     )
     label = join(tag("code", "", tool.name), div("hl-sub", note))

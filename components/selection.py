@@ -129,6 +129,14 @@ def default_modes(
     picked: Conversation, framework: Framework | None, policy: Policy | None
 ) -> list[str]:
     usual = comparison.default_modes(picked.imported, framework, with_policy=bool(policy))
+    if policy:
+        # The panel leaves room for three: a mode, one for contrast, and the first with the policy.
+        base = usual[-1].removesuffix(WITH_POLICY)
+        usual = [
+            base,
+            next(n for n in usual if n in MODES and MODES[n].wiring.query_only),
+            usual[-1],
+        ]
     # What was recorded is the baseline, which comes first.
     return [*sorted(usual, key=lambda name: name != RECORDED.id), *(m.id for m in _custom())]
 

@@ -42,7 +42,11 @@ def file_controls(source: Source, loaded: Callable[[], None] = lambda: None) -> 
     """`loaded` is called once a policy has been uploaded."""
     download(source, "panel")
     st.file_uploader(
-        "Load a policy", key="policy-upload", on_change=_uploaded, args=[source, loaded]
+        "Load a policy",
+        key="policy-upload",
+        max_upload_size=1,
+        on_change=_uploaded,
+        args=[source, loaded],
     )
     st.button("Remove the policy", on_click=policies.save, args=[source, None])
 

@@ -5,8 +5,9 @@ import re
 import streamlit as st
 
 from handoff_lens.errors import InputError
-from handoff_lens.importers import read_scenario
+from handoff_lens.importers import read
 from handoff_lens.text.words import quote
+from handoff_lens.views.findings import caution
 
 from . import drafts, inputs, library, text
 from .conversation import Conversation
@@ -34,6 +35,8 @@ def yaml_editor(form: Form) -> None:
         )
     field = inputs.field("yaml", yaml_of(conversation), lambda typed: _apply(form, typed))
     st.text_area("YAML", height=520, label_visibility="collapsed", **field)
+    noted, notes = st.session_state.get("yaml-notes", ("", ()))
+    text.show(map(caution, notes if noted == draft.text else ()))
     with st.container(key="yaml-buttons", horizontal=True):
         # Leaving the field is what applies it. The button gives people somewhere to go.
         st.button("Apply", key="apply-yaml")
@@ -45,7 +48,9 @@ def _apply(form: Form, typed: str) -> None:
     kept = drafts.of(form.conversation.id)
     before = kept.get(YAML)
     try:
-        form.save(read_scenario(typed))
+        imported = read(typed)
+        form.save(imported.scenario)
+        st.session_state["yaml-notes"] = typed, imported.notes
         kept[YAML] = Draft(typed, library.latest(form.conversation).digest)
     except InputError as error:
         digest = before.digest if before and before.problem else form.conversation.digest

@@ -38,7 +38,7 @@ comparison = results.comparison_of(selected, modes, lambda so_far: div("hl", ran
 with toolbar:
     st.space("stretch")
     share.menu(selected.conversation, comparison)
-text.show(verdict(comparison))
+text.show(verdict(comparison, one_of_many=selected.conversation.is_one_of_many))
 whole_run.ranked_table(comparison)
 shell.send_so_far()
 whole_run.who_saw_what(comparison)

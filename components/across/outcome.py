@@ -84,6 +84,7 @@ def show(choice: Choice, totals: Totals) -> Advice:
         text.show(audit.advice_line(totals, advice))
         if totals.is_partial:
             st.button("Audit the rest", size="small", on_click=_audit_all)
+        toolbar.use_it(choice)
     text.show(audit.totals_table(totals, advice, runs), audit.basis(totals, advice, runs))
     shell.send_so_far()
     chart, causes = st.columns(2, gap="medium")

@@ -73,6 +73,14 @@ def base_of(choice: Choice) -> Mode:
     return choice.available.get(applied) or whole_modes(choice.plan.framework or "sdk")[0]
 
 
+def use_it(choice: Choice) -> None:
+    policy = choice.plan.policy
+    if policy and st.button("Use it in my app", size="small"):
+        agents = [agent.name for agent in choice.first.scenario.agents]
+        agents += [name for name in policy.agents if name not in (*agents, "*")]
+        take_home.dialog(choice.source, base_of(choice), choice.plan.framework, agents)
+
+
 def show_the_policy(choice: Choice) -> None:
     """Modes that nobody picked take the policy's column by themselves."""
     if selection.linked_ids("set_modes"):
@@ -113,12 +121,6 @@ def _policy(choice: Choice, places: Sequence[int]) -> None:
             on_click=jobs.start_fit,
             args=[choice, places, base],
         )
-        if st.button("Use it in my app", disabled=choice.plan.policy is None):
-            agents = [agent.name for agent in choice.first.scenario.agents]
-            agents += [
-                name for name in policies.latest(choice.source).agents if name not in (*agents, "*")
-            ]
-            take_home.dialog(choice.source, base, choice.plan.framework, agents)
         st.button(
             "Undo",
             disabled=not policies.can_undo(choice.source),

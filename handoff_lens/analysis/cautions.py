@@ -1,14 +1,13 @@
 """What a reader should know before acting on a verdict."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
 
 from ..text.words import quote, shortlist
 from .column import Column
-from .coverage import idle_rules, rules_met
+from .coverage import rules_met, unknown_names
 from .expectations import Expectations
 
-_MOST_NAMED = 3
+IDLE = "Some rules protect nothing here, since the conversation lacks the"
 # Well past the usual error of an estimate.
 _BILL_TOLERANCE = 0.1
 
@@ -17,9 +16,9 @@ def cautions(
     columns: Sequence[Column], best: Column | None, expectations: Expectations
 ) -> Iterator[str]:
     yield from _absent_secrets(columns, expectations)
-    if expectations.policy:
-        idle = idle_rules(expectations.policy, rules_met(expectations), secrets=False)
-        yield from islice(idle, _MOST_NAMED)
+    policy = expectations.policy
+    if policy and (names := list(unknown_names(policy, rules_met(expectations)))):
+        yield f"{IDLE} {shortlist(names, 5)}."
     if best and (personal := best.of_kind("personal-data")):
         kinds = dict.fromkeys(finding.about for finding in personal)
         sent = (f"{k} to {shortlist(f.agent for f in personal if f.about == k)}" for k in kinds)

@@ -3,7 +3,8 @@
 import re
 from difflib import SequenceMatcher
 
-from ..policy.fields import join_path, leaves, read_data
+from ..policy.fields import join_path
+from .sources import Fields
 
 # What redactors leave: [card], <EMAIL_ADDRESS>, **** or XXXX.
 _LABEL = re.compile(r"\[[^\][\n]{1,60}\]|<[^<>\n]{1,60}>|[*█•#]{2,}|\b[Xx]{3,}\b|REDACTED|…")
@@ -40,8 +41,8 @@ def likeness(sent: str, original: str) -> float:
 
 def what_went(original: str, sent: str) -> tuple[str, list[str]]:
     """A few words on an edit, and the fields or the stretches of text that it removed."""
-    before, after = read_data(original), read_data(sent)
-    if before is not None and after is not None:
+    before, after = Fields(original), Fields(sent)
+    if before.is_data and after.is_data:
         had, has = _fields(before), _fields(after)
         gone = [
             f"{path}: {', '.join(values)}"
@@ -63,8 +64,5 @@ def what_went(original: str, sent: str) -> tuple[str, list[str]]:
     return "masked" if is_masked else "cut" if len(sent) < len(original) else "reworded", gone
 
 
-def _fields(data: object) -> dict[str, list[str]]:
-    fields: dict[str, list[str]] = {}
-    for path, value in leaves(data):
-        fields.setdefault(join_path(path), []).append(str(value))
-    return fields
+def _fields(result: Fields) -> dict[str, list[str]]:
+    return {join_path(path): values for path, values in result.values.items()}

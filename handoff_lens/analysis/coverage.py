@@ -33,23 +33,30 @@ def rules_met(expectations: Expectations) -> frozenset[Key]:
     return frozenset(met)
 
 
-def idle_rules(policy: Policy, met: Collection[Key], *, secrets: bool = True) -> Iterator[str]:
+def idle_rules(policy: Policy, met: Collection[Key]) -> list[str]:
     """A sentence for each rule that met nothing. None quotes a forbidden text."""
+    secrets = (
+        f"The rule that {agent} must not see {named(rule, number)} matched nothing."
+        for agent, rules in policy.agents.items()
+        for number, rule in enumerate(rules.must_not_see, 1)
+        if (agent,) in met and (agent, "must_not_see", str(number)) not in met
+    )
+    names = (f"A rule protects nothing: there is no {each}." for each in unknown_names(policy, met))
+    return [*dict.fromkeys(names), *secrets]
+
+
+def unknown_names(policy: Policy, met: Collection[Key]) -> Iterator[str]:
+    """The agents, tools and fields that a policy names, and that never occur."""
     for agent, rules in policy.agents.items():
         if (agent,) not in met:
-            if agent != ANY:
-                yield f"The rules for {quote(agent)} protect nothing: no such agent."
+            yield from [] if agent == ANY else [f"agent {quote(agent)}"]
             continue
-        for number, secret in enumerate(rules.must_not_see if secrets else (), 1):
-            if (agent, "must_not_see", str(number)) not in met:
-                yield f"The rule that {agent} must not see {named(secret, number)} matched nothing."
         for tool, rule in rules.tools.items():
             if (agent, "tools", tool) not in met:
-                yield f"The rule for {agent} on {quote(tool)} protects nothing: no such tool."
+                yield f"tool {quote(tool)}"
                 continue
-            for field in _fields(rule):
-                if (agent, "tools", tool, field) not in met:
-                    yield f"{agent} is to keep {quote(field)}, which no result of {tool} has."
+            absent = (each for each in _fields(rule) if (agent, "tools", tool, each) not in met)
+            yield from (f"field {quote(each)} in {tool}" for each in absent)
 
 
 def named(rule: Forbidden, number: int) -> str:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
+from ..analysis.cautions import IDLE
 from ..analysis.column import Column
 from ..analysis.findings import Finding
 from ..analysis.verdict import NO_MODE
@@ -24,7 +25,8 @@ class Shared:
         return next(iter(self.columns.values()))
 
 
-def verdict(comparison: Comparison) -> Html:
+def verdict(comparison: Comparison, *, one_of_many: bool = False) -> Html:
+    """A policy for many conversations has rules that any one of them does not meet."""
     judged = comparison.verdict
     tone = "good" if judged.is_earned else "warn" if judged.checked else "plain"
     if judged.best is None:
@@ -32,7 +34,8 @@ def verdict(comparison: Comparison) -> Html:
     title = judged.best.mode.title if judged.best else NO_MODE
     if judged.sentence.startswith("Keep "):
         title = judged.sentence.partition(":")[0]
-    return join(headline(tone, judged.sentence, title), map(caution, judged.cautions))
+    doubts = (each for each in judged.cautions if not (one_of_many and each.startswith(IDLE)))
+    return join(headline(tone, judged.sentence, title), map(caution, doubts))
 
 
 def headline(tone: str, sentence: str, bold: str) -> Html:

@@ -24,10 +24,11 @@ def in_short(rules: Rules) -> str:
     parts = [listed([words, *cuts])] if rules.turns or cuts or dropped else []
     parts += [_ANSWERS[rules.answers]] if rules.answers in _ANSWERS else []
     if dropped and not cuts:
-        parts.append("no other agent's tools" if ANY in dropped else f"not {shortlist(dropped, 1)}")
+        parts.append(
+            "without other tools" if ANY in dropped else f"less {counted(len(dropped), 'tool')}"
+        )
     if rules.must_not_see and not cuts:
-        hidden = shortlist(map(secret_name, rules.must_not_see), 1)
-        parts = [*(parts or ["what the mode passes"]), f"with {hidden} masked"]
+        parts = [*(parts or ["what the mode passes"]), "masked"]
     return ", ".join(parts)
 
 

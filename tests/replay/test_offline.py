@@ -43,9 +43,9 @@ def keys():
 
 
 @pytest.mark.parametrize(
-    "switch", ["LANGSMITH_TRACING", "LANGCHAIN_TRACING_V2", "LANGCHAIN_TRACING"]
+    "switches", ["LANGSMITH_TRACING LANGCHAIN_TRACING_V2", "LANGCHAIN_TRACING"]
 )
-def test_a_replay_opens_no_socket(keys, switch):
-    env = {**os.environ, **keys, switch: "true"}
+def test_a_replay_opens_no_socket(keys, switches):
+    env = {**os.environ, **keys, **dict.fromkeys(switches.split(), "true")}
     done = subprocess.run([sys.executable, "-c", PROGRAM], env=env, capture_output=True, text=True)
     assert (done.stdout, done.stderr) == ("[]\n[]\ntried: []\n", "")
