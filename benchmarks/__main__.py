@@ -26,6 +26,7 @@ def main(wanted: list[str]) -> None:
         files.loads,
         policy.policy_calls,
         sets.audits,
+        sets.jobs,
     ):
         _report(measure.__name__, measure(), wanted)
 

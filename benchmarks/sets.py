@@ -38,18 +38,19 @@ def audits() -> Iterator[Result]:
         if has_framework:
             raise SystemExit("An audit of recorded requests loaded a framework.")
         yield Result("audit of 2,000 as recorded, against the import", seconds, alone, "s", 3)
-        one, two = (
-            _timed(
-                _AUDIT, small, "--modes", "sdk-handoff,sdk-tool,sdk-handoff-nested", "--jobs", n
-            )[0]
-            for n in "12"
-        )
-        yield Result("replays with 2 jobs against 1", two, one, "s", 1 / 1.7)
         (few, (less, _)), (many, (more, _)) = (
             _timed(_AUDIT, log, "--modes", "sdk-handoff") for log in (small, large)
         )
         yield Result("audit of 2,000 against 200, time", many, few, "s", 11)
         yield Result("audit of 2,000 against 200, memory", more, less, "MB", 1.5)
+
+
+def jobs() -> Iterator[Result]:
+    """Each worker first loads the frameworks, so a small set gains less."""
+    with tempfile.TemporaryDirectory() as folder:
+        log, modes = write_log(Path(folder), 600), "sdk-handoff,sdk-tool,sdk-handoff-nested"
+        one, two = (_timed(_AUDIT, str(log), "--modes", modes, "--jobs", n)[0] for n in "12")
+    yield Result("600 conversations with 2 jobs, against 1", two, one, "s", 1 / 1.7)
 
 
 def write_log(folder: Path, size: int) -> Path:

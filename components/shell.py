@@ -14,7 +14,7 @@ from handoff_lens.views.markup import div, stylesheet
 from . import browser_script, keeping, link_limits, safety_net, text, undo
 
 _ONE_PAGE_ONLY = ("open", "step", "mode", "set_modes")
-_SENDING_SECONDS = 0.03
+_SENDING_SECONDS = 0.15
 _TAGLINE = "When one AI agent delegates to another, what history goes along?"
 # Links and not `st.navigation`, with which a deep link into a fresh server skips `app.py`.
 PAGES = {
@@ -52,9 +52,9 @@ def go(page: str, **selections: str) -> None:
 
 
 def send_so_far() -> None:
-    """Building charts holds the interpreter, so what is above them would wait and arrive with them.
+    """Give the browser time to draw the top of the page.
 
-    The browser would then draw the charts, which are slow, before it showed anything.
+    What is sent right behind it is drawn in the same frame, and charts and long lists are slow.
     """
     time.sleep(_SENDING_SECONDS)
 
