@@ -84,6 +84,8 @@ def test_no_form_empties_another(open_page):
     page.get_by_role("tab", name="Agents").click()
     box(page, "Name").fill("desk")
     box(page, "Instructions").fill("Be brief.")
+    # A pick can still be lost if a new name reaches the list at that very moment.
+    expect(page.get_by_role("combobox", name="Agent").first).to_have_value("desk")
     choose(page, "Agent", "billing")
     expect(box(page, "Name")).to_have_value("billing")
     box(page, "Instructions").fill("Count twice.")
