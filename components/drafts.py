@@ -1,30 +1,38 @@
 """Text as it was typed into the editor. If it is refused, it stays until mended or discarded."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
 
-import streamlit as st
+from . import pieces, visitor
+from .conversation import Conversation
+from .pieces import Draft
 
 YAML = "yaml"
 
 
-@dataclass(frozen=True)
-class Draft:
-    """`digest` is of the scenario that the text gave or, with a `problem`, started from."""
-
-    text: str
-    digest: str = ""
-    problem: str = ""
-
-
-def of(conversation_id: str) -> dict[str, Draft]:
+def of(conversation: Conversation) -> Mapping[str, Draft]:
     """A conversation's drafts, by field."""
-    kept: dict[str, dict[str, Draft]] = st.session_state.setdefault("drafts", {})
-    return kept.setdefault(conversation_id, {})
+    piece = visitor.work().pieces.get((pieces.DRAFTS, conversation.id))
+    return piece.value if piece and isinstance(piece.value, dict) else {}
 
 
-def discard(conversation_id: str) -> None:
-    of(conversation_id).clear()
+def keep(conversation: Conversation, field: str, draft: Draft) -> None:
+    _replace(conversation, {**of(conversation), field: draft})
 
 
-def problems(conversation_id: str) -> list[str]:
-    return [draft.problem for draft in of(conversation_id).values() if draft.problem]
+def drop(conversation: Conversation, *fields: str) -> None:
+    _replace(conversation, {name: d for name, d in of(conversation).items() if name not in fields})
+
+
+def discard_refused(conversation: Conversation) -> None:
+    drop(conversation, *(name for name, draft in of(conversation).items() if draft.problem))
+
+
+def problems(conversation: Conversation) -> list[str]:
+    return [draft.problem for draft in of(conversation).values() if draft.problem]
+
+
+def _replace(conversation: Conversation, drafts: dict[str, Draft]) -> None:
+    if not drafts:
+        visitor.work().drop([(pieces.DRAFTS, conversation.id)])
+    elif drafts != of(conversation):
+        visitor.work().put(pieces.of_drafts(conversation, drafts))

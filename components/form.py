@@ -10,8 +10,9 @@ from handoff_lens import editing
 from handoff_lens.errors import InputError, Place
 from handoff_lens.scenario import Scenario
 
-from . import drafts, inputs, library, text
+from . import drafts, inputs, library, text, visitor
 from .conversation import Conversation
+from .pieces import Draft
 
 Change = Callable[[Scenario], Scenario]
 Edit = Callable[[Scenario, Place, str], Scenario]
@@ -105,16 +106,16 @@ class Form:
         edit: Edit,
         **options: Any,
     ) -> None:
-        key, kept = self.key(*place), drafts.of(self.conversation.id)
+        key = self.key(*place)
 
         def save(typed: str) -> None:
             try:
                 self.save(edit(self.scenario, place, typed))
-                kept.pop(key, None)
+                drafts.drop(self.conversation, key)
             except InputError as error:
-                kept[key] = drafts.Draft(typed, problem=f"{label}: {error}")
+                drafts.keep(self.conversation, key, Draft(typed, problem=f"{label}: {error}"))
 
-        draft = kept.get(key)
+        draft = drafts.of(self.conversation).get(key)
         shown = draft.text if draft else value
         # One container with or without the error, so that the fields below keep the focus.
         with st.container(gap="xsmall"):
@@ -124,13 +125,13 @@ class Form:
 
     def _drop_drafts(self, under: Place) -> None:
         """What follows a deleted part moves up, and must not take over that part's text."""
-        kept = drafts.of(self.conversation.id)
-        for key in [key for key in kept if key.startswith(self.key(*under, ""))]:
-            del kept[key]
+        moved = [
+            key for key in drafts.of(self.conversation) if key.startswith(self.key(*under, ""))
+        ]
+        drafts.drop(self.conversation, *moved)
 
     def _history(self) -> list[tuple[Conversation, str]]:
-        """For each change, what it began from and the digest that it led to."""
-        steps: list[tuple[Conversation, str]] = st.session_state.setdefault(self.key("history"), [])
+        steps = visitor.work().earlier_versions.setdefault(self.conversation.id, [])
         # Going back from an edit that was made elsewhere would undo that one too.
         if steps and steps[-1][1] != library.latest(self.conversation).digest:
             steps.clear()

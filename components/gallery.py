@@ -6,7 +6,7 @@ from handoff_lens.importers import FORMATS
 from handoff_lens.text.words import counted
 from handoff_lens.views.chat import summary_card
 
-from . import intake, keeping, library, shell, text, undo, url, visitor
+from . import inputs, intake, keeping, library, shell, text, undo, url, visitor
 from .conversation import Conversation, Source
 
 
@@ -54,12 +54,11 @@ def _card(conversation: Conversation, about: str) -> None:
         with st.container(horizontal=True, gap="xsmall"):
             if st.button("Compare", key=f"compare-{name}", size="small", type="primary"):
                 shell.go("Compare", conversation=name, at="")
-            opening = {"conversation": name, "at": None, "open": 1}
-            st.button(
-                "Read and edit", f"open-{name}", size="small", on_click=url.write, kwargs=opening
-            )
+            opening = inputs.click(url.write, conversation=name, at=None, open=1)
+            st.button("Read and edit", f"open-{name}", size="small", on_click=opening)
             if source.is_upload:
-                st.button("Remove", f"remove-{name}", size="small", on_click=_remove, args=[source])
+                removing = inputs.click(_remove, source)
+                st.button("Remove", f"remove-{name}", size="small", on_click=removing)
 
 
 def _remove(source: Source) -> None:

@@ -13,7 +13,7 @@ from handoff_lens.text.words import counted
 from handoff_lens.views.findings import caution
 from handoff_lens.views.markup import tag
 
-from . import keeping, library, shell, text, url
+from . import inputs, keeping, library, shell, text, url
 from .conversation import DROPPED_NOTE, Conversation
 
 _SLOW_BYTES = 1_000_000
@@ -31,7 +31,7 @@ def uploader() -> None:
 def paste_box() -> None:
     with st.form("paste", border=False):
         st.text_area("Or paste one", key="pasted", height=68, placeholder='[{"role": "user", …')
-        st.form_submit_button("Import", on_click=_pasted)
+        st.form_submit_button("Import", on_click=inputs.click(_pasted))
 
 
 def follow_up(*, in_gallery: bool = False, stay: bool = False) -> None:

@@ -7,7 +7,7 @@ import streamlit as st
 from handoff_lens.text.words import counted, listed
 from handoff_lens.views.markup import div
 
-from . import pieces, policies, saved_work, text, url, visitor
+from . import inputs, pieces, policies, saved_work, text, url, visitor
 
 
 def where() -> None:
@@ -25,10 +25,12 @@ def summary() -> None:
     """How much is kept, and the way to delete it."""
     if visitor.work().is_empty:
         return
-    kinds = Counter(kind for kind, _ in visitor.work().pieces)
+    keys = visitor.work().pieces
+    kinds = Counter(kind for kind, _ in keys)
+    edited = len({name for kind, name in keys if kind in (pieces.EDIT, pieces.DRAFTS)})
     counts = {
         counted(kinds[pieces.FILE], "file"): kinds[pieces.FILE],
-        counted(kinds[pieces.EDIT], "edited conversation"): kinds[pieces.EDIT],
+        counted(edited, "edited conversation"): edited,
         f"the policy of {counted(kinds[pieces.POLICY], 'file')}": kinds[pieces.POLICY],
     }
     kept = listed([words for words, number in counts.items() if number] or ["nothing"])
@@ -36,7 +38,7 @@ def summary() -> None:
         st.html(div("hl", div("hl-sub", f"Kept for this browser: {kept}.")), width="content")
         with st.popover("Delete my work", type="tertiary", icon=":material/delete:"):
             text.show("This deletes your files, edits and policies. It cannot be undone.")
-            st.button("Delete it all", type="primary", on_click=_delete)
+            st.button("Delete it all", type="primary", on_click=inputs.click(_delete))
 
 
 def disk_notice() -> None:

@@ -70,7 +70,8 @@ def edits() -> dict[str, Conversation]:
 def add(name: str, data: bytes, progress: Progress | None = None) -> Conversation:
     """Open a file as it is. If the same one was added and edited before, both are kept."""
     read = read_source(name, data, UPLOAD, progress)
-    edited = {each.source.id for each in edits().values()}
+    kept = visitor.work().pieces.values()
+    edited = {each.source_id for each in kept if each.row.kind in (pieces.EDIT, pieces.DRAFTS)}
     ids = (read.id if copy == 1 else f"{read.id}-{copy}" for copy in count(1))
     free_id = next(each for each in ids if each not in edited)
     source = read if free_id == read.id else Source(free_id, name, read.entries)
@@ -96,7 +97,8 @@ def edit(conversation: Conversation, scenario: Scenario) -> None:
 def undo_edits(name: str) -> None:
     """Reset a conversation to its original, and offer to undo that."""
     if edited := edits().get(name):
-        undo.remove(f"Reset {edited.scenario.title} to the original.", [(pieces.EDIT, name)])
+        keys = [(pieces.EDIT, name), (pieces.DRAFTS, name)]
+        undo.remove(f"Reset {edited.scenario.title} to the original.", keys)
 
 
 def restore(earlier: Conversation) -> None:

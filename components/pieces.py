@@ -2,7 +2,9 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+
+from pydantic import TypeAdapter
 
 from handoff_lens.errors import InputError
 from handoff_lens.importers import read_conversations
@@ -14,15 +16,30 @@ from .conversation import Conversation, Source
 from .saved_work import Row
 
 # These are written to disk.
-FILE, EDIT, POLICY = "file", "edit", "policy"
+FILE, EDIT, POLICY, DRAFTS = "file", "edit", "policy", "drafts"
 Key = tuple[str, str]
 _GZIP = b"\x1f\x8b"
 
 
 @dataclass(frozen=True)
+class Draft:
+    """Text that was typed into a field of the editor, and is not or not yet in the scenario.
+
+    `digest` is of the scenario that the text gave or, with a `problem`, started from.
+    """
+
+    text: str
+    digest: str = ""
+    problem: str = ""
+
+
+Value = Source | Conversation | Policy | dict[str, Draft] | None
+
+
+@dataclass(frozen=True)
 class Piece:
     row: Row
-    value: Source | Conversation | Policy | None
+    value: Value
 
     @property
     def key(self) -> Key:
@@ -55,6 +72,11 @@ def of_policy(source: Source, policy: Policy | None) -> Piece:
     return Piece(Row(POLICY, source.id, source.name, data), policy)
 
 
+def of_drafts(conversation: Conversation, drafts: dict[str, Draft]) -> Piece:
+    data = json.dumps(drafts, default=asdict).encode()
+    return Piece(Row(DRAFTS, conversation.id, conversation.scenario.title, data), drafts)
+
+
 def from_rows(rows: Iterable[Row]) -> tuple[list[Piece], list[str]]:
     """The pieces that can be read, and why each of the others cannot."""
     pieces: list[Piece] = []
@@ -69,7 +91,7 @@ def from_rows(rows: Iterable[Row]) -> tuple[list[Piece], list[str]]:
     return pieces, problems
 
 
-def _value(row: Row, files: list[Source]) -> Source | Conversation | Policy | None:
+def _value(row: Row, files: list[Source]) -> Value:
     if row.kind == FILE:
         source = Source(row.id, row.name, read_conversations(row.data))
         source.first()
@@ -77,6 +99,8 @@ def _value(row: Row, files: list[Source]) -> Source | Conversation | Policy | No
     data = json.loads(row.data)
     if row.kind == POLICY:
         return None if data is None else Policy.parse(data)
+    if row.kind == DRAFTS:
+        return TypeAdapter(dict[str, Draft]).validate_python(data)
     original = shelf.original(row.id, files)
     if original is None:
         raise InputError("the file that it was made to is not here.")

@@ -18,7 +18,7 @@ from handoff_lens.policy import Policy, PolicyError
 from handoff_lens.policy.secrets import Forbidden
 from handoff_lens.sets.fit import Fit
 
-from . import pieces, text, url, visitor
+from . import inputs, pieces, text, url, visitor
 from .conversation import Conversation, Source
 
 # Servers and chat programs cut longer links.
@@ -55,7 +55,7 @@ def checked(conversation: Conversation) -> tuple[Policy | None, Expectations]:
     except PolicyError as error:
         text.error(f"Nothing can be compared, because {error}")
         if policy:
-            st.button("Remove the policy", on_click=save, args=[conversation.source, None])
+            st.button("Remove the policy", on_click=inputs.click(save, conversation.source, None))
         st.stop()
     known[key] = expectations
     return policy, expectations

@@ -1,6 +1,6 @@
 """Visitors' work on this machine's disk, in one SQLite file.
 
-A row holds an upload's own bytes, or an edit or a policy as JSON. Nothing in it is ever run.
+A row holds an upload's own bytes, or any other piece of work as JSON. Nothing in it is ever run.
 """
 
 import os

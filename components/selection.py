@@ -67,7 +67,7 @@ class Selection:
 
 def current() -> Selection:
     picked = conversation()
-    if problems := drafts.problems(picked.id):
+    if problems := drafts.problems(picked):
         warning = "This is the last good version. What you typed under Conversations has a mistake."
         text.warning("\n".join([warning, *problems]))
     policy, expectations = policies.checked(picked)

@@ -11,7 +11,7 @@ from handoff_lens.policy import Policy, PolicyError
 from handoff_lens.sets.export import exported_files
 from handoff_lens.views.policy_file import policy_yaml, usage_code
 
-from . import fitting, policies, text
+from . import fitting, inputs, policies, text
 from .conversation import Source
 from .selection import Selection
 
@@ -29,8 +29,7 @@ def buttons(selection: Selection) -> None:
             "Undo",
             "policy-undo",
             disabled=not policies.can_undo(source),
-            on_click=policies.undo,
-            args=[source],
+            on_click=inputs.click(policies.undo, source),
         )
         with st.popover("File"):
             file_controls(
@@ -45,10 +44,9 @@ def file_controls(source: Source, loaded: Callable[[], None] = lambda: None) -> 
         "Load a policy",
         key="policy-upload",
         max_upload_size=1,
-        on_change=_uploaded,
-        args=[source, loaded],
+        on_change=inputs.click(_uploaded, source, loaded),
     )
-    st.button("Remove the policy", on_click=policies.save, args=[source, None])
+    st.button("Remove the policy", on_click=inputs.click(policies.save, source, None))
 
 
 def download(source: Source, where: str) -> None:
@@ -64,7 +62,7 @@ def download(source: Source, where: str) -> None:
 
 
 def _uploaded(source: Source, loaded: Callable[[], None]) -> None:
-    if not (file := st.session_state["policy-upload"]):
+    if not (file := st.session_state.get("policy-upload")):
         return
     try:
         policies.save(source, Policy.parse(file.getvalue()))

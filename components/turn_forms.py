@@ -12,9 +12,11 @@ from handoff_lens.errors import Place
 from handoff_lens.scenario import Call, Delegate, Say, Together
 from handoff_lens.text.words import quote
 
-from . import text
+from . import drafts, inputs, text
 from .form import Form
+from .pieces import Draft
 
+_UNSENT_MESSAGE, _UNSENT_ANSWER = "unsent-message", "unsent-answer"
 _KINDS: dict[editing.StepKind, str] = {"say": "reply", "call": "call", "delegate": "delegation"}
 
 
@@ -42,9 +44,9 @@ def new_turn(form: Form) -> None:
     counter = form.key("turns-added")
     number = st.session_state.get(counter, 0)
     keys = [form.key("new-turn", number, name) for name in ("user", "reply", "agent")]
-    st.text_area("The user says", key=keys[0], height=68, persist_state="session")
+    _unsent(form, "The user says", keys[0], _UNSENT_MESSAGE)
     st.selectbox("Answered by", [agent.name for agent in form.scenario.agents], key=keys[2])
-    st.text_area("The answer", key=keys[1], height=68, persist_state="session")
+    _unsent(form, "The answer", keys[1], _UNSENT_ANSWER)
 
     def add() -> None:
         if st.session_state.get(counter, 0) != number:
@@ -52,9 +54,23 @@ def new_turn(form: Form) -> None:
         user, reply, agent = (st.session_state[key] for key in keys)
         if form.apply(lambda scenario: editing.add_turn(scenario, user, reply, agent)):
             st.session_state[counter] = number + 1
+            drafts.drop(form.conversation, _UNSENT_MESSAGE, _UNSENT_ANSWER)
             form.turn_to("Turn", len(form.scenario.turns) - 1)
 
     form.button("Add turn", (), add)
+
+
+def _unsent(form: Form, label: str, key: str, name: str) -> None:
+    """A field of the turn that has yet to be added. Its text is kept as a draft until then."""
+
+    def save(typed: str) -> None:
+        if typed:
+            drafts.keep(form.conversation, name, Draft(typed))
+        else:
+            drafts.drop(form.conversation, name)
+
+    draft = drafts.of(form.conversation).get(name, Draft(""))
+    st.text_area(label, height=68, **inputs.field(key, draft.text, save))
 
 
 def _steps(

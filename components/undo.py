@@ -6,7 +6,7 @@ import streamlit as st
 
 from handoff_lens.text.words import counted
 
-from . import text, visitor
+from . import inputs, text, visitor
 from .pieces import Key
 from .work import Removal
 
@@ -38,7 +38,7 @@ def recent() -> None:
 
 def _offer(removal: Removal, label: str) -> None:
     text.show(removal.words)
-    st.button(label, f"{label}-{removal.id}", size="small", on_click=_undo, args=[removal])
+    st.button(label, f"{label}-{removal.id}", size="small", on_click=inputs.click(_undo, removal))
 
 
 def _undo(removal: Removal) -> None:

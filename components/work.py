@@ -14,6 +14,7 @@ from handoff_lens.policy import Policy
 from handoff_lens.sets.fit import Fit
 
 from . import pieces, saved_work
+from .conversation import Conversation
 from .pieces import Key, Piece
 from .saved_work import DiskError
 
@@ -39,6 +40,8 @@ class Work:
         self.pieces: dict[Key, Piece] = {}
         self.removals: list[Removal] = []
         self.earlier_policies: dict[str, list[Policy | None]] = {}
+        # For each change in the editor, what it began from and the digest that it led to.
+        self.earlier_versions: dict[str, list[tuple[Conversation, str]]] = {}
         self.fits: dict[str, Fit] = {}
         self.is_on_disk = False
         self.disk_problem = ""
@@ -55,7 +58,14 @@ class Work:
     @property
     def memory(self) -> int:
         removed = (piece for removal in self.removals for piece in removal.pieces)
-        return sum(piece.unpacked_size for piece in (*self.pieces.values(), *removed))
+        # Each earlier version is taken to be as large as the present one.
+        earlier = (
+            piece
+            for (kind, name), piece in self.pieces.items()
+            if kind == pieces.EDIT
+            for _ in self.earlier_versions.get(name, ())
+        )
+        return sum(piece.unpacked_size for piece in (*self.pieces.values(), *removed, *earlier))
 
     def put(self, *added: Piece) -> None:
         """Raises InputError, and changes nothing, if there is no room."""
@@ -141,7 +151,8 @@ class Work:
         """Delete everything, in memory and on disk, past undoing."""
         with self._lock:
             self.keep_on_disk(False)
-            self.pieces, self.removals, self.earlier_policies, self.fits = {}, [], {}, {}
+            self.pieces, self.removals, self.fits = {}, [], {}
+            self.earlier_policies, self.earlier_versions = {}, {}
 
     def _save(self, keys: Iterable[Key]) -> None:
         if not self.is_on_disk:

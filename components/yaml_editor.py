@@ -11,21 +11,21 @@ from handoff_lens.views.findings import caution
 
 from . import drafts, inputs, library, text
 from .conversation import Conversation
-from .drafts import YAML, Draft
+from .drafts import YAML
 from .form import Form
+from .pieces import Draft
 
 
 def yaml_of(conversation: Conversation) -> str:
     """What the box holds: the text as it was typed, or else the scenario."""
-    draft = drafts.of(conversation.id).get(YAML)
+    draft = drafts.of(conversation).get(YAML)
     is_current = draft and (draft.problem or draft.digest == conversation.digest)
     return draft.text if draft and is_current else conversation.yaml
 
 
 def yaml_editor(form: Form) -> None:
     conversation = form.conversation
-    kept = drafts.of(conversation.id)
-    draft = kept.get(YAML, Draft(""))
+    draft = drafts.of(conversation).get(YAML, Draft(""))
     if draft.problem:
         text.error(f"Not applied, so the last good version stands.\n{_with_lines(draft)}")
     if draft.problem and draft.digest != conversation.digest:
@@ -41,20 +41,20 @@ def yaml_editor(form: Form) -> None:
         # Leaving the field is what applies it. The button gives people somewhere to go.
         st.button("Apply", key="apply-yaml")
         if draft.problem:
-            st.button("Discard my text", on_click=inputs.click(kept.pop, YAML, None))
+            st.button("Discard my text", on_click=inputs.click(drafts.drop, conversation, YAML))
 
 
 def _apply(form: Form, typed: str) -> None:
-    kept = drafts.of(form.conversation.id)
-    before = kept.get(YAML)
+    before = drafts.of(form.conversation).get(YAML)
     try:
         imported = read(typed)
         form.save(imported.scenario)
         st.session_state["yaml-notes"] = typed, imported.notes
-        kept[YAML] = Draft(typed, library.latest(form.conversation).digest)
+        draft = Draft(typed, library.latest(form.conversation).digest)
     except InputError as error:
         digest = before.digest if before and before.problem else form.conversation.digest
-        kept[YAML] = Draft(typed, digest, str(error))
+        draft = Draft(typed, digest, str(error))
+    drafts.keep(form.conversation, YAML, draft)
 
 
 def _with_lines(draft: Draft) -> str:

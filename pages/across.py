@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from components import frame, intake, text, url
+from components import frame, inputs, intake, text, url
 from components.across import choice, jobs, outcome, toolbar
 from handoff_lens.sets.audit import sample_of, why_it_failed
 from handoff_lens.sets.totals import totals_of
@@ -39,7 +39,7 @@ if totals.conversations:
     with bar:
         outcome.share(chosen, totals, advice)
 elif totals.is_partial:
-    st.button("Start again", on_click=jobs.forget)
+    st.button("Start again", on_click=inputs.click(jobs.forget))
 outcome.unreadable(totals)
 if chosen.source.shipped:
     text.show(div("hl-sub", GENERATED))

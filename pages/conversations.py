@@ -73,14 +73,15 @@ with st.container(key="conversation-bar", horizontal=True, vertical_alignment="c
         icon=":material/download:",
     )
     comparing = st.button("Compare", "once-compare", type="primary")
-problems = drafts.problems(conversation.id)
+problems = drafts.problems(conversation)
 if comparing and not problems:
     shell.go("Compare")
 with st.container(key="refusal-slot"):
     if comparing:
         text.error("\n".join(["Not compared, because what you typed has a mistake.", *problems]))
         st.button(
-            "Discard what was not saved", on_click=inputs.click(drafts.discard, conversation.id)
+            "Discard what was not saved",
+            on_click=inputs.click(drafts.discard_refused, conversation),
         )
 
 scenario = conversation.scenario

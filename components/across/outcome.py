@@ -83,7 +83,7 @@ def show(choice: Choice, totals: Totals) -> Advice:
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         text.show(audit.advice_line(totals, advice))
         if totals.is_partial:
-            st.button("Audit the rest", size="small", on_click=_audit_all)
+            st.button("Audit the rest", size="small", on_click=inputs.click(_audit_all))
         toolbar.use_it(choice)
     text.show(audit.totals_table(totals, advice, runs), audit.basis(totals, advice, runs))
     shell.send_so_far()
@@ -159,8 +159,7 @@ def _cause(choice: Choice, cause: Cause, number: int) -> None:
             st.button(
                 "Hide it",
                 f"hide-{number}",
-                on_click=_hide,
-                args=[choice, finding.agent, Secret(kind=kind)],
+                on_click=inputs.click(_hide, choice, finding.agent, Secret(kind=kind)),
                 size="small",
                 width=84,
             )

@@ -118,8 +118,7 @@ def _policy(choice: Choice, places: Sequence[int]) -> None:
         st.button(
             "Fit across the set",
             type="primary",
-            on_click=jobs.start_fit,
-            args=[choice, places, base],
+            on_click=inputs.click(jobs.start_fit, choice, places, base),
         )
         st.button(
             "Undo",
