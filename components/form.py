@@ -125,9 +125,8 @@ class Form:
 
     def _drop_drafts(self, under: Place) -> None:
         """What follows a deleted part moves up, and must not take over that part's text."""
-        moved = [
-            key for key in drafts.of(self.conversation) if key.startswith(self.key(*under, ""))
-        ]
+        start = self.key(*under, "")
+        moved = [key for key in drafts.of(self.conversation) if key.startswith(start)]
         drafts.drop(self.conversation, *moved)
 
     def _history(self) -> list[tuple[Conversation, str]]:

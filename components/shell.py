@@ -11,7 +11,7 @@ from handoff_lens.views.findings import caution
 from handoff_lens.views.footer import footer
 from handoff_lens.views.markup import div, stylesheet
 
-from . import browser_script, keeping, link_limits, safety_net, text, undo
+from . import keeping, link_limits, safety_net, text, undo
 
 _ONE_PAGE_ONLY = ("open", "step", "mode", "set_modes")
 _SENDING_SECONDS = 0.15
@@ -37,7 +37,6 @@ def begin(title: str) -> None:
         st.html(div("hl hl-tagline", words))
     # Always drawn, since a change in what comes before a menu would close it.
     with st.container(key="notices", gap="xsmall"):
-        browser_script.run()
         keeping.disk_notice()
         undo.notice()
 

@@ -70,6 +70,31 @@ def test_a_refusal_outlasts_another_run_but_not_a_good_file(visit):
     assert not app.error
 
 
+def test_refused_text_an_unsent_turn_and_undo_outlast_a_reload(visit, one_browser):
+    app = visit("conversations", open="1")
+    app.text_input(key="cracked-blender-title").set_value("Mine").run()
+    app.text_area(key="yaml").set_value("title: [").run()
+    app.text_area(key="cracked-blender-new-turn-0-user").set_value("And my refund?").run()
+
+    app = visit("conversations", open="1")
+    assert app.text_area(key="yaml").value == "title: ["
+    assert "Not applied" in app.error[0].value
+    assert app.text_area(key="cracked-blender-new-turn-0-user").value == "And my refund?"
+    click(app, "Undo")
+    assert app.text_input(key="cracked-blender-title").value == "Cracked blender"
+
+
+def test_a_file_that_is_uploaded_again_comes_without_its_refused_text(visit):
+    app = visit("conversations")
+    upload(app, BLENDER)
+    app.text_area(key="yaml").set_value("title: [").run()
+    click(app, "All")
+    upload(app, BLENDER)
+    assert app.text_area(key="yaml").value.startswith("version")
+    click(app, "All")
+    assert "2 files and 1 edited conversation" in text_of(app)
+
+
 def test_an_error_in_a_page_leaves_one_navigation_and_a_way_on(visit, monkeypatch):
     app = visit("conversations")
     monkeypatch.setattr(gallery, "gallery", lambda: 1 / 0)

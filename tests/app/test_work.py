@@ -58,11 +58,13 @@ def test_each_kind_of_work_comes_back_equal_and_only_to_its_browser():
     edits = [edit_piece(source, "Größe") for source in (file.value, *shelf.fixtures())]
     assert len(edits) == len(fixture_paths()) + 1
     rules = [pieces.of_policy(file.value, policy), pieces.of_policy(Source("set", "", []), None)]
-    saved(*edits, file).put(*rules)
+    typed = pieces.of_drafts(file.value.first(), {"yaml": pieces.Draft("tïtle:", "d", "No title.")})
+    saved(*edits, file).put(*rules, typed)
     back = after_a_restart().pieces
     assert back[file.key].value.first().scenario == file.value.first().scenario
     assert [back[each.key].value.scenario for each in edits] == [e.value.scenario for e in edits]
     assert [back[each.key].value for each in rules] == [policy, None]
+    assert back[typed.key].value == typed.value
     assert after_a_restart("someone else").pieces == {}
 
 

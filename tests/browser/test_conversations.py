@@ -84,8 +84,6 @@ def test_no_form_empties_another(open_page):
     page.get_by_role("tab", name="Agents").click()
     box(page, "Name").fill("desk")
     box(page, "Instructions").fill("Be brief.")
-    # A pick can still be lost if a new name reaches the list at that very moment.
-    expect(page.get_by_role("combobox", name="Agent").first).to_have_value("desk")
     choose(page, "Agent", "billing")
     expect(box(page, "Name")).to_have_value("billing")
     box(page, "Instructions").fill("Count twice.")
@@ -98,6 +96,29 @@ def test_no_form_empties_another(open_page):
     first, second, *_ = load_scenario(downloaded(page).path()).agents
     assert (first.name, first.instructions) == ("desk", "Be brief.")
     assert (second.name, second.instructions) == ("billing", "Count twice.")
+
+
+def test_a_list_stays_open_when_a_new_name_reaches_it(open_page):
+    page = open_page("/conversations?open=1", wait_for=".hl-turn")
+    agents = page.get_by_role("combobox", name="Agent").first
+    lag(page, 1000)
+    box(page, "Name").fill("desk")
+    agents.click()
+    expect(agents).to_have_value("desk")
+    expect(page.get_by_role("option")).to_have_text(["desk", "billing", "shipping"])
+    page.get_by_role("option", name="billing").click()
+    expect(box(page, "Name")).to_have_value("billing")
+    expect(page.get_by_role("option")).to_have_count(0)
+
+
+def test_a_reload_asks_about_text_that_is_still_being_typed(open_page):
+    page = open_page("/conversations?open=1", wait_for=".hl-turn")
+    box(page, "Instructions").click()
+    page.keyboard.type("Be brief.")
+    with page.expect_event("dialog") as asked:
+        page.evaluate("setTimeout(() => location.reload())")
+    asked.value.dismiss()
+    expect(box(page, "Instructions")).to_have_value(re.compile("Be brief"))
 
 
 def test_a_conversation_is_written_from_nothing_by_one_who_clicks_twice(open_page):

@@ -73,3 +73,15 @@ def test_typed_prices_are_kept_and_go_along_to_the_next_page(open_page):
     page.wait_for_selector(".hl-board")
     prices = [query(page).get(f"price_{name}") for name in ("in", "out", "cached")]
     assert prices == ["1.5", "6.0", "0.25"]
+
+
+def test_a_download_holds_the_modes_that_were_picked_just_before(open_page):
+    page = open_page("/?modes=sdk-tool", wait_for=".hl-board")
+    button(page, "1 mode").click()
+    lag(page, 1500)
+    button(page.get_by_role("dialog"), "Default").click()
+    page.keyboard.press("Escape")
+    button(page, "Share").click()
+    with page.expect_download() as download:
+        button(page, "CSV").click()
+    assert len(download.value.path().read_text().splitlines()) == 1 + 4

@@ -1,0 +1,62 @@
+// A download or a link holds what the last run gave it, so it waits for an edit to be saved.
+const DOWNLOAD = '[data-testid="stDownloadButton"] button';
+const LINK = '[data-testid="stPageLink"] a';
+const NEVER_SAVED = '[data-testid="stForm"], [data-testid="stDialog"], [type="file"], [role="combobox"]';
+// Some edits start no run, such as a number out of range. Those in the editor always do.
+const longestWait = (field) => (field.closest(".st-key-workbench") ? 30000 : 6000);
+const QUIET = 1500;
+const receipt = () => one(".st-key-receipt input")?.value;
+const isRunning = () => !one('[data-test-script-state="notRunning"]');
+let saved = null;
+let edit = null;
+let waiting = null;
+let released = null;
+const noteEdit = (field) => {
+  if (field.closest(NEVER_SAVED)) return;
+  // While an earlier edit may be unanswered, the next receipt may be that one's.
+  const overlaps = edit !== null && edit.deadline > Date.now();
+  edit = { receipt: receipt(), overlaps, deadline: Date.now() + longestWait(field) };
+};
+const noteTyping = ({ target }) => {
+  if (!target.matches?.("input, textarea") || target.value === saved) return;
+  saved = target.value;
+  noteEdit(target);
+};
+on("focusin", (event) => (saved = event.target.value));
+on("focusout", noteTyping);
+on("keydown", (event) => {
+  const saves = event.ctrlKey || event.metaKey || event.target.matches("input");
+  if (event.key === "Enter" && saves) noteTyping(event);
+});
+// A field is saved when it is left, which a reload does not do.
+on("beforeunload", (event) => {
+  const field = document.activeElement;
+  const isText = field.matches('.st-key-workbench :is(textarea, [data-testid="stTextInput"] input)');
+  if (isText && field.value !== saved) event.preventDefault();
+});
+on("change", (event) => event.target.type === "checkbox" && noteEdit(event.target));
+on("click", (event) => {
+  const control = event.target.closest(`${DOWNLOAD}, ${LINK}`);
+  if (!control || control === released || event.ctrlKey || event.metaKey) return;
+  const isDownload = control.matches(DOWNLOAD);
+  if (isDownload && event.detail > 1) return swallow(event);
+  let latest = receipt();
+  let quietFrom = Date.now();
+  const isUnanswered = () => {
+    if (latest !== receipt()) [latest, quietFrom] = [receipt(), Date.now()];
+    const mayFollow = edit.overlaps && quietFrom + QUIET > Date.now();
+    return (edit.receipt === latest || mayFollow) && edit.deadline > Date.now();
+  };
+  // A run replaces the file behind each download, and throws the old one away.
+  const isBehind = () => (edit && isUnanswered()) || (isDownload && isRunning());
+  if (!isBehind()) return;
+  swallow(event);
+  clearInterval(waiting);
+  waiting = setInterval(() => {
+    if (isBehind()) return;
+    clearInterval(waiting);
+    released = control;
+    control.click();
+    released = null;
+  }, 50);
+});
