@@ -11,6 +11,7 @@ from handoff_lens.scenario import Call, Scenario
 from . import text, turn_forms
 from .conversation import Conversation
 from .form import Form
+from .secret_words import HOW_TO_TYPE, KIND_CHOICES, as_typed, from_typed
 from .yaml_editor import yaml_editor
 
 
@@ -49,6 +50,15 @@ def _agents(form: Form) -> None:
         form.line("Model", (*place, "model"), agent.model, placeholder=unset)
     form.area("What other agents are told", (*place, "description"), agent.description)
     form.area("Instructions", (*place, "instructions"), agent.instructions)
+    form.texts(
+        "Must not see",
+        (*place, "must_not_see"),
+        list(map(as_typed, agent.must_not_see)),
+        partial(from_typed, known=agent.must_not_see),
+        suggestions=KIND_CHOICES,
+        placeholder="Pick a kind, or type a text",
+        help=HOW_TO_TYPE,
+    )
     # Leaving a field is what saves it. The button gives people somewhere to go.
     st.button("Save agent")
 

@@ -13,6 +13,7 @@ from handoff_lens.scenario import Scenario
 from . import drafts, inputs, library, text, visitor
 from .conversation import Conversation
 from .pieces import Draft
+from .text_list import text_list
 
 Change = Callable[[Scenario], Scenario]
 Edit = Callable[[Scenario, Place, str], Scenario]
@@ -47,6 +48,21 @@ class Form:
 
         labels = dict(zip(names, names, strict=True))
         st.selectbox(text.literal(label), **inputs.choice(self.key(*place), labels, value, save))
+
+    def texts(
+        self,
+        label: str,
+        place: Place,
+        texts: list[str],
+        read: Callable[[str], object] = str,
+        **options: Any,
+    ) -> None:
+        """A list of short texts. `read` turns one into what the scenario holds."""
+
+        def save(typed: list[str]) -> None:
+            self.apply(lambda scenario: editing.update(scenario, {place: list(map(read, typed))}))
+
+        text_list(text.literal(label), self.key(*place), texts, save, **options)
 
     def pick(self, label: str, choices: list[str]) -> int:
         """Which agent, turn or tool is being edited."""

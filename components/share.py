@@ -14,6 +14,9 @@ from .conversation import Conversation
 from .file_names import file_name
 from .selection import monthly_runs
 
+# For each button's label, the ending of its file's name and what builds the file.
+Files = dict[str, tuple[str, Callable[[], str | bytes]]]
+
 
 def menu(conversation: Conversation, comparison: Comparison) -> None:
     with st.popover("Share", icon=":material/share:"), st.container(width=420, gap="xsmall"):
@@ -25,16 +28,20 @@ def menu(conversation: Conversation, comparison: Comparison) -> None:
         st.markdown("**Files**")
         st.caption("These hold the conversation's text, including any that is marked forbidden.")
         runs = monthly_runs()
-        files: dict[str, tuple[str, Callable[[], str | bytes]]] = {
+        files: Files = {
             "Report": ("html", lambda: _report(comparison, runs, conversation.edited)),
             "JSON": ("json", lambda: json.dumps(comparison.to_dict())),
             "CSV": ("csv", lambda: ranking_csv(comparison, runs)),
             "Scenario": ("yaml", lambda: conversation.yaml),
         }
-        with st.container(horizontal=True, gap="xsmall"):
-            for label, (ending, build) in files.items():
-                name = file_name(conversation.scenario.title, ending)
-                st.download_button(label, build, name, key=f"share-{ending}", on_click="ignore")
+        download_row(conversation.scenario.title, files)
+
+
+def download_row(title: str, files: Files) -> None:
+    with st.container(horizontal=True, gap="xsmall"):
+        for label, (ending, build) in files.items():
+            name = file_name(title, ending)
+            st.download_button(label, build, name, key=f"share-{ending}", on_click="ignore")
 
 
 def _report(comparison: Comparison, runs: int, edited: bool) -> bytes:

@@ -120,6 +120,9 @@ def _delegation(form: Form, step: Delegate, place: Place, agent: str) -> None:
             form.select(f"{agent} delegates to", target, step.delegate, others, editing.redirect)
             _delete(form, "delegate", place)
         form.area(f"Query from {agent} to {step.delegate}", (*place, "query"), step.query)
+        unset = "Inferred, unless you type some" if step.infer_needs else "Nothing"
+        needs = f"Facts that {step.delegate} needs"
+        form.texts(needs, (*place, "needs"), list(step.needs), placeholder=unset)
         _steps(form, step.steps, (*place, "steps"), step.delegate)
 
 

@@ -7,6 +7,7 @@ from handoff_lens.views import run_charts, who_saw
 from handoff_lens.views.ranking import cache_table, ranking, ranking_csv
 
 from . import pickers, shell, text, url
+from .file_names import file_name
 from .selection import Selection, monthly_runs
 
 
@@ -18,7 +19,7 @@ def ranked_table(comparison: Comparison) -> None:
         st.download_button(
             "Download as CSV",
             ranking_csv(comparison, monthly_runs()),
-            "modes.csv",
+            file_name(comparison.scenario.title, "csv"),
             "text/csv",
             on_click="ignore",
         )

@@ -17,9 +17,10 @@ from handoff_lens.text.words import counted
 from handoff_lens.views import audit
 from handoff_lens.views.audit_data import audit_csv, audit_json
 from handoff_lens.views.findings import caution
-from handoff_lens.views.markup import div
+from handoff_lens.views.markup import Html, div, tag
 
 from .. import inputs, library, policies, selection, shell, text, url
+from ..share import Files, download_row
 from . import jobs, toolbar
 from .choice import Choice
 from .jobs import Work
@@ -90,10 +91,10 @@ def show(choice: Choice, totals: Totals) -> Advice:
     chart, causes = st.columns(2, gap="medium")
     with causes:
         _causes(choice, totals)
-        text.show(_about_the_fit(choice))
     with chart:
-        text.section("Cost against failures")
+        text.section("Cost against failures", audit.left_off_the_chart(totals))
         shell.chart(audit.cost_against_failures(totals, advice, runs))
+        text.show(_about_the_fit(choice))
     return advice
 
 
@@ -108,23 +109,13 @@ def share(choice: Choice, totals: Totals, advice: Advice) -> None:
     runs = selection.monthly_runs()
     with st.popover("Share", icon=":material/share:"), st.container(width=360, gap="xsmall"):
         st.caption("These files name agents, tools and fields, and hold no conversation's text.")
-        with_text = st.checkbox("Let the report quote an example of each cause")
-        with st.container(horizontal=True, gap="xsmall"):
-            st.download_button(
-                "Report",
-                lambda: audit.audit_report(totals, advice, runs, with_text=with_text),
-                "audit.html",
-                on_click="ignore",
-            )
-            st.download_button(
-                "JSON",
-                lambda: json.dumps(audit_json(totals, advice, runs)),
-                "audit.json",
-                on_click="ignore",
-            )
-            st.download_button(
-                "CSV", lambda: audit_csv(totals, runs), "audit.csv", on_click="ignore"
-            )
+        quotes = st.checkbox("Let the report quote an example of each cause")
+        files: Files = {
+            "Report": ("html", lambda: audit.audit_report(totals, advice, runs, with_text=quotes)),
+            "JSON": ("json", lambda: json.dumps(audit_json(totals, advice, runs))),
+            "CSV": ("csv", lambda: audit_csv(totals, runs)),
+        }
+        download_row(f"audit of {choice.source.name}", files)
 
 
 def _audit_all() -> None:
@@ -187,9 +178,11 @@ def _open(choice: Choice, cause: Cause) -> None:
     )
 
 
-def _about_the_fit(choice: Choice) -> list[str]:
+def _about_the_fit(choice: Choice) -> list[Html]:
     shipped = choice.source.policy, jobs.example_fit_lines() if choice.source.policy else []
     policy, lines = st.session_state.get(f"fit-lines-{choice.source.id}", shipped)
     fit = policies.last_fit(choice.source)
-    notes = [div("hl-sub", " ".join(lines))] if policy == choice.plan.policy else []
+    notes = []
+    if lines and policy == choice.plan.policy:
+        notes = [tag("h3", "", "How the policy was tried"), *(tag("p", "", each) for each in lines)]
     return [*notes, *map(caution, fit.conflicts[:5] if fit else ())]

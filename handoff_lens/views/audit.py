@@ -57,7 +57,6 @@ def unreadable_list(totals: Totals, *, with_text: bool = True) -> Html:
 
 
 def cost_against_failures(totals: Totals, advice: Advice, runs: int) -> go.Figure:
-    """A mode that was not checked in full has no place here, since it would stand at zero."""
     priced = all(each.cost is not None for each in totals.modes)
     points = [
         go.Scatter(
@@ -74,7 +73,7 @@ def cost_against_failures(totals: Totals, advice: Advice, runs: int) -> go.Figur
             hovertemplate="%{text}<br>%{x:,.0f}, and %{y:.1%} fail<extra></extra>",
         )
         for each in totals.modes
-        if not each.depends and each.states["failed"] + each.states["passed"]
+        if _is_charted(each)
     ]
     xaxis = {
         "title": {"text": "a month" if priced else "mean tokens"},
@@ -96,9 +95,14 @@ def cost_against_failures(totals: Totals, advice: Advice, runs: int) -> go.Figur
     )
 
 
+def left_off_the_chart(totals: Totals) -> str:
+    titles = [each.mode.title for each in totals.modes if not _is_charted(each)]
+    return f"Not checked in full, and so not shown: {shortlist(titles)}." if titles else ""
+
+
 def basis(totals: Totals, advice: Advice, runs: int) -> Html:
     month = f"A month is {counted(runs, 'conversation')}. Brackets are 95% intervals."
-    return div("hl-sub", f"{scope_line(totals)} {month} {advice.rule}")
+    return div("hl-sub hl-basis", f"{scope_line(totals)} {month} {advice.rule}")
 
 
 def audit_report(totals: Totals, advice: Advice, runs: int, *, with_text: bool = False) -> str:
@@ -113,6 +117,7 @@ def audit_report(totals: Totals, advice: Advice, runs: int, *, with_text: bool =
         totals_table(totals, advice, runs),
         basis(totals, advice, runs),
         tag("h3", "", "Cost against failures"),
+        div("hl-sub", left_off_the_chart(totals)),
         drawn(cost_against_failures(totals, advice, runs), "chart"),
         join(tag("h3", "", "What goes wrong, most often first"), causes) if causes else "",
         join(tag("h3", "", "Could not be read"), unreadable) if totals.unreadable else "",
@@ -157,3 +162,8 @@ def _rate(rate: Rate) -> Html:
         span("hl-sub", interval),
         title=f"{rate.count:,} of {rate.of:,}",
     )
+
+
+def _is_charted(total: ModeTotal) -> bool:
+    """A mode that was not checked in full would stand at zero failures, which it has not earned."""
+    return not total.depends and total.states["failed"] + total.states["passed"] > 0

@@ -162,6 +162,15 @@ def test_each_new_conversation_is_its_own_though_an_earlier_one_was_renamed(visi
     assert {"Mine", "New conversation 2"} <= set(titles_of(app))
 
 
+def test_the_forms_set_what_is_forbidden_and_name_a_bad_rule(opened):
+    rules = opened.multiselect(key="cracked-blender-agents-0-must_not_see")
+    rules.set_value(["kind: email"]).run()
+    assert "kind: email" in opened.text_area(key="yaml").value
+    opened.multiselect(key=rules.key).set_value(["kind: email", "pattern: ("]).run()
+    assert "Not saved" in opened.error[0].value
+    assert opened.multiselect(key=rules.key).value == ["kind: email"]
+
+
 def test_deleting_can_be_undone_step_by_step(opened):
     click(opened, "Delete turn")
     click(opened, "Delete agent")

@@ -138,6 +138,10 @@ def test_a_conversation_is_written_from_nothing_by_one_who_clicks_twice(open_pag
     page.keyboard.type("In Leeds", delay=60)
     button(page, "Add delegation").press("Enter")
     box(page, "Query from assistant to depot").fill("Find parcel 7")
+    page.get_by_role("combobox", name="Facts that depot needs").click()
+    page.keyboard.type("Leeds")
+    page.keyboard.press("Enter")
+    page.keyboard.press("Escape")
     page.get_by_role("button", name="Delete reply").last.dblclick(delay=60)
     rest(page)
     file = downloaded(page)
@@ -147,5 +151,6 @@ def test_a_conversation_is_written_from_nothing_by_one_who_clicks_twice(open_pag
     call, delegation = saved.turns[0].steps
     assert (call.call, call.args, call.result) == ("track", {"parcel": 7}, "In Leeds")
     assert (delegation.query, len(delegation.steps)) == ("Find parcel 7", 1)
+    assert delegation.needs == ["Leeds"]
     button(page, "Compare").click()
     expect(page.locator(".hl h2")).to_have_text("What depot received from assistant")
