@@ -95,6 +95,35 @@ def test_a_wrong_kind_of_space_in_yaml_is_named(text, cause):
         read(text)
 
 
+def test_an_alias_is_read_as_its_anchors_text_would_be_in_that_place():
+    text = """agents: [{name: desk}]
+turns:
+- user: &id 7
+  steps:
+  - &first {call: find, args: {order: *id, more: &list [1, *id]}, result: Found}
+  - {<<: *first, args: {again: *list}}
+"""
+    (turn,) = read_scenario(text).turns
+    assert turn.user == "7"
+    assert [(step.call, step.args) for step in turn.steps] == [
+        ("find", {"order": 7, "more": [1, 7]}),
+        ("find", {"again": [1, 7]}),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("title: A\nagents: *lost\n", "line 2, column 9: not valid YAML: found undefined alias"),
+        ("title: A\n---\ntitle: B\n", "line 3: not valid YAML: a second document"),
+        ("turns: &all [*all]\n", "with its aliases expanded"),
+    ],
+)
+def test_a_wrong_alias_or_a_second_document_is_named(text, cause):
+    with pytest.raises(InputError, match=cause):
+        read(text)
+
+
 def alias_bomb():
     levels = [f"k{n}: &a{n} [{', '.join([f'*a{n - 1}'] * 9)}]" for n in range(1, 12)]
     return "\n".join(["k0: &a0 [x]", *levels])

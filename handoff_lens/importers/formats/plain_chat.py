@@ -27,6 +27,7 @@ _HEADING = re.compile(r"#{1,6} (?P<who>\w+)(?: \((?P<name>[^()]{1,60})\))?\s*$")
 _DATA_KEY = re.compile(r"^(?:agents|turns|steps|messages|- +(?:role|type|content|user)):", re.M)
 _FENCES = ("```", "~~~")
 _TITLE_LINES = 5
+_HEAD_LINES = 100
 
 
 @dataclass
@@ -37,11 +38,12 @@ class _Said:
 
 
 def find(text: str) -> list[Found]:
-    lines = text.split("\n")
-    start = _first_speech(lines)
-    if start is None or _is_data(text, lines[start]):
+    # Most texts are no chat, and cutting up a long one takes twenty times its size.
+    head = text.split("\n", _HEAD_LINES)[:_HEAD_LINES]
+    start = _first_speech(head)
+    if start is None or _is_data(text, head[start]):
         return []
-    notes = Notes()
+    lines, notes = text.split("\n"), Notes()
     if any(line.startswith(_FENCES) for line in lines[:start]):
         ends = [n for n, line in enumerate(lines) if n > start and line.startswith(_FENCES)]
         lines = lines[: ends[-1]] if ends else lines
@@ -71,7 +73,7 @@ def _is_data(text: str, first: str) -> bool:
 
 def _first_speech(lines: list[str]) -> int | None:
     """The first line that names a speaker, if no more than a title is above it."""
-    written = [number for number, line in enumerate(lines[:100]) if line.strip()]
+    written = [number for number, line in enumerate(lines) if line.strip()]
     for number in written[: _TITLE_LINES + 1]:
         if lines[number].lstrip().startswith(("{", "[{", "[(")) or lines[number].endswith("|"):
             return None

@@ -31,6 +31,9 @@ _LITERAL = re.compile(r"-?(?:0|[1-9]\d{0,14})(?:\.\d*[1-9]|\.0)?|True|False|None
 
 
 def find(text: str) -> list[Found]:
+    # Far quicker than the patterns, on a long text of another kind.
+    if " Message " not in text:
+        return []
     plain = _BOLD.sub("", text)
     first = _HEADING.search(plain)
     # A scenario may quote printed messages in one of its texts.
