@@ -88,9 +88,8 @@ def read_conversations(data: Source, *, progress: Progress | None = None) -> lis
         contents = read_contents(data, lambda share: report(0.25 * share))
         entries = _listed(contents, lambda share: report(0.25 + 0.55 * share))
     if notes := (*_damage_note(contents.damaged), *contents.notes):
-        entries = [
-            Entry(entry.label, partial(_noted, entry, notes), contents.damaged) for entry in entries
-        ]
+        damaged = contents.damaged + entries[0].damaged
+        entries = [Entry(entry.label, partial(_noted, entry, notes), damaged) for entry in entries]
     report(1.0)
     return entries
 
@@ -141,7 +140,7 @@ def _noted(entry: Entry, notes: tuple[str, ...]) -> Imported:
 
 
 def _entry(found: Found) -> Entry:
-    return Entry(found.label or found.format, partial(_import, found))
+    return Entry(found.label or found.format, partial(_import, found), found.damaged)
 
 
 def _entries(data: Any, text: str = "", progress: Progress | None = None) -> list[Entry]:

@@ -159,6 +159,8 @@ class Found:
     format: str
     label: str
     read: Callable[[], Log]
+    damaged: tuple[str, ...] = ()
+    """A sentence for each record of the file that the format could not read."""
 
 
 def opening(items: Iterable[Item]) -> str:

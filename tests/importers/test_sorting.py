@@ -173,6 +173,55 @@ def test_a_label_that_was_used_again_joins_nothing():
     assert "Several conversations have one label" in notes(found[1])
 
 
+@pytest.mark.parametrize(("memory", "people"), [("session", 2), ("app", 3), ("", 3)])
+def test_one_label_for_everybody_joins_nobody(memory, people):
+    log = [turn(str(n), f"I am cust{n}x.", "Hello", memory=memory) for n in range(people)]
+    found = conversations(log)
+    assert outlines(found) == ["say"] * people
+    assert "Several conversations have one label" in notes(found[0])
+
+
+def test_an_agent_that_remembers_others_does_not_forget_one_person():
+    named = [turn("1", "Hi", "Hello"), turn("2", "Hi", "Hello", "Bye", "Goodbye")]
+    guests = [turn(f"g{n}", f"I am cust{n}x.", "Hello", conversation="guest") for n in range(2)]
+    found = conversations([{**line, "agent": "desk"} for line in named + guests])
+    assert outlines(found) == ["say | say", "say", "say"]
+
+
+def test_among_other_labels_one_joins_any_number_of_turns_without_history():
+    log = [turn(str(n), f"Question {n}", "Yes") for n in range(3)]
+    found = conversations([*log, turn("9", "Hi", "Hello", conversation="al")])
+    assert outlines(found) == ["say | say | say", "say"]
+
+
+def step(agent, given, said, number):
+    line = exchange(f"You are {agent}.", [user(given)], says(said))
+    line["response"]["id"] = f"chatcmpl-{number}"
+    return {"run": "1", "agent": agent, "time": f"2026-01-01T10:00:0{number}", **line}
+
+
+def test_each_task_of_a_fan_out_is_a_delegation_with_its_own_request():
+    tasks = [step("work", f"Part {n}", f"Did part {n}.", n) for n in (1, 2, 3)]
+    (found,) = conversations([step("plan", "Do it all.", "Three parts.", 0), *tasks])
+    assert outline(found.scenario) == "say >work[say] >work[say] >work[say]"
+    sent = [each.request.body["messages"][-1]["content"] for each in found.recorded.exchanges]
+    assert sent == ["Do it all.", "Part 1", "Part 2", "Part 3"]
+
+
+@pytest.mark.parametrize("asked", [["A slogan"] * 3, ["A slogan", "A motto", "A name"]])
+def test_every_call_that_was_answered_is_paid_for(asked):
+    (found,) = conversations([step("write", text, f"Try {n}", n) for n, text in enumerate(asked)])
+    paid = found.recorded.exchanges + found.recorded.asides
+    assert sorted(each.reply.raw["content"] for each in paid) == ["Try 0", "Try 1", "Try 2"]
+
+
+def test_lines_that_the_file_holds_twice_are_read_once():
+    log = [step("plan", "Do it all.", "One part.", 0), step("work", "Part 1", "Did it.", 1)]
+    (once,), (twice,) = conversations(log), conversations(log * 2)
+    assert (twice.scenario, twice.recorded.asides) == (once.scenario, ())
+    assert "holds twice" in notes(twice)
+
+
 def test_lines_are_read_in_the_order_of_their_times():
     first = turn("1", "Hi", "Hello", time="2026-01-01T10:00:00+01:00")
     second = turn("2", "Hi", "Hello", "Bye", "Goodbye", time="2026-01-01T09:00:01+00:00")

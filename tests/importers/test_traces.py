@@ -217,6 +217,27 @@ def test_a_tools_name_in_place_of_a_role_is_its_result():
     assert bodies(imported([generation(given, says("Yes"))]))[0]["messages"] == CHAT[:3]
 
 
+@pytest.mark.parametrize("key", ["schema", "schema_"])
+def test_the_output_schema_that_a_response_repeats_is_in_its_request(key):
+    wanted = {"type": "json_schema", "name": "verdict", "strict": True}
+    schema = {"type": "object", "properties": {"ok": {"type": "boolean"}}}
+    response = {"id": "resp_1", "object": "response", "output": [says('{"ok": true}')]}
+    response |= {"instructions": "Judge.", "text": {"format": {**wanted, key: schema}}}
+    got = imported([generation([user("Is it right?")], response)])
+    assert bodies(got)[0]["text"] == {"format": {**wanted, "schema": schema}}
+    assert "fewer tokens" not in notes(got)
+
+
+@pytest.mark.parametrize(
+    ("given", "said", "lacking"),
+    [([], "Yes", "no instructions"), ([system("Judge.")], '{"ok": true}', "no schema")],
+)
+def test_a_trace_says_what_billed_part_it_may_lack(given, said, lacking):
+    got = imported([generation([*given, user("Is it right?")], says(said))])
+    (note,) = [note for note in got.notes if "fewer tokens" in note]
+    assert lacking in note
+
+
 def test_the_functions_of_a_namespace_are_the_tools():
     schema = {"type": "object", "properties": {"email": {"type": "string"}}}
     inner = [{"type": "function", "name": "find", "parameters": schema}]

@@ -7,10 +7,11 @@ from heapq import heappop, heappush
 from itertools import islice
 
 from ..decode.values import as_text
+from ..doubts import KEPT_APART
 from ..log import Result, ToolCall, User
 from ..messages.content import loose_object
 from ..messages.transfers import target_of
-from .links import DISTINCTIVE, KEPT_APART, RIVALS, Link, Thread, inputs_of, is_given, story_of
+from .links import DISTINCTIVE, RIVALS, Link, Thread, inputs_of, is_given, story_of
 from .structured import answer_in_call, values_in
 
 _NEVER = 10**18

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from itertools import pairwise
 
+from ..doubts import JOINED_BY_LABEL, SHARED_LABEL
 from ..log import Item, Reply, User, opening
 from .links import Link, Mark, Thread, marks_of
 from .model_call import ModelCall
@@ -86,34 +87,56 @@ def _by_conversation(groups: list[list[_Line]]) -> list[list[_Line]]:
             labelled.setdefault(label, []).append(group)
         else:
             joined.append(group)
+    remembering = {
+        links[0].call.agent
+        for group in groups
+        for links in group
+        if _keeps_history(links) and links[0].call.agent
+    }
     for label, parts in labelled.items():
-        is_shared = _is_shared(parts)
-        if is_shared:
-            note = "Several conversations have one label, and were kept apart"
-        else:
-            note = "Calls that repeat no history were joined by their conversation's label"
+        is_shared = _is_shared(parts) or _is_reused(parts, remembering, len(labelled) == 1)
         for part in parts if len(parts) > 1 else ():
-            part[0][0].call.notes.add(note, label)
+            part[0][0].call.notes.add(SHARED_LABEL if is_shared else JOINED_BY_LABEL, label)
         joined += parts if is_shared else [[links for part in parts for links in part]]
     return joined
 
 
 def _is_shared(parts: list[list[_Line]]) -> bool:
     """Runs overlap, begin again with the same words, or forget in an app that keeps its history."""
-    keeps_history = any(
-        links[0].call.trace != links[-1].call.trace for part in parts for links in part
-    )
+    keeps_history = any(_keeps_history(links) for part in parts for links in part)
     first = parts[0][0][0]
     for before, part in pairwise(parts):
         start = part[0][0]
         overlaps = start.call.trace and start.index < max(links[-1].index for links in before)
-        is_fresh = not start.call.summarised and not any(isinstance(i, Reply) for i in start.news)
         repeats = start.call.setup == first.call.setup and opening(start.news) == opening(
             first.news
         )
-        if overlaps or (is_fresh and (keeps_history or repeats)):
+        if overlaps or (_is_fresh(start) and (keeps_history or repeats)):
             return True
     return False
+
+
+def _is_reused(parts: list[list[_Line]], remembering: set[str], is_only_label: bool) -> bool:
+    """Whether the first agent begins anew under a label that may be a constant, like thread "1".
+
+    `remembering` names the agents that carry a history from run to run somewhere in the log.
+    """
+    first = parts[0][0][0].call
+    starts = (part[0][0] for part in parts[1:])
+    anew = sum(_is_fresh(start) and start.call.setup.resembles(first.setup) for start in starts)
+    if anew and first.agent in remembering:
+        return True
+    has_session = first.reply and first.reply.sent and first.reply.sent.memory == "session"
+    # An app that keeps no history begins anew at one person's second question too.
+    return is_only_label and anew >= (1 if has_session else 2)
+
+
+def _keeps_history(links: _Line) -> bool:
+    return links[0].call.trace != links[-1].call.trace
+
+
+def _is_fresh(start: Link) -> bool:
+    return not start.call.summarised and not any(isinstance(item, Reply) for item in start.news)
 
 
 def _in_one_line(threads: list[_Line]) -> _Line:

@@ -14,10 +14,6 @@ Mark = tuple[str, str]
 DISTINCTIVE = 20
 # How many candidates are weighed for one call, which keeps the work linear.
 RIVALS = 50
-KEPT_APART = (
-    "A call may belong to another conversation in the file, but the log cannot tell which, so "
-    "nothing was joined. The recorder's run and conversation labels settle this"
-)
 
 
 @dataclass(eq=False, slots=True)
@@ -37,7 +33,7 @@ class Link:
         asides = tuple(each.reply for each in self.asides if each.reply)
         reply = self.call.reply
         if self.brief or asides:
-            reply = replace(reply, brief=self.brief, asides=asides)
+            reply = replace(reply, brief=self.brief, asides=reply.asides + asides)
         return [*self.news, self.call.setup, reply]
 
 

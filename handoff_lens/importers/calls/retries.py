@@ -1,5 +1,7 @@
 """Calls that were made twice, of which the conversation kept one."""
 
+from dataclasses import replace
+
 from ..log import Reply, Result
 from ..messages.transfers import target_of
 from .links import marks_of, story_of
@@ -13,7 +15,8 @@ def drop_retries(calls: list[ModelCall]) -> list[ModelCall]:
     used |= {hash(("text", item.text.strip())) for item in distinct if isinstance(item, Result)}
     followed = {call.follows for call in calls if call.follows != call.response_id}
     latest: dict[int, int] = {}
-    dropped = set()
+    dropped: set[int] = set()
+    paying: dict[int, ModelCall] = {}
     for index, call in enumerate(calls):
         place = call.conversation, call.trace, call.setup.instructions, call.follows
         ends = [mark for item in call.inputs[:1] + call.inputs[-2:] for mark in marks_of(item)]
@@ -33,7 +36,19 @@ def drop_retries(calls: list[ModelCall]) -> list[ModelCall]:
             dropped.add(before)
             call.notes.update(first.notes)
             call.notes.add("A request was repeated, and only its last try is kept")
-    return [call for index, call in enumerate(calls) if index not in dropped]
+            paying[index] = _paying_for(paying.get(before, first), call)
+    return [paying.get(at, call) for at, call in enumerate(calls) if at not in dropped]
+
+
+def _paying_for(first: ModelCall, call: ModelCall) -> ModelCall:
+    """A try that was answered was billed. One response that was logged twice was billed once."""
+    if first.reply is None or call.reply is None:
+        return call
+    asides = first.reply.asides
+    if first.response_id != call.response_id:
+        asides += (replace(first.reply, asides=()),)
+        call.notes.add("Earlier tries that were answered count in the recorded tokens and cost")
+    return replace(call, reply=replace(call.reply, asides=asides))
 
 
 def _may_be_two_people(call: ModelCall) -> bool:

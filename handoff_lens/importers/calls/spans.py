@@ -19,7 +19,7 @@ from .nesting import Nesting
 from .retries import drop_retries
 from .span import Span
 from .threads import Link, marks_of, thread_calls
-from .traced_call import missing_input, read_traced, without_request
+from .traced_call import missing_input, note_what_is_lacking, read_traced, without_request
 
 _MAX_DEPTH = 200
 _NOT_RECORDED = "There is no As recorded column, because the trace is incomplete"
@@ -75,10 +75,8 @@ def _read(spans: list[Span], silent: str) -> Log:
     if gap := gap or missing_input(calls):
         notes.add(_NOT_RECORDED, gap)
         calls = list(map(without_request, calls))
-    elif any(call.reply and call.reply.calls and not call.setup.tools for call in calls):
-        notes.add(
-            "The trace holds no tool definitions, so As recorded has fewer tokens than were sent"
-        )
+    else:
+        note_what_is_lacking(calls, notes)
     if unasked := _unasked_tools(spans, calls):
         notes.add("Tools that ran, but that no reply in the trace calls, were left out", *unasked)
     nesting = Nesting(thread_calls(drop_retries(calls)))

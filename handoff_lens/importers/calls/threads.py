@@ -4,8 +4,9 @@ from bisect import bisect_right
 from collections import deque
 from dataclasses import replace
 
+from ..doubts import KEPT_APART
 from ..log import Reply, Result, User
-from .links import KEPT_APART, RIVALS, Link, Thread, inputs_of, marks_of
+from .links import RIVALS, Link, Thread, inputs_of, marks_of
 from .model_call import ModelCall
 from .rivals import Rivals
 

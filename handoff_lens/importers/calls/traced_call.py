@@ -6,8 +6,9 @@ from typing import Any
 
 from ...dialects import Bill, bill_in, pick
 from ...request import Json
-from ..decode.values import as_dict, as_name, dig
-from ..log import Reply, Result, User
+from ..decode.values import as_dict, as_name, dig, unpack
+from ..doubts import NO_INSTRUCTIONS, NO_SCHEMA, NO_TOOLS
+from ..log import Notes, Reply, Result, User
 from ..messages import is_item, messages_of
 from ..messages.wire import as_request
 from .model_call import CallReader, ModelCall
@@ -51,6 +52,17 @@ def missing_input(calls: list[ModelCall]) -> str:
     return ""
 
 
+def note_what_is_lacking(calls: list[ModelCall], notes: Notes) -> None:
+    """Tracers keep the messages, and may leave out other things that were billed."""
+    replies = [(call.setup, call.reply) for call in calls if call.reply]
+    if any(reply.calls and not setup.tools for setup, reply in replies):
+        notes.add(NO_TOOLS)
+    if not any(setup.instructions for setup, _ in replies):
+        notes.add(NO_INSTRUCTIONS)
+    if any(as_dict(unpack(reply.text)) and not setup.output for setup, reply in replies):
+        notes.add(NO_SCHEMA)
+
+
 def _goes_on_after_a_tool(calls: list[ModelCall]) -> bool:
     """Whether an agent was asked again after its tool ran, as it is to be given the result."""
     for call, after in pairwise(calls):
@@ -66,12 +78,22 @@ def _account(span: Span, body: Json, output: Any) -> Json:
     messages = messages_of(body)
     # A response of the Responses API repeats the instructions and tools.
     echoed = {key: dig(output, key) for key in ("instructions", "tools", "previous_response_id")}
+    echoed["text"] = _output_format(output)
     known = {key: value for each in (echoed, body) for key, value in each.items() if value}
     rest = {key: value for key, value in known.items() if key not in ("messages", "input")}
     response_id = span.response_id or as_name(dig(output, "id"))
     has_items = any(is_item(as_dict(message)) for message in messages)
     is_responses = has_items or response_id.startswith("resp_") or pick(body, "input")
     return {**rest, "input" if is_responses else "messages": messages}
+
+
+def _output_format(output: Any) -> Json:
+    """The schema that a response repeats. OpenAI's own objects keep it under `schema_`."""
+    wanted = as_dict(dig(output, "text", "format"))
+    if not (schema := pick(wanted, "schema", "schema_")):
+        return {}
+    rest = {key: value for key, value in wanted.items() if value and key != "schema_"}
+    return {"format": {**rest, "schema": schema}}
 
 
 def _response(span: Span, output: Any) -> Any:

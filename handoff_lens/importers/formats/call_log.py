@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from itertools import dropwhile, groupby
 from typing import Any
 
 from ...errors import InputError
@@ -11,7 +12,8 @@ from ..calls.model_call import CallReader, ModelCall, is_provider_response
 from ..calls.nesting import Nesting
 from ..calls.spans import seconds
 from ..decode.values import as_dict, as_list, as_name, dig, unpack
-from ..log import Found, Log, Notes, opening
+from ..doubts import BEGINS_LATE, KEPT_APART
+from ..log import Found, Log, Notes, Reply, User, opening
 from ..messages import messages_of
 
 NAME = "call log"
@@ -22,12 +24,13 @@ def find(data: Any) -> list[Found]:
     lines = as_list(data) or [data]
     if not any(messages_of(_body(line, "request")) for line in lines):
         return []
-    skipped = Notes()
-    nesting, conversations = sort_calls(_read_calls(lines, skipped))
+    skipped, faults = Notes(), list[str]()
+    nesting, conversations = sort_calls(_read_calls(lines, skipped, faults))
+    damaged = tuple(faults)
     # Worded once, so that no conversation pays for each line that the others lost.
     told = [line.removesuffix(".") for line in skipped.lines()]
     return [
-        Found(NAME, opening(links[0].news), partial(_read, nesting, links, told))
+        Found(NAME, opening(links[0].news), partial(_read, nesting, links, told), damaged)
         for links in conversations
     ]
 
@@ -40,7 +43,7 @@ def _body(line: Any, key: str) -> Any:
     return as_dict(unpack(dig(value, "body")) or value)
 
 
-def _read_calls(lines: list[Any], skipped: Notes) -> list[ModelCall]:
+def _read_calls(lines: list[Any], skipped: Notes, faults: list[str]) -> list[ModelCall]:
     reader, calls, times = CallReader(), [], []
     first_fault = None
     for number, line in enumerate(lines, 1):
@@ -51,12 +54,26 @@ def _read_calls(lines: list[Any], skipped: Notes) -> list[ModelCall]:
             fault = f"call {number}: {error}"
             first_fault = first_fault or type(error)(fault)
             skipped.add("Calls that could not be read were left out", fault.removesuffix("."))
+            faults.append(f"Call {number} cannot be read: {error}")
     if first_fault and not calls:
         raise first_fault
     if not all(times):
         return calls
     # A line is written when its reply ends, and the logs of several workers may be put together.
-    return [calls[at] for at in sorted(range(len(calls)), key=times.__getitem__)]
+    moments = groupby(sorted(range(len(calls)), key=times.__getitem__), times.__getitem__)
+    return [call for _, places in moments for call in _once([calls[at] for at in places], skipped)]
+
+
+def _once(calls: list[ModelCall], skipped: Notes) -> list[ModelCall]:
+    """Calls that have one time, without the copies that overlapping exports of a log leave."""
+    kept, firsts = [], dict[tuple[str, str, str], ModelCall]()
+    for call in calls:
+        first = firsts.setdefault((call.response_id, call.trace, call.conversation), call)
+        if first is not call and call.response_id and first.reply == call.reply:
+            skipped.add("Calls that the file holds twice were read once")
+        else:
+            kept.append(call)
+    return kept
 
 
 def _read_call(reader: CallReader, line: Any) -> ModelCall:
@@ -85,4 +102,9 @@ def _read(nesting: Nesting, links: list[Link], told: list[str]) -> Log:
     notes = Notes()
     for note in told:
         notes.add(note)
-    return Log(nesting.items(links, notes), notes)
+    items = nesting.items(links, notes)
+    # An assistant's words before the user's first are a greeting, which took no call.
+    history = dropwhile(lambda item: not isinstance(item, User), links[0].news)
+    if KEPT_APART not in notes and any(isinstance(item, Reply) for item in history):
+        notes.add(BEGINS_LATE)
+    return Log(items, notes)

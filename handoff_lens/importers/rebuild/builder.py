@@ -170,7 +170,16 @@ class _Builder:
         return next((each for each in stint.chain if each.speaker is speaker), stint)
 
     def _move(self, stint: Stint, speaker: Speaker, reply: Reply) -> Stint:
-        """Follow a change of speaker that no call announced."""
+        """Follow a change of speaker that no call announced, or a new task for the same one."""
+        has_answered = bool(stint.steps) and not stint.steps[-1][1]
+        if stint.parent and stint.speaker is speaker and has_answered and reply.brief:
+            self.notes.add(
+                "An agent's tasks in a row were read as a delegation each",
+                speaker.name or "an unnamed agent",
+            )
+            child = self._open(stint.parent, speaker, reply.brief)
+            stint.parent.add("", [child])
+            return child
         for above in stint.chain:
             beside = above.latest_children if above is not stint else []
             for each in (above, *beside):
@@ -266,7 +275,11 @@ class _Builder:
         if not target or not (transfers.is_ignored(call) or (handed_off and not call.result)):
             return False
         sender.routes[call.name] = self.speakers.reach(sender, target, call.name)
-        self.notes.add("A second handoff in one reply was not followed, and is left out", call.name)
+        self.notes.add(
+            "A second handoff in one reply was not followed, and is left out, so replays have "
+            "fewer tokens than were sent",
+            call.name,
+        )
         return True
 
     def _call(self, call: ToolCall) -> Json:

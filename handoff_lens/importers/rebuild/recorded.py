@@ -8,6 +8,7 @@ from ...request import Json, Message, RequestReader, read_message
 from ...run import Exchange, Run
 from ...scenario import Call, Scenario
 from ...timeline import Moment, Timeline, Visit
+from ..doubts import REPLIED_TWICE
 from ..log import Notes, Reply, Sent
 from ..messages.transfers import is_named_like_one
 from .stints import Stint
@@ -24,8 +25,9 @@ def recorded_run(scenario: Scenario, stints: list[Stint], notes: Notes) -> Run |
     for stint, visit in zip(stints, timeline.holders, strict=True):
         for moment, reply in _place(stint, visit):
             asides += [_exchange(moment, r, r.sent, reader, notes) for r in reply.asides if r.sent]
-            if moment in exchanges:
-                notes.add("Where an agent replied twice in a row, only its first request is shown")
+            if reply.sent and moment in exchanges:
+                notes.add(REPLIED_TWICE)
+                asides.append(_exchange(moment, reply, reply.sent, reader, notes))
             elif reply.sent and (exchange := _exchange(moment, reply, reply.sent, reader, notes)):
                 exchanges[moment] = exchange
     ordered = tuple(exchanges[moment] for moment in sorted(exchanges, key=lambda m: m.start))
