@@ -14,6 +14,7 @@ from ..analysis.column import Column
 from ..comparison import compare, default_modes
 from ..errors import InputError
 from ..importers import Imported
+from ..importers.formats import call_log
 from ..modes import FRAMEWORKS, RECORDED, Mode, pick_modes
 from ..modes.mode import WITH_POLICY
 from ..policy import Policy
@@ -44,6 +45,8 @@ def audit(options: Namespace) -> int:
         refuse_to_overwrite(output, [*options.files, options.policy], "the report")
     named, extra = picked_modes(options)
     conversations, plan, first = _prepare(options)
+    if not (first.recorded or plan.splits):
+        first = _answered_one(conversations) or first
     usual = default_modes(first, plan.framework, with_policy=bool(plan.policy))
     modes = named or pick_modes(
         [*sorted(usual, key=RECORDED.id.__ne__), *extra], options.window, plan.policy
@@ -172,6 +175,16 @@ def _prepare(options: Namespace) -> tuple[list[Listed], Plan, Imported]:
                 first,
             )
     raise InputError(errors[0])
+
+
+def _answered_one(conversations: Sequence[Listed]) -> Imported | None:
+    """A log may begin with conversations whose calls all failed, and so were not recorded."""
+    for listed in conversations:
+        with suppress(InputError):
+            imported = listed.load()
+            if imported.recorded or imported.format != call_log.NAME:
+                return imported
+    return None
 
 
 def _usual_base(first: Imported, plan: Plan, *, alone: bool) -> Mode:

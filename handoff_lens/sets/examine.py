@@ -14,13 +14,15 @@ from ..analysis.prices import Price
 from ..analysis.tariff import tariff_of
 from ..analysis.tokens import TokenCounter
 from ..comparison import run_of
+from ..errors import InputError
 from ..importers import Imported
-from ..modes import Framework, Mode
+from ..importers.doubts import doubts_in
+from ..modes import RECORDED, Framework, Mode
 from ..policy import Policy
 from ..request import Api
-from ..run import settings_for
+from ..run import Run, settings_for
 from ..timeline import Timeline
-from .split import Split, with_splits
+from .split import Split, tools_taken, with_splits
 
 _KEPT_ADVICE = ("personal-data", "depends-on-query")
 
@@ -61,6 +63,11 @@ class Examined:
     delegations: int
     rules_met: frozenset[Key]
     runs: dict[str, bytes] = field(default_factory=dict)
+    doubts: tuple[str, ...] = ()
+    """The import's notes that bear on the totals."""
+    has_asides: bool = False
+    split_tools: frozenset[str] = frozenset()
+    """The tools that the agent of a split calls."""
 
 
 def examine(task: Task) -> Examined:
@@ -69,7 +76,14 @@ def examine(task: Task) -> Examined:
     settings = settings_for(imported.scenario, plan.model, plan.api)
     price = tariff_of(settings.all_models, plan.price)
     outcomes, runs, counter = {}, {}, TokenCounter()
+    # Rewiring does not save a guardrail's calls, although no replay makes them.
+    asides, unsaved = imported.recorded.asides if imported.recorded else (), 0.0
+    if asides and price:
+        alone = Run(RECORDED.id, (), passes_query=False, asides=asides)
+        unsaved = Column(expectations, RECORDED, alone, counter).estimate(price, settings)
     for mode in plan.modes:
+        if mode.is_recorded and imported.recorded is None:
+            raise _not_recorded(mode, plan)
         if mode.id in task.runs:
             run = pickle.loads(zlib.decompress(task.runs[mode.id]))
         else:
@@ -77,10 +91,30 @@ def examine(task: Task) -> Examined:
             if task.keep_runs and not (mode.is_recorded or mode.policy):
                 runs[mode.id] = zlib.compress(pickle.dumps(run), 1)
         outcome = Column(expectations, mode, run, counter).outcome(price, settings)
+        if outcome.estimate is not None and not mode.is_recorded:
+            outcome = replace(outcome, estimate=outcome.estimate + unsaved)
         outcomes[mode.id] = replace(outcome, findings=_causes(outcome.findings, expectations))
     delegations = len(expectations.timeline.delegations)
     met = rules_met(expectations) if plan.policy else frozenset()
-    return Examined(outcomes, tuple(settings.all_models), delegations, met, runs)
+    return Examined(
+        outcomes,
+        tuple(settings.all_models),
+        delegations,
+        met,
+        runs,
+        doubts_in(imported.notes),
+        bool(asides),
+        tools_taken(imported.scenario, plan.splits),
+    )
+
+
+def _not_recorded(mode: Mode, plan: Plan) -> InputError:
+    if plan.splits:
+        return InputError(f"'{mode.id}' cannot show a split, which changes the requests.")
+    return InputError(
+        f"'{mode.id}' needs a file that holds the real requests, such as a call log, and a call "
+        "that was answered. Leave that mode out to count this conversation."
+    )
 
 
 def _causes(findings: tuple[Finding, ...], expectations: Expectations) -> tuple[Finding, ...]:

@@ -7,6 +7,7 @@ from ..errors import InputError
 from ..importers import Imported
 from ..importers.native import validate
 from ..request import Json
+from ..scenario import Call, Scenario
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,13 @@ def with_splits(imported: Imported, splits: Iterable[Split]) -> Imported:
                 _split_turn(turn["steps"], split)
         imported = replace(imported, scenario=validate(data), recorded=None)
     return imported
+
+
+def tools_taken(scenario: Scenario, splits: Iterable[Split]) -> frozenset[str]:
+    """The tools that the new agents call, in a scenario that has been split."""
+    new = {split.agent for split in splits}
+    steps = (step for _, agent, step in scenario.walk() if agent in new)
+    return frozenset(step.call for step in steps if isinstance(step, Call))
 
 
 def _split_turn(steps: list[Json], split: Split) -> None:

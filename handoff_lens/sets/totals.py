@@ -10,6 +10,7 @@ from ..analysis.findings import Finding
 from ..analysis.tokens import is_rough
 from ..modes import Mode
 from .audit import Audit
+from .doubts import doubts_about
 
 _Z = 1.959964
 
@@ -127,7 +128,8 @@ def totals_of(audit: Audit) -> Totals:
     policy = audit.plan.policy
     delegating = sum(bool(each.delegations) for each in examined.values())
     warnings = list(idle_rules(policy, met)) if policy and examined else []
-    if examined and not delegating:
+    warnings += doubts_about(audit.plan, examined.values())
+    if examined and not delegating and not audit.plan.splits:
         warnings.append(
             "No conversation has a delegation. A split gives some tools to a sub-agent."
         )

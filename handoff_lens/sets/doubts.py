@@ -1,0 +1,51 @@
+"""Warnings about what a set's figures rest on."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator
+
+from ..analysis.tariff import tariff_of
+from ..importers import doubts
+from ..text.words import counted, shortlist
+from .examine import Examined, Plan
+
+# What each note of an import means for the totals.
+_EFFECTS = {
+    doubts.KEPT_APART: (
+        "the log cannot tell which calls belong together. Pieces may count as conversations, "
+        "which lowers the means. The recorder's labels settle this."
+    ),
+    doubts.BEGINS_LATE: (
+        "the first calls are not in the file. A conversation counts once for each file that has a "
+        "part of it, so join the files of one log into one."
+    ),
+    doubts.JOINED_BY_LABEL: (
+        "calls that repeat no history were joined by their label. Check that each label is one "
+        "person's."
+    ),
+    doubts.SHARED_LABEL: "a label seems to be several people's, so its runs were kept apart.",
+    doubts.REPLIED_TWICE: "an agent replied twice in a row. Only its first request was checked.",
+    doubts.NO_TOOLS: "the trace holds no tool definitions, so the tokens are too low.",
+    doubts.NO_INSTRUCTIONS: "the trace holds no instructions, so the tokens may be too low.",
+    doubts.NO_SCHEMA: "the trace holds no schema for a JSON answer, so the tokens may be too low.",
+}
+
+
+def doubts_about(plan: Plan, examined: Collection[Examined]) -> Iterator[str]:
+    counts = Counter(note for each in examined for note in each.doubts)
+    for note, effect in _EFFECTS.items():
+        if counts[note]:
+            yield f"In {counted(counts[note], 'conversation')}, {effect}"
+    with_asides = sum(each.has_asides for each in examined)
+    if with_asides and any(not mode.is_recorded for mode in plan.modes):
+        yield (
+            f"In {counted(with_asides, 'conversation')}, the app made calls that no replay makes, "
+            "such as a guardrail's. A replayed mode's tokens and month lack them. The change and "
+            "the advice count them in every mode."
+        )
+    models = sorted({model for each in examined for model in each.models})
+    if unlisted := [model for model in models if not tariff_of([model], plan.price)]:
+        yield f"There is no price for {shortlist(unlisted)}, so modes are ranked by their tokens."
+    handed = {tool for each in examined for tool in each.split_tools}
+    idle = [tool for split in plan.splits for tool in split.tools if tool not in handed]
+    if examined and idle:
+        yield f"The split names tools that its agent never calls: {shortlist(idle)}."
