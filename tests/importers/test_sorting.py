@@ -181,6 +181,14 @@ def test_one_label_for_everybody_joins_nobody(memory, people):
     assert "Several conversations have one label" in notes(found[0])
 
 
+def test_one_label_for_everybody_joins_nobody_when_first_lines_are_lost():
+    def second_call(number):
+        past = [user(f"I am cust{number}x."), says(None, call("find", number)), result(number, "")]
+        return {"run": number, "conversation": "1", **exchange("Help.", past, says("Found."))}
+
+    assert outlines(conversations(map(second_call, "123"))) == ["find say"] * 3
+
+
 def test_an_agent_that_remembers_others_does_not_forget_one_person():
     named = [turn("1", "Hi", "Hello"), turn("2", "Hi", "Hello", "Bye", "Goodbye")]
     guests = [turn(f"g{n}", f"I am cust{n}x.", "Hello", conversation="guest") for n in range(2)]

@@ -94,7 +94,8 @@ def _by_conversation(groups: list[list[_Line]]) -> list[list[_Line]]:
         if _keeps_history(links) and links[0].call.agent
     }
     for label, parts in labelled.items():
-        is_shared = _is_shared(parts) or _is_reused(parts, remembering, len(labelled) == 1)
+        is_constant = len(labelled) == 1 and _is_constant(parts)
+        is_shared = is_constant or _is_shared(parts) or _forgets(parts, remembering)
         for part in parts if len(parts) > 1 else ():
             part[0][0].call.notes.add(SHARED_LABEL if is_shared else JOINED_BY_LABEL, label)
         joined += parts if is_shared else [[links for part in parts for links in part]]
@@ -116,19 +117,34 @@ def _is_shared(parts: list[list[_Line]]) -> bool:
     return False
 
 
-def _is_reused(parts: list[list[_Line]], remembering: set[str], is_only_label: bool) -> bool:
-    """Whether the first agent begins anew under a label that may be a constant, like thread "1".
-
-    `remembering` names the agents that carry a history from run to run somewhere in the log.
-    """
-    first = parts[0][0][0].call
+def _forgets(parts: list[list[_Line]], remembering: set[str]) -> bool:
+    """Whether a later run has no history, at an agent that carries one elsewhere in the log."""
+    agent = parts[0][0][0].call.agent
     starts = (part[0][0] for part in parts[1:])
-    anew = sum(_is_fresh(start) and start.call.setup.resembles(first.setup) for start in starts)
-    if anew and first.agent in remembering:
-        return True
+    return agent in remembering and any(_is_fresh(s) and s.call.agent == agent for s in starts)
+
+
+def _is_constant(parts: list[list[_Line]]) -> bool:
+    """Whether runs keep beginning anew under a log's only label, as they do under thread "1"."""
+    first = parts[0][0][0].call
+    agents: set[str] = set()
+    words: set[str] = set()
+    anew = 0
+    for number, part in enumerate(parts):
+        start, links = part[0][0].call, [link for thread in part for link in thread]
+        is_met = start.agent in agents if start.agent else start.setup.resembles(first.setup)
+        # By the user's words, since a run that has lost its first line has replies too.
+        is_new = not start.summarised and words.isdisjoint(_words(start.inputs))
+        anew += number > 0 and is_met and is_new
+        agents.update(link.call.agent for link in links)
+        words.update(text for link in links for text in _words(link.news))
     has_session = first.reply and first.reply.sent and first.reply.sent.memory == "session"
     # An app that keeps no history begins anew at one person's second question too.
-    return is_only_label and anew >= (1 if has_session else 2)
+    return anew >= (1 if has_session else 2)
+
+
+def _words(items: list[Item]) -> list[str]:
+    return [item.text for item in items if isinstance(item, User)]
 
 
 def _keeps_history(links: _Line) -> bool:
