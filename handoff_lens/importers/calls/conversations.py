@@ -3,6 +3,7 @@
 from dataclasses import replace
 from itertools import pairwise
 
+from ..doubts import JOINED_BY_LABEL, SHARED_LABEL
 from ..log import Item, Reply, User, opening
 from .links import Link, Mark, Thread, marks_of
 from .model_call import ModelCall
@@ -86,34 +87,72 @@ def _by_conversation(groups: list[list[_Line]]) -> list[list[_Line]]:
             labelled.setdefault(label, []).append(group)
         else:
             joined.append(group)
+    remembering = {
+        links[0].call.agent
+        for group in groups
+        for links in group
+        if _keeps_history(links) and links[0].call.agent
+    }
     for label, parts in labelled.items():
-        is_shared = _is_shared(parts)
-        if is_shared:
-            note = "Several conversations have one label, and were kept apart"
-        else:
-            note = "Calls that repeat no history were joined by their conversation's label"
+        is_constant = len(labelled) == 1 and _is_constant(parts)
+        is_shared = is_constant or _is_shared(parts) or _forgets(parts, remembering)
         for part in parts if len(parts) > 1 else ():
-            part[0][0].call.notes.add(note, label)
+            part[0][0].call.notes.add(SHARED_LABEL if is_shared else JOINED_BY_LABEL, label)
         joined += parts if is_shared else [[links for part in parts for links in part]]
     return joined
 
 
 def _is_shared(parts: list[list[_Line]]) -> bool:
     """Runs overlap, begin again with the same words, or forget in an app that keeps its history."""
-    keeps_history = any(
-        links[0].call.trace != links[-1].call.trace for part in parts for links in part
-    )
+    keeps_history = any(_keeps_history(links) for part in parts for links in part)
     first = parts[0][0][0]
     for before, part in pairwise(parts):
         start = part[0][0]
         overlaps = start.call.trace and start.index < max(links[-1].index for links in before)
-        is_fresh = not start.call.summarised and not any(isinstance(i, Reply) for i in start.news)
         repeats = start.call.setup == first.call.setup and opening(start.news) == opening(
             first.news
         )
-        if overlaps or (is_fresh and (keeps_history or repeats)):
+        if overlaps or (_is_fresh(start) and (keeps_history or repeats)):
             return True
     return False
+
+
+def _forgets(parts: list[list[_Line]], remembering: set[str]) -> bool:
+    """Whether a later run has no history, at an agent that carries one elsewhere in the log."""
+    agent = parts[0][0][0].call.agent
+    starts = (part[0][0] for part in parts[1:])
+    return agent in remembering and any(_is_fresh(s) and s.call.agent == agent for s in starts)
+
+
+def _is_constant(parts: list[list[_Line]]) -> bool:
+    """Whether runs keep beginning anew under a log's only label, as they do under thread "1"."""
+    first = parts[0][0][0].call
+    agents: set[str] = set()
+    words: set[str] = set()
+    anew = 0
+    for number, part in enumerate(parts):
+        start, links = part[0][0].call, [link for thread in part for link in thread]
+        is_met = start.agent in agents if start.agent else start.setup.resembles(first.setup)
+        # By the user's words, since a run that has lost its first line has replies too.
+        is_new = not start.summarised and words.isdisjoint(_words(start.inputs))
+        anew += number > 0 and is_met and is_new
+        agents.update(link.call.agent for link in links)
+        words.update(text for link in links for text in _words(link.news))
+    has_session = first.reply and first.reply.sent and first.reply.sent.memory == "session"
+    # An app that keeps no history begins anew at one person's second question too.
+    return anew >= (1 if has_session else 2)
+
+
+def _words(items: list[Item]) -> list[str]:
+    return [item.text for item in items if isinstance(item, User)]
+
+
+def _keeps_history(links: _Line) -> bool:
+    return links[0].call.trace != links[-1].call.trace
+
+
+def _is_fresh(start: Link) -> bool:
+    return not start.call.summarised and not any(isinstance(item, Reply) for item in start.news)
 
 
 def _in_one_line(threads: list[_Line]) -> _Line:
