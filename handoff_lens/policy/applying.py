@@ -12,9 +12,8 @@ from .history import Call, Entry, History
 from .items import Item
 from .masking import masked, masked_result, masked_text
 from .rules import ANY, Cut, Rules, ToolRule
-from .secrets import DROPPED, Secrets
+from .secrets import CLIPPED, DROPPED, Secrets
 
-CLIPPED = "…"
 _TRANSFER = re.compile(r"transfer_(?:back_)?to_(.+)")
 _PREVIEW = re.compile(r"(?:_use)?_preview.*")
 
@@ -178,17 +177,19 @@ class _Edit:
             text = _with_fields(text, cut.fields, cut.clip)
         # Masked first, or a clip could leave half of a card number that no rule would find.
         text = masked_result(call.tool, text, self._secrets) if self._secrets.rules else text
-        return self._clipped(text, cut.clip) if cut and cut.clip else text
+        return self._clipped(call.tool, text, cut.clip) if cut and cut.clip else text
 
-    def _clipped(self, text: str, length: int) -> str:
+    def _clipped(self, tool: str, text: str, length: int) -> str:
         if len(text.removesuffix(CLIPPED)) <= length or text == DROPPED:
             return text
-        # The new end can make a match, as when 1423 becomes 142.
-        while hits := self._secrets.find(text[:length] + CLIPPED):
+        while length > 0:
+            clipped = text[:length] + CLIPPED
+            # The new end can make a match, as when 1423 becomes 142, or data can no longer be read.
+            hits = self._secrets.find(clipped) or self._secrets.after_keys(tool, clipped)
+            if not hits:
+                return clipped
             length = min(hits[0].start, length - 1)
-            if length <= 0:
-                return DROPPED
-        return text[:length] + CLIPPED
+        return DROPPED
 
 
 def _is_signed(block: object) -> bool:

@@ -1,6 +1,5 @@
 """Paths into a tool's result, such as `items.sku`. A list is looked through, and `*` is any key."""
 
-import ast
 import json
 import re
 from collections.abc import Iterator, Sequence
@@ -8,10 +7,24 @@ from functools import lru_cache
 from json.encoder import encode_basestring
 from typing import Any
 
+from .reprs import BARE_FIELDS, read_repr
+
 Path = tuple[str, ...]
 
-_STRUCTURED = re.compile(r"""\s*(?:\{|\[\s*(?:[\[\]{"'\d-]|$))""")
+_STRUCTURED = re.compile(r"""\s*(?:\{|\[\s*(?:[\[\]{"'\d-]|$)|\[?[\w.]+\((?:\w+=|\{))""")
+_SPACES = re.compile(r"\s*")
+_AFTER_KEY = r"""
+    [\\"'*]*+ [ \t]*+ [:=] [ \t*]*+
+    (?: "((?:[^"\\]|\\.)*+) | '((?:[^'\\]|\\.)*+)  # in quotes
+      | (\[[\w -]*+\])                             # a label
+      | \s*+ ((?:[\[{]|\w+\()[\s\S]*)              # in brackets, whose end is not sure
+      | ((?:\r?\n[ \t*-].*)+)                      # on the lines below
+      | (\S.*?)                                    # up to the next key, or the end of the line
+        (?= [ ]?[,;|][ ]?["']?[\w ]{1,30}["']?[:=] | [ ]\w+= | [\r\n}] | $)
+    )
+"""
 _NOTHING = object()
+_EMPTY: tuple[Any, ...] = (None, "", {})
 _MOST_LEVELS = 100
 
 
@@ -24,20 +37,29 @@ _DECODER = json.JSONDecoder(parse_float=Number, parse_int=Number, strict=False)
 
 def is_structured(text: str) -> bool:
     """Whether a result is meant as data, be it well formed or not."""
-    return bool(_STRUCTURED.match(text))
+    return bool(_STRUCTURED.match(text)) or read_data(text) is not None
 
 
 def read_data(text: str) -> Any:
-    """The object or list in a result, or None. A tool's dict reaches some models as its repr."""
-    if not is_structured(text):
+    """The object or list in a result, or None. It may be JSON, or as Python prints it."""
+    if not (_STRUCTURED.match(text) or BARE_FIELDS.match(text)):
         return None
     try:
         try:
-            return _DECODER.decode(text)
+            return _read_json(text)
         except json.JSONDecodeError:
-            return _DECODER.decode(json.dumps(ast.literal_eval(text.strip()), default=list))
-    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            return _DECODER.decode(json.dumps(read_repr(text)))
+    except (ValueError, SyntaxError, TypeError, OverflowError, RecursionError, MemoryError):
         return None
+
+
+def _read_json(text: str) -> Any:
+    """Several documents in a row, as an MCP tool gives a list, are read as that list."""
+    documents, end = [], 0
+    while (space := _SPACES.match(text, end)) and space.end() < len(text):
+        document, end = _DECODER.raw_decode(text, space.end())
+        documents.append(document)
+    return documents[0] if len(documents) == 1 else documents
 
 
 def write_data(data: Any) -> str:
@@ -79,27 +101,35 @@ def leaves(data: Any, path: Path = (), depth: int = 0) -> Iterator[tuple[Path, A
         yield path, data
 
 
-def values_at(data: Any, path: Path) -> list[str]:
-    """The texts and numbers at or below a path."""
-    if not path:
-        return [value for _, value in leaves(data) if isinstance(value, str) and value.strip()]
+def values_at(data: Any, path: Path) -> list[Any]:
+    """What stands at a path, unless it is empty."""
     if isinstance(data, list):
         return [value for item in data for value in values_at(item, path)]
+    if not path:
+        return [] if data in _EMPTY else [data]
     fields = data if isinstance(data, dict) else {}
     items = fields.values() if path[0] == "*" else [fields.get(path[0])]
     return [value for item in items for value in values_at(item, path[1:])]
 
 
 def replaced_at(data: Any, path: Path, label: str) -> Any:
-    """A copy with `label` in place of each value at or below a path."""
+    """A copy with `label` in place of what stands at a path. Keys below it may tell too."""
     if isinstance(data, list):
         return [replaced_at(item, path, label) for item in data]
-    if isinstance(data, dict):
+    if isinstance(data, dict) and path:
         return {
             key: replaced_at(item, path[1:], label) if covers(path[:1], (key,)) else item
             for key, item in data.items()
         }
-    return data if path or data in (None, "") else label
+    return data if path or data in _EMPTY else label
+
+
+def spans_after(path: Path, text: str) -> Iterator[tuple[int, int]]:
+    """Where a text that cannot be read as data gives a field its value, as in `Born: 1984`."""
+    key = next((step for step in reversed(path) if step != "*"), "*")
+    name = r"\w+" if key == "*" else "[ _-]?".join(map(re.escape, key.split("_")))
+    for found in re.finditer(rf"(?<!\w){name}{_AFTER_KEY}", text, re.IGNORECASE | re.VERBOSE):
+        yield found.span(found.lastindex or 0)
 
 
 def only(data: Any, paths: Sequence[Path]) -> Any:

@@ -35,11 +35,18 @@ def masked_text(text: str, secrets: Secrets) -> str:
 
 
 def masked_result(tool: str, text: str, secrets: Secrets) -> str:
-    """Hide what is left in a forbidden field: a value too short to search for."""
-    text = masked_text(text, secrets)
-    for rule in dict.fromkeys(rule for _, rule in secrets.held_by(tool, text)):
-        text = write_data(replaced_at(read_data(text), rule.path, label_of(rule)))
-    return text
+    """Also hide what a search leaves in a forbidden field, such as a short value or a flag."""
+    if not secrets.held_by(tool, text):
+        return masked_text(text, secrets)
+    data = read_data(text)
+    if data is None:
+        return masked_text(_spliced(text, _merged(secrets.after_keys(tool, text))), secrets)
+    hidden = masked_text(text, secrets)
+    if read_data(hidden) is not None and not secrets.held_by(tool, hidden):
+        return hidden
+    for rule in secrets.fields_of(tool):
+        data = replaced_at(data, rule.path, label_of(rule))
+    return masked_text(write_data(data), secrets)
 
 
 def masked(value: Any, secrets: Secrets, *, everything: bool = False) -> Any:

@@ -19,6 +19,7 @@ _DECIMALS_AFTER = re.compile(r"\.0*[1-9]")
 _GROUPED = re.compile(r"(?<![\d,\[])\d{1,3}(?:,\d{3})+(?!\d|,\d|\])")
 _AMOUNT = re.compile(r"([$€£¥]?)([1-9]\d{0,2}(?:,?\d{3}){0,5})(\.\d+)?", re.ASCII)
 _LONG_CODE = re.compile(rf"\d(?:[\s-]?\d){{{_SPACED_OUT_FROM - 1},}}", re.ASCII)
+_DATE = re.compile(r"(\d{4})-(\d\d)-(\d\d)(?:[T ](\d\d):(\d\d)(?::00)?)?", re.ASCII)
 _LONGER_ADDRESS = re.compile(r"[.-]\w")
 _WORD = re.compile(r"\w+(?:(?:[-.@]|,(?=\d{3}(?!\d)))\w+)*")
 _INDEXED_AFTER = 50
@@ -35,6 +36,8 @@ class Needle:
         self._trimmed = unicodedata.normalize("NFC", text.strip())
         plain = re.findall("[a-z0-9]+", unicodedata.normalize("NFC", text).lower())
         self._clue: str = max(plain, key=len, default="")
+        if _DATE.fullmatch(self._trimmed):
+            self._clue = self._trimmed[:4]
         # Compiled late: most searches end at the clue.
         self._pattern: re.Pattern[str] | None = None
 
@@ -120,6 +123,9 @@ def _number_patterns(needle: str) -> Iterator[str]:
         yield (_character(sign) if sign else "") + grouped + (rf"\{decimals}0*" if decimals else "")
     if _LONG_CODE.fullmatch(needle):
         yield r"[\s-]?".join(filter(str.isdigit, needle))
+    if date := _DATE.fullmatch(needle):
+        # As Python prints it: datetime.date(1984, 2, 17).
+        yield r"(?<=e\()" + ", ".join(str(int(part)) for part in date.groups() if part)
 
 
 def _splits_a_number(text: str, start: int, end: int) -> bool:

@@ -17,15 +17,17 @@ from pydantic import (
 )
 
 from .errors import PolicyError, Strict, fault, no_such
-from .fields import Path, read_data, split_path, values_at
+from .fields import Path, leaves, read_data, spans_after, split_path, values_at, write_data
 from .kinds import KINDS, Kind
 from .patterns import check_pattern, pattern_spans
 from .search import Haystack, Needle, Span
 
-HIDDEN, DROPPED = "[hidden]", "[dropped]"
+HIDDEN, DROPPED, CLIPPED = "[hidden]", "[dropped]", "…"
 MOST_RULES, LONGEST_TEXT = 200, 2_000
 # A shorter value is in any text by chance, so it is hidden only in its own field.
 _TELLING_LENGTH = 3
+_NO_VALUES = ("null", "None")
+_TRUTHS = ("true", "false")
 _ESCAPE = re.compile(r"""\\{1,16}(?:u([0-9a-fA-F]{4})|([nrt"'/]|xa0))""")
 _ODD_SPACE = re.compile("[\xa0\u2007\u2009\u202f]")
 
@@ -109,7 +111,7 @@ class Secrets:
         values: dict[str, Forbidden] = {r: r for r in self.rules if isinstance(r, str)}
         for tool, text in results if self.fields else ():
             for value, rule in self.held_by(tool, text):
-                if len(value.strip()) >= _TELLING_LENGTH:
+                if len(value.strip()) >= _TELLING_LENGTH and value.lower() not in _TRUTHS:
                     values.setdefault(value, rule)
         self._needles = [(Needle(value), rule) for value, rule in values.items()]
 
@@ -120,8 +122,32 @@ class Secrets:
         """The forbidden values that one result holds in their own fields."""
         rules = self.fields_of(tool)
         data = read_data(text) if rules else None
-        found = [(str(value), rule) for rule in rules for value in values_at(data, rule.path)]
-        return [(value, rule) for value, rule in found if value not in self._labels]
+        if data is None:
+            return [(text[start:end], rule) for start, end, rule in self.after_keys(tool, text)]
+        found = ((value, rule) for rule in rules for value in values_at(data, rule.path))
+        return [(each, rule) for value, rule in found for each in self._texts_in(value)]
+
+    def after_keys(self, tool: str, text: str) -> list[Hit]:
+        """The same for a result that is no data, where only a key can show what a field holds."""
+        hits = (
+            Hit(*span, rule)
+            for rule in self.fields_of(tool)
+            for span in spans_after(rule.path, text)
+        )
+        return sorted((hit for hit in hits if self._is_value(text, hit)), key=lambda h: h.start)
+
+    def _is_value(self, text: str, hit: Hit) -> bool:
+        value = text[hit.start : hit.end].strip()
+        if hit.end == len(text) and value.endswith(CLIPPED):
+            # A clip may have cut a label short.
+            return not any(label.startswith(value[:-1]) for label in self._labels)
+        return bool(value) and value not in self._labels and value not in _NO_VALUES
+
+    def _texts_in(self, value: Any) -> list[str]:
+        """A field's texts and numbers or, if it tells by a flag or by its keys alone, all of it."""
+        texts = (str(each) for _, each in leaves(value) if isinstance(each, str) and each.strip())
+        found = [text for text in texts if text not in self._labels]
+        return found if found or isinstance(value, str) else [write_data(value)]
 
     def find(self, text: str) -> list[Hit]:
         """Every forbidden stretch, in order. A label is none, even if "card" is forbidden."""
