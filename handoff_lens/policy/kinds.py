@@ -18,20 +18,25 @@ class Detector(NamedTuple):
 
 # Each pattern starts with a plain character or set, which lets the engine skip ahead quickly.
 _CARD = re.compile(
-    r"[2-6]\d{3}(?:([ .-]?)\d{4}\1\d{4}\1\d{4}(?P<long>\1\d{3})?|([ -]?)\d{6}\3\d{4,5}|\d{9})",
+    r"[2-6]\d{3}(?:(?:(?: {0,2}\d{4}){2} {0,2}|([.-]| - )\d{4}\1\d{4}\1)\d{3,4}"
+    r"(?P<long>[ .-]?\d{3})?|([ -]?)\d{6}\3\d{4,5}|\d{9})",
     re.ASCII,
 )
 _CARD_ISSUERS = re.compile(
     r"4\d{12}(\d{3}){0,2}|(5[0-8]|2[2-7])\d{14}|3[04678]\d{12,13}|(35|6\d)\d{14,17}"
 )
+_CARD_BRAND = re.compile(r"(?:visa|mastercard|amex|card)[_-]$", re.IGNORECASE)
 _IBAN = re.compile(r"\d(?<=[A-Za-z]{2}\d)\d(?:[ -]?[A-Za-z0-9]){11,30}", re.ASCII)
 _SSN = re.compile(r"\d\d\d([ -])\d\d\1\d{4}", re.ASCII)
-_MAILBOX = re.compile(r"[\w.%+-]{1,64}")
-_DOMAIN = re.compile(r"@(?:[\w-]{1,63}\.){1,8}(?!(?:png|jpe?g|gif|svg|webp)\b)[^\W\d_]{2,24}")
+# It is read backwards from the @. An apostrophe belongs to it only within a name, as in o'brien.
+_MAILBOX = re.compile(r"(?:[\w.%+-]|(?<=\w)'(?=[OoDd](?!\w))){1,64}")
+_DOMAIN = re.compile(
+    r"(?:@|%40)(?:[\w-]{1,63}\.){1,8}(?!(?:png|jpe?g|gif|svg|webp)\b)[^\W\d_]{2,24}"
+)
 _INTERNATIONAL = re.compile(r"\+[1-9](?:[ .()-]{0,2}\d){7,14}", re.ASCII)
 _NATIONAL = re.compile(
-    r"[(\d](?:(?<=\()\d{2,5}\) ?\d{3,4}[ .-]?\d{3,4}|\d\d([ .-])\d{3}\1\d{4}"
-    r"|(?<=0)\d{2,4} \d{3,4} ?\d{3,4})",
+    r"[(\d](?:(?<=\()\d{2,5}\) ?\d{3,4}[ .-]?\d{3,4}|\d\d(?:([ .-])\d{3}\1| \d{3}-)\d{4}"
+    r"|(?<=0)(?:\d{2,4} \d{3,4} ?\d{3,4}|[1-9]([ .])\d\d(?:\2\d\d){3}))(?:x\d{1,5})?",
     re.ASCII,
 )
 _API_KEY = re.compile(
@@ -91,9 +96,9 @@ def _labelled(labels: str, value: str) -> Finder:
 
 
 _PHONE_LABEL = _labelled("phone|tel|telephone|mobile|cell|fax", r"\+?\(?\d(?:[ .()-]{0,2}\d){6,14}")
-_SSN_LABEL = _labelled("ssn|social[ _]security", r"\d{9}(?!\d)")
+_SSN_LABEL = _labelled("ssn|social[ _-]?security", r"\d{3}[.-]?\d\d[.-]?\d{4}(?!\d)")
 _KEY_LABEL = _labelled(
-    "api[ _-]?key|secret[ _-]?key|access[ _-]?token|bearer",
+    "api[ _-]?key|secret[ _-]?key|access[ _-]?key|access[ _-]?token|bearer",
     r"(?=[\w.+/=-]*\d)[\w.+/=-]{15,250}[\w=]",
 )
 
@@ -105,14 +110,19 @@ def _cards(text: str) -> Iterator[Span]:
         # Three more digits may belong to the number, or be its security code.
         for end in (found.end(), found.start("long")):
             digits = re.sub(r"\D", "", text[start:end]) if end > 0 else ""
-            if (
-                _CARD_ISSUERS.fullmatch(digits)
-                and _luhn(digits)
-                and _stands_alone(text, start, end)
-            ):
+            if _CARD_ISSUERS.fullmatch(digits) and _luhn(digits) and _is_no_id(text, start, end):
                 position = end
                 yield start, end
                 break
+
+
+def _is_no_id(text: str, start: int, end: int) -> bool:
+    """No id is spaced as a card is, so "for the order: 4111 1111 ..." is a card all the same."""
+    if " " in text[start:end]:
+        return not (text[start - 1 : start].isdigit() or text[end : end + 1].isdigit())
+    return _stands_alone(text, start, end) or bool(
+        _CARD_BRAND.search(text, max(start - 12, 0), start)
+    )
 
 
 def _luhn(digits: str) -> bool:

@@ -30,6 +30,7 @@ _NO_VALUES = ("null", "None")
 _TRUTHS = ("true", "false")
 _ESCAPE = re.compile(r"""\\{1,16}(?:u([0-9a-fA-F]{4})|([nrt"'/]|xa0))""")
 _ODD_SPACE = re.compile("[\xa0\u2007\u2009\u202f]")
+_ODD_HYPHEN = re.compile(r"(?<=\d)[\u2010-\u2013](?=\d)")
 
 Text = Annotated[
     str, StringConstraints(strip_whitespace=True, min_length=1, max_length=LONGEST_TEXT)
@@ -118,7 +119,7 @@ class Secrets:
     def fields_of(self, tool: str) -> list[Secret]:
         return [rule for rule in self.fields if rule.tool in ("*", tool)]
 
-    def held_by(self, tool: str, text: str) -> list[tuple[str, Secret]]:
+    def held_by(self, tool: str, text: str) -> list[tuple[str, Forbidden]]:
         """The forbidden values that one result holds in their own fields."""
         rules = self.fields_of(tool)
         data = read_data(text) if rules else None
@@ -165,9 +166,11 @@ class Secrets:
 
     def _shape_hits(self, text: str) -> Iterator[Hit]:
         plain, back = unescaped(text)
+        # Models and word processors put typographic hyphens between groups of digits.
+        hyphenated = plain if plain.isascii() else _ODD_HYPHEN.sub("-", plain)
         for shape in self._shapes:
             if shape.kind:
-                spans = KINDS[shape.kind].find(plain)
+                spans = KINDS[shape.kind].find(hyphenated)
             else:
                 spans = pattern_spans(shape.pattern or "", plain)
                 if back:

@@ -17,20 +17,33 @@ VALUES = {
         "4111\u202f1111\u202f1111\u202f1111",
         "5555-5555-5555-4444",
         "3782 822463 10005",
+        "3782 8224 6310 005",
+        "4111  1111 1111  1111",
+        "4111 - 1111 - 1111 - 1111",
+        "4111\u20111111\u20111111\u20111111",
     ],
     "iban": [
         "DE89370400440532013000",
         "DE89 3704 0044 0532 0130 00",
         "gb82 west 1234 5698 7654 32",
     ],
-    "ssn": ["219-09-9999", "219 09 9999"],
-    "email": ["ada@example.com", "Ada.L+shop@mail.example.co.uk", "zoë@exämple.org"],
+    "ssn": ["219-09-9999", "219 09 9999", "219\u201309\u20139999"],
+    "email": [
+        "ada@example.com",
+        "Ada.L+shop@mail.example.co.uk",
+        "zoë@exämple.org",
+        "ada%40example.com",
+    ],
     "phone": [
         "+1 415 555 0132",
         "+442079460958",
         "(415) 555-0132",
         "415-555-0132",
         "020 7946 0958",
+        "415 555-0132",
+        "415\u2011555\u20110132",
+        "415-555-0132x12",
+        "06 12 34 56 78",
     ],
     "api_key": ["sk-proj-" + "Ab1" * 10, "ghp_" + "Ab1" * 12, "AKIA" + "EXAMPLE0" * 2],
 }
@@ -55,6 +68,8 @@ def test_a_value_and_nothing_else_becomes_its_label(kind, value, wrapping):
     [
         ("paid_with", 4111111111111111, "[card]"),
         ("ssn", 219099999, "[ssn]"),
+        ("socialSecurityNumber", "219099999", "[ssn]"),
+        ("AWS_SECRET_ACCESS_KEY", "a1b2c3d4/e5f6a7b8c9d0", "[api_key]"),
         ("phone_number", 4155550132, "[phone]"),
         ("homePhone", "4155550132", "[phone]"),
         ("api_key", "a1b2c3d4e5f6a7b8c9d0", "[api_key]"),
@@ -63,6 +78,17 @@ def test_a_value_and_nothing_else_becomes_its_label(kind, value, wrapping):
 def test_a_json_number_or_a_value_known_by_its_key_is_found(key, value, label):
     masked = masked_text(json.dumps({key: value, "total": 12}), EVERY_KIND)
     assert json.loads(masked) == {key: label, "total": 12}
+
+
+@pytest.mark.parametrize(
+    ("before", "card"), [("For the order: ", "4111 1111 1111 1111"), ("VISA-", "4111111111111111")]
+)
+def test_a_card_is_not_mistaken_for_an_id(before, card):
+    assert masked_text(before + card, EVERY_KIND) == f"{before}[card]"
+
+
+def test_an_apostrophe_is_part_of_an_address_only_within_a_name():
+    assert masked_text("s.o'brien@example.com, 'd@example.com'", EVERY_KIND) == "[email], '[email]'"
 
 
 @pytest.mark.parametrize(
@@ -76,6 +102,7 @@ def test_a_json_number_or_a_value_known_by_its_key_is_found(key, value, label):
         "2024-05-15T15:00:00+02:00, 15.05.2024, 05/15/2024 and 1715785200000",
         "123e4567-e89b-12d3-a456-426614174000 at 192.168.100.200",
         "logo@2x.png, react@18.2.0 and the task-management-overview-page",
+        "from 4111-1111 1111-1111, at 4111.1111 1111.1111",
         "credit_card_4421486 on flight HAT136",
     ],
 )
