@@ -147,7 +147,7 @@ def _written(event: Event) -> Haystack:
 def _used(moment: Moment) -> Iterator[tuple[str, list[str], Use]]:
     """Each value, if it may be a need as a whole, and the ids and figures in it."""
     for action in moment.actions:
-        for key, value in _values(action.call.args) if action.call else ():
+        for key, value in argument_values(action.call.args) if action.call else ():
             is_telling = len(value) in _VALUE_LENGTHS and value.lower() not in _COMMON_WORDS
             is_chosen = action.call and _is_keyword(action.call, key, value)
             yield (
@@ -184,13 +184,13 @@ def _codes(text: str) -> list[str]:
     return [word for word in words if not _EVERYDAY.fullmatch(word)]
 
 
-def _values(value: JsonValue, key: str = "") -> Iterator[tuple[str, str]]:
+def argument_values(value: JsonValue, key: str = "") -> Iterator[tuple[str, str]]:
     if isinstance(value, dict):
         for name, item in value.items():
-            yield from _values(item, name)
+            yield from argument_values(item, name)
     elif isinstance(value, list):
         for item in value:
-            yield from _values(item, key)
+            yield from argument_values(item, key)
     elif value is not None and not isinstance(value, bool):
         is_whole = isinstance(value, float) and value.is_integer()
         yield key, str(int(value) if is_whole else value).strip()
@@ -203,4 +203,6 @@ def _choices(schema: JsonValue) -> Iterator[str]:
     elif isinstance(schema, dict):
         for key, item in schema.items():
             is_choice = key in ("enum", "const", "default")
-            yield from (value for _, value in _values(item)) if is_choice else _choices(item)
+            yield from (
+                (value for _, value in argument_values(item)) if is_choice else _choices(item)
+            )

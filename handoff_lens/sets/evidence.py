@@ -6,16 +6,18 @@ from dataclasses import dataclass, field
 
 from ..analysis.expectations import Expectations
 from ..analysis.findings.facts import PERSONAL_DATA
-from ..analysis.needs import Need
+from ..analysis.needs import Need, argument_values
 from ..policy.fields import Path, join_path
-from ..policy.search import Needle
+from ..policy.search import Haystack, Needle
 from ..policy.secrets import Forbidden, Secret, Secrets
 from ..text.words import quote
-from ..timeline import Event
+from ..timeline import Event, Moment
 
 Pair = tuple[str, str]
 """An agent, and a tool."""
 WHOLE: Path = ()
+# A shorter word is in any answer by chance.
+_QUOTED_LENGTHS = range(4, 121)
 
 
 @dataclass
@@ -60,6 +62,8 @@ class Evidence:
 def evidence_of(expectations: Expectations) -> Evidence:
     timeline, evidence = expectations.timeline, Evidence(1)
     calls = [event for event in timeline.events if event.call]
+    # A timeline gives a parent later requests, which after a one-way handoff a log does not have.
+    sent = expectations.recorded.by_moment if expectations.recorded else timeline.moments
     for tool, output in expectations.results:
         evidence.fields.setdefault(tool, {}).update(
             dict.fromkeys(expectations.fields(output).values)
@@ -67,17 +71,20 @@ def evidence_of(expectations: Expectations) -> Evidence:
     for agent in timeline.scenario.agents:
         moments = [each for each in timeline.moments.values() if each.visit.agent == agent.name]
         needs = [n for m in moments for n in (*expectations.uses(m), *expectations.needs_at(m))]
+        last_request = max((each.start for each in moments if each.key in sent), default=0)
         for event in calls:
-            if moments and event.call and event.index < moments[-1].start:
+            if event.call and event.index < last_request:
                 is_own = event.visit.agent == agent.name
                 (evidence.own if is_own else evidence.inherited)[agent.name, event.call.call] += 1
             if event.call and event.visit.agent == agent.name:
                 evidence.arguments.setdefault(agent.name, set()).update(_keys(event.call.args))
         for tool, paths in _used(expectations, needs, calls).items():
             evidence.used[agent.name, tool] = Counter(paths)
-        unspoken = [need for need in needs if not _is_in_the_words(need, expectations)]
+        unspoken = [n for n in needs if not _is_in_the_words(n.needle, n.moment, expectations)]
         for tool, paths in _used(expectations, unspoken, calls).items():
             evidence.vital[agent.name, tool] = Counter(paths)
+        for moment in moments:
+            _add_copied(evidence, expectations, moment, calls)
         general = (
             each for rule in agent.must_not_see for each in _general(rule, needs, expectations)
         )
@@ -107,12 +114,44 @@ def _used(
     return used
 
 
-def _is_in_the_words(need: Need, expectations: Expectations) -> bool:
-    tracer, earlier = expectations.tracer, expectations.timeline.events[: need.moment.start]
+def _add_copied(
+    evidence: Evidence, expectations: Expectations, moment: Moment, calls: list[Event]
+) -> None:
+    for tool, path, value in _copied(expectations, moment, calls):
+        pair = moment.visit.agent, tool
+        evidence.used.setdefault(pair, Counter())[path] = 1
+        if not _is_in_the_words(value, moment, expectations):
+            evidence.vital.setdefault(pair, Counter())[path] = 1
+
+
+def _copied(
+    expectations: Expectations, moment: Moment, calls: list[Event]
+) -> Iterator[tuple[str, Path, Needle]]:
+    """The fields of others' results whose whole value a reply repeats, such as `CA` or a name.
+
+    That is too weak a sign to fail a mode on, and so no need. It is reason enough to keep a field.
+    """
+    own = (action.call for action in moment.actions if action.call)
+    passed = {value.lower() for call in own for _, value in argument_values(call.args)}
+    words = Haystack(moment.words.text if moment.words and not moment.is_relay else "")
+    for event in calls if passed or words.text else ():
+        if event.call is None or event.index >= moment.start:
+            break
+        if event.visit.agent == moment.visit.agent:
+            continue
+        for path, values in expectations.fields(event.call.output).values.items():
+            for value in map(expectations.tracer.needle, filter(None, values)):
+                is_quoted = len(value.text) in _QUOTED_LENGTHS and value.is_in(words)
+                if is_quoted or value.text.lower() in passed:
+                    yield event.call.call, path, value
+
+
+def _is_in_the_words(needle: Needle, moment: Moment, expectations: Expectations) -> bool:
+    tracer, earlier = expectations.tracer, expectations.timeline.events[: moment.start]
     said = (
         tracer.given(e) if e.kind == "user" else tracer.written(e) for e in earlier if not e.call
     )
-    return any(map(need.needle.is_in, said))
+    return any(map(needle.is_in, said))
 
 
 def _keys(arguments: object) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """Writes a policy that keeps what agents were seen to use, and masks what they must not see."""
 
-from collections.abc import Callable, Container, Iterable
+from collections import Counter
+from collections.abc import Callable, Container, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 from ..analysis.column import Column
@@ -24,6 +25,8 @@ WHOLE_MODES: dict[Framework, tuple[str, ...]] = {
     "graph": ("graph-supervisor", "graph-supervisor-full", "graph-tool-history", "graph-swarm"),
 }
 _ENOUGH_CALLS = 30
+# Two keys with the same fields below them are often a pair, such as billing and shipping.
+_ENOUGH_KEYS = 3
 RunMode = Callable[[Mode, Policy], Column]
 """Gives a mode's column, checked against a policy."""
 
@@ -123,7 +126,18 @@ def _tool_rule(evidence: Evidence, agent: str, tool: str, secrets: Secrets) -> t
     why = f"In {seen}, {some} gave {agent} a value{beyond}."
     if len(wanted) > len(used):
         why += " The others that are kept are named like its own tools' arguments."
-    return Cut(fields=[join_path(path) for path in wanted]), why
+    return Cut(fields=list(dict.fromkeys(map(join_path, _for_any_key(wanted, paths))))), why
+
+
+def _for_any_key(wanted: list[Path], known: Iterable[Path]) -> Iterator[Path]:
+    """Keys that are names, as in `cars.golf.vin`, show by the same field standing below many."""
+    counts = Counter(each for path in known for each in _starred(path))
+    for path in wanted:
+        yield next((each for each in _starred(path) if counts[each] >= _ENOUGH_KEYS), path)
+
+
+def _starred(path: Path) -> Iterator[Path]:
+    return ((*path[:at], "*", *path[at + 1 :]) for at in range(len(path) - 1))
 
 
 def _is_asked_for(path: Path, evidence: Evidence, agent: str) -> bool:

@@ -8,6 +8,8 @@ from handoff_lens.policy import Policy
 from handoff_lens.sets.evidence import evidence_of
 from handoff_lens.sets.fit import draft, fit_one, whole_modes
 from handoff_lens.views.policy_file import policy_yaml, usage_code
+from tests.loopback import Loopback
+from tests.policy.apps import calls, run_sdk, sdk_model, sdk_team
 
 WALLET = """
 agents: [{name: desk}, {name: pay, must_not_see: [SECRETS]}]
@@ -49,6 +51,40 @@ def test_a_fit_writes_rules_that_carry_over():
     }
     assert (column.state, fit.conflicts) == ("passed", ())
     assert "# In 1 conversation, pay used nothing from it." in policy_yaml(fit.policy, fit)
+
+
+CLAIM = """
+agents: [{name: desk}, {name: claims}]
+turns:
+- user: I dented my car.
+  steps:
+  - call: contract
+    result:
+      region: CA
+      deductible: 50
+      handler: Priya Nair
+      since: Spring
+      cars: {golf: {vin: WVW111}, civic: {vin: JHM222}, van: {vin: WF0333}}
+  - delegate: claims
+    steps:
+    - {call: open, args: {car: WVW111, state: CA, excess: 50}}
+    - {say: Priya Nair will call you.}
+"""
+
+
+def test_a_fit_keeps_short_values_and_names_that_were_copied_and_stars_keys_that_are_names():
+    evidence = evidence_of(compare(read_scenario(CLAIM), "sdk-tool").expectations)
+    kept = ["region", "deductible", "handler", "cars.*.vin"]
+    assert draft(evidence).policy.rules_for("claims").tools["contract"].fields == kept
+    evidence.inherited["claims", "contract"] = 100
+    assert draft(evidence).policy.rules_for("claims").tools["contract"].fields == kept
+
+
+def test_a_fit_has_no_rule_for_a_tool_that_ran_after_the_agents_last_request(tmp_path):
+    log = tmp_path / "calls.jsonl"
+    with Loopback(calls("transfer_to_shipping"), calls("book"), "Booked.") as server:
+        run_sdk(sdk_team(sdk_model(server, "chat", log)), "Send it again.", None)
+    assert draft(evidence_of(compare(log, "as-recorded").expectations)).policy == Policy()
 
 
 def test_a_text_that_escapes_its_field_is_forbidden_as_a_text():
