@@ -42,9 +42,10 @@ def check(options: Namespace) -> int:
     def noting(imported: Imported) -> comparison.Comparison:
         # A note may quote the log, and the same one would come with each conversation.
         for note in imported.notes:
-            if (kind := note.partition(":")[0]) not in told:
+            kind, _, details = note.partition(":")
+            if kind not in told:
                 told.add(kind)
-                tell("note", f"{kind.removesuffix('.')}.")
+                tell("note", f"{kind}: (`import` gives the details)." if details else kind)
         return compare_one(imported)
 
     conversations = conversations_in(options.files, options.index)
