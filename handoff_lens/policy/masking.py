@@ -36,14 +36,16 @@ def masked_text(text: str, secrets: Secrets) -> str:
 
 def masked_result(tool: str, text: str, secrets: Secrets) -> str:
     """Also hide what a search leaves in a forbidden field, such as a short value or a flag."""
-    if not secrets.held_by(tool, text):
-        return masked_text(text, secrets)
+    hidden = masked_text(text, secrets)
+    if not secrets.fields_of(tool):
+        return hidden
+    # A label in place of a number leaves a Python value unreadable, and its other fields unseen.
+    is_as_readable = hidden == text or read_data(hidden) is not None
+    if not secrets.held_by(tool, hidden if is_as_readable else text):
+        return hidden
     data = read_data(text)
     if data is None:
         return masked_text(_spliced(text, _merged(secrets.after_keys(tool, text))), secrets)
-    hidden = masked_text(text, secrets)
-    if read_data(hidden) is not None and not secrets.held_by(tool, hidden):
-        return hidden
     for rule in secrets.fields_of(tool):
         data = replaced_at(data, rule.path, label_of(rule))
     return masked_text(write_data(data), secrets)
