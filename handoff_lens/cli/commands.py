@@ -45,7 +45,7 @@ def check(options: Namespace) -> int:
             kind, _, details = note.partition(":")
             if kind not in told:
                 told.add(kind)
-                tell("note", f"{kind}: (`import` gives the details)." if details else kind)
+                tell("note", f"{kind}: … (`import` gives the details)" if details else kind)
         return compare_one(imported)
 
     conversations = conversations_in(options.files, options.index)
