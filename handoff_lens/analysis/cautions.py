@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from ..text.words import quote, shortlist
 from .column import Column
+from .contents import Contents
 from .coverage import rules_met, unknown_names
 from .expectations import Expectations
 
@@ -28,7 +29,23 @@ def cautions(
             f"{best.mode.title} loses an image, and no check can see inside one. "
             "If the agent needs it, choose a mode that keeps it."
         )
+    yield from dict.fromkeys(each for column in columns for each in secrets_in_asides(column))
     yield from filter(None, map(bill_gap, columns))
+
+
+def secrets_in_asides(column: Column) -> Iterator[str]:
+    """This is no leak, since a guardrail may be there for the very purpose of reading a secret."""
+    expectations, contents = column.expectations, Contents()
+    kinds = dict.fromkeys(
+        (aside.agent, expectations.about(aside.agent, exposure.rule))
+        for aside in column.run.asides
+        for exposure in contents.exposures(expectations.secrets(aside.agent), aside.request)
+    )
+    for agent, what in kinds:
+        yield (
+            f"A summariser, a guardrail or the like receives {what}, which {agent} must not see. "
+            f"Its call is not {agent}'s, so it does not count as a leak."
+        )
 
 
 def bill_gap(column: Column) -> str:

@@ -1,6 +1,7 @@
 """What each agent must receive, and what it must never see."""
 
 import json
+from collections import Counter
 from collections.abc import Iterator
 from functools import cache
 
@@ -9,7 +10,7 @@ from propcache import cached_property
 from ..policy import Policy
 from ..policy.kinds import KINDS
 from ..policy.search import Needle
-from ..policy.secrets import Forbidden, Secret, Secrets, unescaped
+from ..policy.secrets import Forbidden, Secret, Secrets, label_of, unescaped
 from ..run import Run
 from ..timeline import Moment, Timeline, Visit
 from .contents import Contents
@@ -33,6 +34,7 @@ class Expectations:
         self.needs_at = cache(self._find_needs)
         self.secrets = cache(self._find_secrets)
         self.held = cache(self._find_held)
+        self._masked = cache(self._find_masked)
         self.fields = self.tracer.fields
         self._contents = Contents()
 
@@ -90,8 +92,27 @@ class Expectations:
     def results(self) -> list[tuple[str, str]]:
         return [(e.call.call, e.call.output) for e in self.timeline.events if e.call]
 
+    def was_masked(self, agent: str) -> bool:
+        """Whether the recorded app hid a secret from an agent, of a sort that a search would find.
+
+        What a field held is not known once the app has masked it for every agent.
+        """
+        return any(rule not in self.secrets(agent).fields for rule in self._masked(agent))
+
     def _finds_something(self, agent: str, rule: Forbidden) -> bool:
-        return any(rule in rules for rules in self.held(agent).values())
+        is_held = any(rule in rules for rules in self.held(agent).values())
+        return is_held or rule in self._masked(agent)
+
+    def _find_masked(self, agent: str) -> list[Forbidden]:
+        """The rules that a recorded app applied itself, each known by a label that is its alone."""
+        rules = self.secrets(agent).rules
+        exchanges = self.recorded.exchanges if self.recorded and rules else ()
+        sent = {m for each in exchanges if each.agent == agent for m in each.request.messages}
+        # Instructions may explain a label that never comes.
+        said = (message for message in sent if message.role not in ("system", "developer"))
+        text = "\n".join(part.text for message in said for part in message.parts)
+        labels = Counter(map(label_of, rules))
+        return [rule for rule in rules if labels[label_of(rule)] == 1 and label_of(rule) in text]
 
     def _find_secrets(self, agent: str) -> Secrets:
         added = self.policy.rules_for(agent).must_not_see if self.policy else []

@@ -1,10 +1,14 @@
 import pytest
+from agents import Agent, GuardrailFunctionOutput, RunConfig, Runner, input_guardrail
 
 from handoff_lens import InputError, compare
+from handoff_lens.cli import main
 from handoff_lens.importers import dump_scenario, read_scenario
 from handoff_lens.policy import Policy
 from handoff_lens.views import who_saw
 from handoff_lens.views.board import board
+from tests.loopback import Loopback
+from tests.policy.apps import CARD, QUESTION, calls, run_sdk, sdk_model, sdk_team
 from tests.scenarios import column, visible_text
 
 RECORD = """
@@ -79,3 +83,31 @@ def test_a_slow_pattern_is_refused_with_its_place():
 @pytest.mark.parametrize("mode", ["sdk-handoff-no-tools", "sdk-handoff-query"])
 def test_the_way_back_in_a_later_turn_is_not_filtered(mode):
     assert [finding.text for finding in column(BACK, mode).of_kind("leak")] == ["WARD-7781"]
+
+
+def test_an_app_that_masks_for_every_agent_passes_and_its_guardrail_is_named(tmp_path, capsys):
+    log, file = tmp_path / "calls.jsonl", tmp_path / "policy.yaml"
+    file.write_text("agents: {'*': {must_not_see: [{kind: card}, {field: lookup.dob}]}}")
+    with Loopback("Fine.", calls("lookup"), calls("transfer_to_shipping"), "Sent.") as server:
+        triage = sdk_team(sdk_model(server, "responses", log))
+
+        @input_guardrail(run_in_parallel=False)
+        async def screen(context, agent, text):
+            judge = Agent("judge", instructions="Is it abuse?", model=triage.model)
+            await Runner.run(judge, text, run_config=RunConfig(tracing_disabled=True))
+            return GuardrailFunctionOutput(None, False)
+
+        triage.input_guardrails = [screen]
+        run_sdk(triage, QUESTION.partition(" and was")[0], Policy.load(file).model_input_filter)
+    check = ["check", str(log), "--mode", "as-recorded", "--policy", str(file), "--strict"]
+    assert main(check) == 0
+    out = capsys.readouterr().out
+    assert "leaks passed" in out
+    assert "a guardrail or the like receives a card number, which triage must not see" in out
+    assert CARD not in out
+    assert compare(log, "sdk-handoff", policy=Policy.load(file)).columns[0].leaks == "unchecked"
+    file.write_text("agents: {'*': {must_not_see: [{field: lookup.dob}, {kind: iban}]}}")
+    assert main(check) == 1
+    out = capsys.readouterr().out
+    assert "leaks not checked" in out
+    assert ("iban matched nothing" in out, "dob matched nothing" in out) == (True, False)
