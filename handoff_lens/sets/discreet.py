@@ -5,7 +5,7 @@ from dataclasses import replace
 from ..analysis.expectations import Expectations
 from ..analysis.findings import Finding
 from ..analysis.findings.facts import PERSONAL_DATA
-from ..policy.masking import masked_text
+from ..policy.masking import masked_result, masked_text
 from ..text.words import quote
 
 
@@ -18,10 +18,19 @@ def discreet(finding: Finding, expectations: Expectations) -> Finding:
         why = "which it must not see" if finding.kind == "leak" else "and no rule forbids it"
         where = "" if finding.message else " It is in the tool schemas."
         return replace(finding, text=what, detail=f"{finding.agent} receives {what}, {why}.{where}")
-    text = _masked(finding.text, expectations)
+    text = _masked(_without_fields(finding.text, expectations), expectations)
     # The quotation is cut short, which could leave most of a value that no rule then finds.
     detail = finding.detail.replace(quote(finding.text), quote(text))
     return replace(finding, text=text, detail=_masked(detail, expectations))
+
+
+def _without_fields(text: str, expectations: Expectations) -> str:
+    """A finding may quote a whole result, where a short value stands beside its key."""
+    tools = dict.fromkeys(tool for tool, output in expectations.results if output == text)
+    for agent in expectations.timeline.scenario.agents:
+        for tool in tools:
+            text = masked_result(tool, text, expectations.secrets(agent.name))
+    return text
 
 
 def _masked(text: str, expectations: Expectations) -> str:

@@ -2,9 +2,12 @@ import pytest
 from agents import Agent, GuardrailFunctionOutput, RunConfig, Runner, input_guardrail
 
 from handoff_lens import InputError, compare
+from handoff_lens.analysis.findings import Finding
 from handoff_lens.cli import main
 from handoff_lens.importers import dump_scenario, read_scenario
 from handoff_lens.policy import Policy
+from handoff_lens.sets.discreet import discreet
+from handoff_lens.text.words import quote
 from handoff_lens.views import who_saw
 from handoff_lens.views.board import board
 from tests.loopback import Loopback
@@ -111,3 +114,12 @@ def test_an_app_that_masks_for_every_agent_passes_and_its_guardrail_is_named(tmp
     out = capsys.readouterr().out
     assert "leaks not checked" in out
     assert ("iban matched nothing" in out, "dob matched nothing" in out) == (True, False)
+
+
+def test_a_result_that_the_gate_quotes_loses_its_short_secrets_too():
+    expectations = column(RECORD.replace("RULE", "{field: lookup.age}"), "sdk-tool").expectations
+    output = expectations.results[0][1]
+    finding = Finding("duplicate", "faq", output, f"faq gets {quote(output)} twice.", "d1.1", 1)
+    told = discreet(finding, expectations)
+    assert '"age":"[age]"' in told.text
+    assert "42" not in told.detail
