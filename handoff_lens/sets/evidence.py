@@ -117,33 +117,39 @@ def _used(
 def _add_copied(
     evidence: Evidence, expectations: Expectations, moment: Moment, calls: list[Event]
 ) -> None:
-    for tool, path, value in _copied(expectations, moment, calls):
-        pair = moment.visit.agent, tool
-        evidence.used.setdefault(pair, Counter())[path] = 1
-        if not _is_in_the_words(value, moment, expectations):
-            evidence.vital.setdefault(pair, Counter())[path] = 1
-
-
-def _copied(
-    expectations: Expectations, moment: Moment, calls: list[Event]
-) -> Iterator[tuple[str, Path, Needle]]:
-    """The fields of others' results whose whole value a reply repeats, such as `CA` or a name.
+    """Count the fields of others' results whose whole value a reply repeats, such as `CA`.
 
     That is too weak a sign to fail a mode on, and so no need. It is reason enough to keep a field.
     """
     own = (action.call for action in moment.actions if action.call)
     passed = {value.lower() for call in own for _, value in argument_values(call.args)}
     words = Haystack(moment.words.text if moment.words and not moment.is_relay else "")
-    for event in calls if passed or words.text else ():
-        if event.call is None or event.index >= moment.start:
-            break
-        if event.visit.agent == moment.visit.agent:
+    if not passed and not words.text:
+        return
+    for tool, path, value in _others_values(expectations, moment, calls):
+        pair, needle = (moment.visit.agent, tool), expectations.tracer.needle(value)
+        is_passed = value.lower() in passed and not _is_anywhere(value)
+        if not is_passed and not (len(value) in _QUOTED_LENGTHS and needle.is_in(words)):
             continue
-        for path, values in expectations.fields(event.call.output).values.items():
-            for value in map(expectations.tracer.needle, filter(None, values)):
-                is_quoted = len(value.text) in _QUOTED_LENGTHS and value.is_in(words)
-                if is_quoted or value.text.lower() in passed:
-                    yield event.call.call, path, value
+        evidence.used.setdefault(pair, Counter())[path] = 1
+        # An answer may say "available" without having read it.
+        is_plain_word = not is_passed and value.isalpha() and value.islower()
+        if not is_plain_word and not _is_in_the_words(needle, moment, expectations):
+            evidence.vital.setdefault(pair, Counter())[path] = 1
+
+
+def _is_anywhere(value: str) -> bool:
+    """Some field of almost any result holds a 0 or a no."""
+    return len(value) == 1 or value.lower() in ("yes", "no")
+
+
+def _others_values(
+    expectations: Expectations, moment: Moment, calls: list[Event]
+) -> Iterator[tuple[str, Path, str]]:
+    for event in calls:
+        if event.call and event.index < moment.start and event.visit.agent != moment.visit.agent:
+            for path, values in expectations.fields(event.call.output).values.items():
+                yield from ((event.call.call, path, value) for value in values if value)
 
 
 def _is_in_the_words(needle: Needle, moment: Moment, expectations: Expectations) -> bool:

@@ -80,6 +80,29 @@ def test_a_fit_keeps_short_values_and_names_that_were_copied_and_stars_keys_that
     assert draft(evidence).policy.rules_for("claims").tools["contract"].fields == kept
 
 
+CHANCE = """
+agents: [{name: desk}, {name: claims}]
+turns:
+- user: I dented my car.
+  steps:
+  - call: contract
+    result: {excess: 50, penalties: 0, rental: "no", status: open, handler: Priya}
+  - delegate: claims
+    steps:
+    - {call: report, args: {excess: 50, injured: 0, towed: "no"}}
+    - {say: Your claim is open and Priya will call you.}
+"""
+
+
+def test_a_fit_drops_what_matched_by_chance_and_more_of_it_after_many_calls():
+    evidence = evidence_of(compare(read_scenario(CHANCE), "sdk-tool").expectations)
+    kept = draft(evidence).policy.rules_for("claims").tools["contract"].fields
+    assert kept == ["excess", "status", "handler"]
+    evidence.inherited["claims", "contract"] = 100
+    kept = draft(evidence).policy.rules_for("claims").tools["contract"].fields
+    assert kept == ["excess", "handler"]
+
+
 def test_a_fit_has_no_rule_for_a_tool_that_ran_after_the_agents_last_request(tmp_path):
     log = tmp_path / "calls.jsonl"
     with Loopback(calls("transfer_to_shipping"), calls("book"), "Booked.") as server:
