@@ -122,4 +122,7 @@ def bill_in(response: object) -> Bill:
 
 def _count(record: object, *keys: str) -> int | None:
     value = pick(record, *keys)
+    # A store that has only one kind of number gives 100 back as 100.0.
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
     return value if isinstance(value, int) and 0 <= value < 10**12 else None

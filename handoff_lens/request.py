@@ -66,6 +66,11 @@ class Request:
             tools += inner if isinstance(inner, list) else [tool]
         return [dialects.flat_tool(tool) for tool in tools if isinstance(tool, dict)]
 
+    @property
+    def is_partial(self) -> bool:
+        """Whether the provider's server adds history, so that the model reads more than this."""
+        return dialects.is_held_on_server(self.body)
+
     def parts(self) -> Iterator[Part]:
         for message in self.messages:
             yield from message.parts

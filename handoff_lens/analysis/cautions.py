@@ -29,11 +29,22 @@ def cautions(
             f"{best.mode.title} loses an image, and no check can see inside one. "
             "If the agent needs it, choose a mode that keeps it."
         )
-    yield from dict.fromkeys(each for column in columns for each in secrets_in_asides(column))
-    yield from filter(None, map(bill_gap, columns))
+    yield from dict.fromkeys(each for column in columns for each in about_the_log(column))
 
 
-def secrets_in_asides(column: Column) -> Iterator[str]:
+def about_the_log(column: Column) -> Iterator[str]:
+    """What the checks and the counts cannot show of recorded requests."""
+    if column.partial:
+        yield (
+            "The provider's server holds this app's history, and its requests have only what is "
+            "new. What the rest loses or leaks is not checked, and its tokens are not counted."
+        )
+    yield from _secrets_in_asides(column)
+    if gap := bill_gap(column):
+        yield gap
+
+
+def _secrets_in_asides(column: Column) -> Iterator[str]:
     """This is no leak, since a guardrail may be there for the very purpose of reading a secret."""
     expectations, contents = column.expectations, Contents()
     kinds = dict.fromkeys(

@@ -99,11 +99,28 @@ class Column:
     @cached_property
     def _asides(self) -> list[tuple[Exchange, Usage]]:
         """Calls that are no part of the conversation, and are paid for all the same."""
+        return self._with_usage(self.run.asides)
+
+    def _with_usage(self, exchanges: tuple[Exchange, ...]) -> list[tuple[Exchange, Usage]]:
         count, output = self._counter.count, self._counter.output_tokens
         return [
             (each, Usage(count(each.request).total, output(each.reply, each.request)))
-            for each in self.run.asides
+            for each in exchanges
         ]
+
+    @cached_property
+    def _lasting_asides(self) -> list[tuple[Exchange, Usage]]:
+        """Rewiring does not save a log's guardrail its calls, although no replay makes them."""
+        recorded = self.expectations.recorded
+        if recorded is None or self.mode.is_recorded:
+            return self._asides
+        return self._with_usage(recorded.asides)
+
+    @property
+    def fair_tokens(self) -> int:
+        """Input and output, counted so that columns can be ranked by it."""
+        usages = (*self.usage.values(), *(usage for _, usage in self._lasting_asides))
+        return sum(usage.input + usage.output for usage in usages)
 
     @cached_property
     def usage(self) -> dict[str, Usage]:
@@ -138,8 +155,11 @@ class Column:
         if self.of_kind("missing"):
             return "failed"
         visits = self.timeline.visits
-        ran = any(n.moment.key in self.tokens for v in visits for n in self.expectations.needs(v))
+        needs = [need for visit in visits for need in self.expectations.needs(visit)]
+        ran = any(need.moment.key in self.tokens for need in needs)
         is_whole = not self.run.error and not self.of_kind("depends-on-query")
+        # With no finding, a need is lacking only where the server may hold it.
+        is_whole = is_whole and not (self.partial and any(map(self.lacks, needs)))
         return "passed" if ran and is_whole else "unchecked"
 
     @property
@@ -150,7 +170,13 @@ class Column:
         ran = any(map(self.expectations.held, agents))
         # A replay of such a log has only the labels to pass on, which tests nothing.
         ran = ran or (self.mode.is_recorded and any(map(self.expectations.was_masked, agents)))
-        return "passed" if ran and not self.run.error else "unchecked"
+        guarded = (self.expectations.secrets(agent).rules for agent in self.partial.values())
+        return "passed" if ran and not self.run.error and not any(guarded) else "unchecked"
+
+    @cached_property
+    def partial(self) -> dict[str, str]:
+        """The requests whose history is on the provider's server, each with its agent."""
+        return {each.moment: each.agent for each in self.run.exchanges if each.request.is_partial}
 
     @property
     def state(self) -> State:
@@ -204,7 +230,10 @@ class Column:
 
     def estimate(self, price: Price, settings: Settings, *, caching: bool = False) -> float:
         """Dollars by our own count and on the compared models, which is fair to every column."""
-        asides = sum(served_price(e.request.model, price).cost(usage) for e, usage in self._asides)
+        asides = sum(
+            served_price(exchange.request.model, price).cost(usage)
+            for exchange, usage in self._lasting_asides
+        )
         return asides + sum(
             price_for(settings.model_of(exchange.agent), price).cost(self._estimate(key, caching))
             for key, exchange in self.run.by_moment.items()

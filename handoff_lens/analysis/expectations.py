@@ -178,7 +178,7 @@ class Expectations:
     def _find_uses(self, moment: Moment) -> list[Need]:
         uses = self.tracer.uses(moment)
         sent = self.recorded.by_moment.get(moment.key) if self.recorded else None
-        if sent is None:
+        if sent is None or sent.request.is_partial:
             return uses
         return [use for use in uses if self._contents.holds(use.needle, sent.request)]
 

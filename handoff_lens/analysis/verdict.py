@@ -73,7 +73,7 @@ class Judge:
 
     def _expense(self, column: Column, *, caching: bool = False) -> tuple[float, int]:
         """By default without caching, since that depends on traffic that one run cannot show."""
-        tokens = column.input_tokens + column.output_tokens
+        tokens = column.fair_tokens
         if self.price is None:
             return tokens, tokens
         return round(column.estimate(self.price, self.settings, caching=caching), 9), tokens
@@ -104,6 +104,8 @@ class Judge:
                 else "merely the cheapest mode here that runs"
             )
             start = "Nothing was checked for missing facts, because none is marked as needed"
+            if best.partial:
+                start = "Missing facts could not be checked"
             return f"{start}: {title} is {what}{leaks}.{unchecked}"
         if best.mode.is_recorded:
             advice = "Keep your wiring and add the policy" if best.mode.policy else KEEP

@@ -13,7 +13,7 @@ from propcache import cached_property
 from ..analysis.column import Column
 from ..analysis.prices import Price, Usage
 from ..analysis.tokens import count_tokens
-from ..dialects import is_anthropic, is_held_on_server
+from ..dialects import is_anthropic
 from ..policy.transcript import parsed
 from ..request import Api, Json, Part, Request
 from .endpoint import OPENAI, Endpoint
@@ -105,7 +105,7 @@ def _sorted(arguments: str) -> str:
 def _unfit(request: Request) -> str:
     if is_anthropic(request.body):
         return "The recorded request is in Anthropic's format, not OpenAI's."
-    if is_held_on_server(request.body):
+    if request.is_partial:
         return "The recorded request continues a conversation that its provider keeps."
     if any(tool.get("type", "function") not in ("function", "custom") for tool in request.tools):
         return "The recorded request has a hosted tool, which the provider would really run."

@@ -1,6 +1,7 @@
 """Reads a policy's text, and says on which line a mistake stands."""
 
 import json
+import re
 from collections.abc import Iterator
 from itertools import count
 from typing import Any
@@ -15,6 +16,7 @@ MOST_BYTES = 1_000_000
 _MOST_VALUES = 50_000
 _MOST_LEVELS = 12
 _SHOWN_MISTAKES = 5
+_NO_REMARK = re.compile(r"[ \t]+#\w*\d")
 _PLAIN_WORDS = {
     "missing": "this key is required.",
     "model_type": "expected keys and values.",
@@ -49,7 +51,9 @@ def read_document(source: str | bytes) -> tuple[Any, Any]:
         raise PolicyError(_yaml_mistake(error)) from None
     if tree is None:
         raise PolicyError("the policy is empty.")
-    return _plain(tree, count(), 0), tree
+    data = _plain(tree, count(), 0)
+    _refuse_cut_texts(tree)
+    return data, tree
 
 
 def mistakes(error: ValidationError, tree: Any) -> str:
@@ -67,6 +71,20 @@ def mistakes(error: ValidationError, tree: Any) -> str:
         lines.append(f"{where} (line {line}): {words}" if line else f"{where}: {words}")
     more = error.error_count() - len(lines)
     return "\n".join([*lines, f"and {more} more."] if more else lines)
+
+
+def _refuse_cut_texts(node: Any) -> None:
+    """YAML reads `Order #7731` as `Order`, which would leave the number unprotected."""
+    if node.id != "scalar":
+        for child in node.value:
+            _refuse_cut_texts(child[1] if node.id == "mapping" else child)
+        return
+    end = node.end_mark
+    if not node.style and _NO_REMARK.match(end.buffer, end.pointer):
+        raise PolicyError(
+            f"line {end.line + 1}: YAML takes a # after a space to begin a comment. Put quotes "
+            "around a text that has one, or a space after the # of a comment."
+        )
 
 
 def _line_of(node: Any, place: Place) -> int | None:
@@ -101,6 +119,8 @@ def _read_json(text: str) -> Any:
 def _yaml_mistake(error: Any) -> str:
     mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", "") or error
     words = f"not valid YAML: {str(problem).splitlines()[0]}."
+    if mark and "\xa0" in (mark.buffer or ""):
+        words += " The file has a no-break space: use plain ones."
     if mark and "alias" in str(getattr(error, "context", "")):
         words += ' Write "*" in quotes.'
     return f"line {mark.line + 1}: {words}" if mark else words

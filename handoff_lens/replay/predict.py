@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from ..dialects import is_held_on_server
 from ..modes import Framework
 from ..policy import Policy, PolicyError
 from ..policy.applying import apply_rules, is_transfer, plain_name
@@ -52,7 +51,7 @@ def _body(
     rules: Rules, exchange: Exchange, framework: Framework | None, supervisor: str | None
 ) -> Json:
     request = exchange.request
-    if is_held_on_server(request.body):
+    if request.is_partial:
         raise PolicyError(HELD_ON_SERVER)
     given = [message.raw for message in request.messages]
     kept = apply_rules(rules, exchange.agent, given, _tool_names(request)).kept

@@ -42,6 +42,12 @@ def doubts_about(plan: Plan, examined: Collection[Examined]) -> Iterator[str]:
             "such as a guardrail's. A replayed mode's tokens and month lack them. The change and "
             "the advice count them in every mode."
         )
+    partial = sum(each.is_partial for each in examined)
+    if partial and any(mode.is_recorded for mode in plan.modes):
+        yield (
+            f"In {counted(partial, 'conversation')}, the provider's server holds the history. "
+            "As recorded has only what was new, so the rest is neither checked nor counted."
+        )
     models = sorted({model for each in examined for model in each.models})
     if unlisted := [model for model in models if not tariff_of([model], plan.price)]:
         yield f"There is no price for {shortlist(unlisted)}, so modes are ranked by their tokens."

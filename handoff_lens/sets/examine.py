@@ -17,10 +17,10 @@ from ..comparison import run_of
 from ..errors import InputError
 from ..importers import Imported
 from ..importers.doubts import doubts_in
-from ..modes import RECORDED, Framework, Mode
+from ..modes import Framework, Mode
 from ..policy import Policy
 from ..request import Api
-from ..run import Run, settings_for
+from ..run import settings_for
 from ..timeline import Timeline
 from .split import Split, tools_taken, with_splits
 
@@ -66,6 +66,8 @@ class Examined:
     doubts: tuple[str, ...] = ()
     """The import's notes that bear on the totals."""
     has_asides: bool = False
+    is_partial: bool = False
+    """Whether the provider's server holds history that the recorded requests lack."""
     split_tools: frozenset[str] = frozenset()
     """The tools that the agent of a split calls."""
 
@@ -76,13 +78,9 @@ def examine(task: Task) -> Examined:
     settings = settings_for(imported.scenario, plan.model, plan.api)
     price = tariff_of(settings.all_models, plan.price)
     outcomes, runs, counter = {}, {}, TokenCounter()
-    # Rewiring does not save a guardrail's calls, although no replay makes them.
-    asides, unsaved = imported.recorded.asides if imported.recorded else (), 0.0
-    if asides and price:
-        alone = Run(RECORDED.id, (), passes_query=False, asides=asides)
-        unsaved = Column(expectations, RECORDED, alone, counter).estimate(price, settings)
+    recorded = imported.recorded
     for mode in plan.modes:
-        if mode.is_recorded and imported.recorded is None:
+        if mode.is_recorded and recorded is None:
             raise _not_recorded(mode, plan)
         if mode.id in task.runs:
             run = pickle.loads(zlib.decompress(task.runs[mode.id]))
@@ -91,8 +89,6 @@ def examine(task: Task) -> Examined:
             if task.keep_runs and not (mode.is_recorded or mode.policy):
                 runs[mode.id] = zlib.compress(pickle.dumps(run), 1)
         outcome = Column(expectations, mode, run, counter).outcome(price, settings)
-        if outcome.estimate is not None and not mode.is_recorded:
-            outcome = replace(outcome, estimate=outcome.estimate + unsaved)
         outcomes[mode.id] = replace(outcome, findings=_causes(outcome.findings, expectations))
     delegations = len(expectations.timeline.delegations)
     met = rules_met(expectations) if plan.policy else frozenset()
@@ -103,8 +99,9 @@ def examine(task: Task) -> Examined:
         met,
         runs,
         doubts_in(imported.notes),
-        bool(asides),
-        tools_taken(imported.scenario, plan.splits),
+        has_asides=bool(recorded and recorded.asides),
+        is_partial=bool(recorded and any(each.request.is_partial for each in recorded.exchanges)),
+        split_tools=tools_taken(imported.scenario, plan.splits),
     )
 
 

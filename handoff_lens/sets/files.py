@@ -59,7 +59,11 @@ class Damage:
 
 def conversations_in(sources: Sequence[str], index: int | None = None) -> Iterator[Listed]:
     """A file that cannot be read counts as one conversation, whose `load` says why."""
-    for name, path in [found for source in sources for found in _files(source)]:
+    # A file may be named both by itself and by its folder.
+    files: dict[Path | None, tuple[str, Path | None]] = {}
+    for name, path in (found for source in sources for found in _files(source)):
+        files.setdefault(path.resolve() if path else None, (name, path))
+    for name, path in files.values():
         yield from _conversations(name, path, index)
 
 

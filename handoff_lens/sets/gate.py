@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 
-from ..analysis.cautions import bill_gap, secrets_in_asides
+from ..analysis.cautions import about_the_log
 from ..analysis.column import Column, State
 from ..analysis.coverage import Key, idle_rules, named, rules_met
 from ..analysis.expectations import Expectations
@@ -81,9 +81,8 @@ def check_all(
             continue
         gate.results += [_result(listed.name, column, budget) for column in comparison.columns]
         gate.idle += [f"{listed.name}: {line}" for line in _idle_in(comparison.expectations)]
-        gate.cautions += [f"{listed.name}: {g}" for g in map(bill_gap, comparison.columns) if g]
-        asides = (each for column in comparison.columns for each in secrets_in_asides(column))
-        gate.cautions += [f"{listed.name}: {each}" for each in dict.fromkeys(asides)]
+        doubts = (each for column in comparison.columns for each in about_the_log(column))
+        gate.cautions += [f"{listed.name}: {each}" for each in dict.fromkeys(doubts)]
         met |= rules_met(comparison.expectations)
     gate.unreadable += damage.unreadable
     gate.cautions += damage.warnings

@@ -58,6 +58,7 @@ class _Lane:
         self.column = column
         self.marks = marks
         self.pieces = pieces
+        self.is_partial = moment.key in column.partial
         missing = {finding.text for finding in column.of_kind("missing")}
         self.lost: dict[int, list[str]] = defaultdict(list)
         for need in column.expectations.needs(moment):
@@ -70,7 +71,7 @@ class _Lane:
         self.transcripts = list(zip(*ends, strict=True))
 
     def is_blank(self, row: Row) -> bool:
-        return not self.cells.get(row) and not self._lost_in(row)
+        return not (self.cells.get(row) or self._lost_in(row) or self.is_partial)
 
     def cell(self, row: Row, expected: bool) -> Html:
         pieces = self.cells.get(row, [])
@@ -89,6 +90,8 @@ class _Lane:
         event = self.column.timeline.events[row.event]
         if not happened(event, self.column.run):
             return div("hl-gap", span("", "never ran"))
+        if self.is_partial:
+            return div("hl-gap", span("", "left to the server"))
         if lost := self._lost_in(row):
             return div("hl-gap hl-loses", span("", f"not passed, so {_is_lost(lost)}"))
         return div("hl-gap", span("", self._passed_on(event) or "not passed"))

@@ -15,11 +15,13 @@ from .report import drawn, page
 
 _STATE_COLORS = {"passed": "#179c77", "failed": "#cf4d4a", "unchecked": "#b4bcc9"}
 _MOST_UNREADABLE = 200
+_MOST_WARNINGS = 12
 
 
 def advice_line(totals: Totals, advice: Advice) -> Html:
     return join(
-        headline(advice.tone, advice.sentence, advice.lead), map(caution, totals.warnings[:3])
+        headline(advice.tone, advice.sentence, advice.lead),
+        map(caution, totals.warnings[:_MOST_WARNINGS]),
     )
 
 

@@ -24,6 +24,7 @@ _NAMES = {
     "foreign-tool": "foreign tool",
     "image": "image lost",
 }
+_ON_THE_SERVER = "The provider's server holds the rest of this request's history."
 
 
 def chip(tone: str, words: str, title: str = "") -> Html:
@@ -76,6 +77,8 @@ def _facts(column: Column, moment: Moment) -> Iterator[Html]:
     elif open_:
         words = f"depends on the query, which must hold {_texts(open_)}"
         yield span("hl-chip hl-plain hl-wraps", words, title=words)
+    elif any(need.moment.key in column.partial and column.lacks(need) for need in needs):
+        yield chip("plain", "facts not checked", _ON_THE_SERVER)
     elif needs and all(need.moment.key in column.tokens for need in needs):
         noun = "inferred fact" if any(need.inferred for need in needs) else "fact"
         words = f"{len(needs):,} of {counted(len(needs), noun)}"
@@ -89,7 +92,9 @@ def _leaks(column: Column, moment: Moment) -> Iterator[Html]:
     if seen := column.exposed(moment.key):
         yield chip("bad", f"sees {_first(seen)}", f"Must not see: {shortlist(seen, 20)}")
         return
-    if expectations.held(agent):
+    if moment.key in column.partial:
+        yield chip("plain", "leaks not checked", _ON_THE_SERVER)
+    elif expectations.held(agent) or (column.mode.is_recorded and expectations.was_masked(agent)):
         yield chip("good", "no leak", "No forbidden text is in this request.")
     elif expectations.secrets(agent).rules:
         yield chip("plain", "nothing to leak", "The conversation holds no forbidden text.")

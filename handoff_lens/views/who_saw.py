@@ -35,6 +35,8 @@ class Stake:
             if (self.needle.text, self.moments[0]) in open_:
                 return 0, "on the query"
             got = column.holds(self.moments[0], self.needle, schemas=False)
+            if not got and self.moments[0] in column.partial:
+                return 0, "not checked"
             return (1, "✓ got") if got else (-1, "✕ lost")
         if any((f.agent, f.text) == (self.agent, self.needle.text) for f in column.of_kind("leak")):
             return -1, "✕ saw"
@@ -45,6 +47,8 @@ class Stake:
             for f in column.of_kind("leak")
             if f.agent == self.agent
         )
+        if not saw and self.agent in column.partial.values():
+            return 0, "not checked"
         return (-1, "✕ saw") if saw else (1, "✓ safe")
 
 

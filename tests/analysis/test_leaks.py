@@ -1,5 +1,5 @@
 import pytest
-from agents import Agent, GuardrailFunctionOutput, RunConfig, Runner, input_guardrail
+from agents import Agent, GuardrailFunctionOutput, RunConfig, Runner, handoff, input_guardrail
 
 from handoff_lens import InputError, compare
 from handoff_lens.analysis.findings import Finding
@@ -123,3 +123,35 @@ def test_a_result_that_the_gate_quotes_loses_its_short_secrets_too():
     told = discreet(finding, expectations)
     assert '"age":"[age]"' in told.text
     assert "42" not in told.detail
+
+
+def test_history_that_the_server_holds_is_neither_passed_nor_failed(tmp_path, capsys):
+    log, policy = tmp_path / "calls.jsonl", tmp_path / "policy.yaml"
+    policy.write_text("agents: {shipping: {must_not_see: [{kind: card}]}}")
+    with Loopback(calls("lookup"), calls("transfer_to_shipping"), "7731 is on its way.") as server:
+        team = sdk_team(sdk_model(server, "responses", log))
+        run_sdk(team, QUESTION, None, auto_previous_response_id=True)
+    comparison = compare(log, "as-recorded,sdk-handoff", policy=Policy.load(policy))
+    recorded, replayed = comparison.columns
+    assert (recorded.facts, recorded.leaks, recorded.blocking) == ("unchecked", "unchecked", [])
+    assert (replayed.facts, replayed.leaks) == ("passed", "failed")
+    assert not comparison.verdict.is_earned
+    assert "could not be checked" in comparison.verdict.sentence
+    assert {stake.outcome(recorded)[0] for stake in who_saw.stakes(comparison)} == {0}
+    alone = compare(log, "as-recorded", policy=Policy.load(policy))
+    shown = visible_text(board(alone, recorded.run.exchanges[-1].moment, "aligned"))
+    assert "left to the server" in shown
+    assert "✓" not in shown
+    options = [str(log), "--policy", str(policy)]
+    assert main(["check", *options, "--mode", "as-recorded", "--strict"]) == 1
+    assert "server holds" in capsys.readouterr().out
+    main(["audit", *options, "--modes", "as-recorded"])
+    assert "server holds" in capsys.readouterr().out
+
+
+def test_a_handoff_with_a_name_of_its_own_is_no_foreign_tool(tmp_path):
+    with Loopback(calls("escalate"), "Sent.") as server:
+        triage = sdk_team(sdk_model(server, "chat", tmp_path / "calls.jsonl"))
+        triage.handoffs = [handoff(triage.handoffs[0], tool_name_override="escalate")]
+        run_sdk(triage, "Send it again.", None)
+    assert compare(tmp_path / "calls.jsonl", "as-recorded").columns[0].findings == []

@@ -194,3 +194,9 @@ def test_a_reply_that_was_cut_off_gets_a_note():
     choice = {"message": says("Half an ans"), "finish_reason": None}
     line = {"request": {"messages": [user(QUESTION)]}, "response": {"choices": [choice]}}
     assert any("cut off" in note for note in read(lines([line])).notes)
+
+
+def test_a_bill_that_was_stored_as_decimals_is_read():
+    usage = {"prompt_tokens": 100.0, "completion_tokens": 7.0}
+    got = imported([{**CALLS[0], "response": {**CALLS[0]["response"], "usage": usage}}])
+    assert got.recorded.exchanges[0].billed_tokens == 100

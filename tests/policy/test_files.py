@@ -96,3 +96,11 @@ def test_a_file_that_cannot_be_read_is_refused_by_name(tmp_path, saved, words):
 def test_a_forbidden_text_stays_as_it_was_typed():
     policy = Policy.parse("agents: {a: {must_not_see: [no, 007, 1.50, 2024-05-01]}}")
     assert policy.rules_for("a").must_not_see == ["no", "007", "1.50", "2024-05-01"]
+
+
+def test_a_text_that_a_comment_would_cut_short_is_refused():
+    start = "agents:\n  faq:\n    must_not_see:\n    - "
+    with pytest.raises(PolicyError, match=r"line 4: .* Put quotes"):
+        Policy.parse(f"{start}Order #7731")
+    for line in ("Order # 3 reasons", "Order #why", "'Order' #7731"):
+        assert Policy.parse(start + line).rules_for("faq").must_not_see == ["Order"]

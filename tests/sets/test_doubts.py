@@ -5,7 +5,9 @@ import json
 
 import pytest
 
+from handoff_lens import compare
 from handoff_lens.cli import main
+from handoff_lens.sets.files import conversations_in
 from tests.importers.samples import CALLS, exchange, lines, says, user
 
 
@@ -52,12 +54,20 @@ def test_a_first_conversation_that_failed_does_not_cost_the_recorded_column(audi
     assert "a call that was answered" in result["unreadable_conversations"][0]["error"]
 
 
-def test_no_mode_saves_the_calls_of_a_guardrail(audited):
+def test_no_mode_saves_the_calls_of_a_guardrail(audited, tmp_path):
     guard = {**chat("Jo")[0], **exchange("Be strict. " * 200, [user("I am Jo.")], says("Fine"))}
     log = [{**guard, "aside": True}, *chat("Jo")]
     result, warnings = audited(log, "--modes", "as-recorded,sdk-handoff")
     assert result["modes"][1]["against_baseline"] == pytest.approx(0, abs=0.01)
     assert "calls that no replay makes" in warnings
+    both = compare(tmp_path / "calls.jsonl", "as-recorded,sdk-handoff")
+    recorded, replayed = (each.estimate(both.price, both.settings) for each in both.columns)
+    assert replayed == pytest.approx(recorded, rel=0.01)
+
+
+def test_a_file_that_is_named_twice_counts_once(tmp_path):
+    (tmp_path / "calls.jsonl").write_text(lines(chat("Jo")))
+    assert len(list(conversations_in([str(tmp_path), str(tmp_path / "calls.jsonl")]))) == 1
 
 
 def test_a_model_without_a_price_is_named(audited):

@@ -29,6 +29,8 @@ _ON_ARRIVAL = (
     form.foreign_tools,
     form.images,
 )
+# These find that something is absent, which a request with history on the server cannot show.
+_NEED_IT_WHOLE = (facts.missing, facts.forgotten, facts.unseen_calls, form.unpaired, form.images)
 
 
 def findings_of(
@@ -40,6 +42,8 @@ def findings_of(
         seen = Seen(run, mode, exchange, expectations, contents)
         arrives = seen.moment.arrival is seen.moment
         for check in (*_ALWAYS, *_ON_ARRIVAL) if arrives else _ALWAYS:
+            if check in _NEED_IT_WHOLE and exchange.request.is_partial:
+                continue
             for finding in check(seen):
                 first.setdefault(_identity(finding, seen), finding)
     found = [*_failures(run, expectations), *first.values()]

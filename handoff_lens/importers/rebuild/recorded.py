@@ -22,8 +22,10 @@ def recorded_run(scenario: Scenario, stints: list[Stint], notes: Notes) -> Run |
     timeline, reader = Timeline(scenario), RequestReader()
     exchanges: dict[Moment, Exchange] = {}
     asides: list[Exchange | None] = []
+    renamed: set[str] = set()
     for stint, visit in zip(stints, timeline.holders, strict=True):
         for moment, reply in _place(stint, visit):
+            renamed.update(call.name for call in reply.calls if call.target)
             asides += [_exchange(moment, r, r.sent, reader, notes) for r in reply.asides if r.sent]
             if reply.sent and moment in exchanges:
                 notes.add(REPLIED_TWICE)
@@ -32,7 +34,7 @@ def recorded_run(scenario: Scenario, stints: list[Stint], notes: Notes) -> Run |
                 exchanges[moment] = exchange
     ordered = tuple(exchanges[moment] for moment in sorted(exchanges, key=lambda m: m.start))
     passes_query = any(not visit.query_derived for visit in timeline.visits)
-    transfers = _transfers(ordered, scenario)
+    transfers = _transfers(ordered, scenario) | renamed
     billed = tuple(filter(None, asides))
     return Run(MODE, ordered, passes_query, None, transfers, billed) if ordered else None
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from ....dialects import is_held_on_server
 from ....request import Message, Request
 from ..caveats import image_caveats, uncounted
 from .blocks import is_thinking, readable_text
@@ -18,7 +17,7 @@ def request_caveats(request: Request, model: Claude) -> Iterator[str]:
         yield f"{request.model} has no rules of its own, so its nearest relative's are used."
     if model.is_newer:
         yield "No bills from Claude 4.7 on were measured, so Anthropic's 30% is added to text."
-    if is_held_on_server(request.body):
+    if request.is_partial:
         yield "History held on the server is not counted."
     tools = tools_of(request)
     if request.body.get("mcp_servers") or not all(map(has_schema, tools)):
