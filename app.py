@@ -6,7 +6,6 @@ import streamlit as st
 
 from components import (
     findings,
-    frame,
     inputs,
     live,
     moments,
@@ -25,7 +24,7 @@ from handoff_lens.views.board import board
 from handoff_lens.views.labels import heading
 from handoff_lens.views.markup import tag
 
-frame.begin("Compare")
+shell.begin("Compare")
 selected = selection.current()
 toolbar = pickers.toolbar(selected)
 with toolbar:

@@ -48,13 +48,9 @@ def starts(browser: Browser) -> Iterator[Result]:
 
 
 def clicks(browser: Browser) -> Iterator[Result]:
-    with _bare() as address:
-        page = _open(browser, address, "h2")
-        button = page.get_by_role("button", name="Click")
-        bare = median(_click(page, button, "h2", f"Clicks: {n + 1}") for n in range(_CLICKS))
-        page.close()
-    with serve() as address:
-        page = _open(browser, address, ".hl-board")
+    with _bare() as bare_address, serve() as address:
+        bare_page, page = _open(browser, bare_address, "h2"), _open(browser, address, ".hl-board")
+        button = bare_page.get_by_role("button", name="Click")
         pill, link = page.locator(".st-key-stop button").nth, page.get_by_role("link").filter
         view = page.locator(".st-key-view button").nth
         home = "page, to Compare", link(has_text="Compare"), ".hl-board", "shipping"
@@ -68,12 +64,19 @@ def clicks(browser: Browser) -> Iterator[Result]:
             ("page, to Whole run", link(has_text="Whole run"), ".hl-table", ""),
             home,
         ]
-        # The first round is left out: it loads and replays what the others reuse.
-        timed = [(step[0], _click(page, *step[1:])) for step in trip * (_CLICKS + 1)][len(trip) :]
+        # A first round loads and replays what the others reuse.
+        for step in trip:
+            _click(page, *step[1:])
+        # The two apps take turns, since the machine's speed drifts.
+        timed, bare = [], []
+        for number, step in enumerate(trip * _CLICKS, 1):
+            timed.append((step[0], _click(page, *step[1:])))
+            bare.append(_click(bare_page, button, "h2", f"Clicks: {number}"))
         for name in dict(timed):
             taken = median(ms for each, ms in timed if each == name)
-            yield Result(f"switching {name}", taken, bare, "ms", 2)
+            yield Result(f"switching {name}", taken, median(bare), "ms", 2)
         page.close()
+        bare_page.close()
 
 
 def during_an_audit(browser: Browser) -> Iterator[Result]:

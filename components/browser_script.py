@@ -12,7 +12,16 @@ import streamlit as st
 from . import saved_work, visitor
 
 # In the order in which they are to hear of an event.
-_ONCE_A_TAB = ("history", "second_clicks", "waiting", "keyboard", "lists", "slides", "reconnecting")
+_ONCE_A_TAB = (
+    "history",
+    "second_clicks",
+    "waiting",
+    "keyboard",
+    "lists",
+    "slides",
+    "dimming",
+    "reconnecting",
+)
 
 
 def run() -> None:

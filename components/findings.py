@@ -5,7 +5,7 @@ import streamlit as st
 from handoff_lens.comparison import Comparison
 from handoff_lens.policy.kinds import KINDS
 from handoff_lens.policy.secrets import Secret
-from handoff_lens.text.words import counted
+from handoff_lens.text.words import counted, listed, shortlist
 from handoff_lens.views.findings import Shared, finding_line, shared_findings, verdict
 
 from . import fitting, inputs, policies, shell, text, url
@@ -39,14 +39,30 @@ def show_list(source: Source, comparison: Comparison) -> None:
         text.section("What goes wrong, over the whole conversation")
         _lines(source, comparison, blocking, "blocking")
     if personal := [each for each in shared if each.finding.kind == "personal-data"]:
-        text.section("Personal data that reaches a sub-agent")
-        _lines(source, comparison, personal, "personal")
+        agents = shortlist(each.finding.agent for each in personal)
+        kinds = listed(list(dict.fromkeys(each.finding.about for each in personal)))
+        title = f"**Personal data** reaches {text.literal(agents)}: {kinds}"
+        # Where nothing blocks, this is the next thing to mend, and so it starts open.
+        name = "personal-folded" if blocking else "personal"
+        _folded(title, source, comparison, personal, name, expanded=not blocking)
     if advisory := [each for each in shared[len(blocking) :] if each not in personal]:
         title = f"{counted(len(advisory), 'advisory finding')}: worth knowing, but blocking no mode"
-        expander = st.expander(title, key="advisory", on_change="rerun")
-        if expander.open:
-            with expander:
-                _lines(source, comparison, advisory, "advisory")
+        _folded(title, source, comparison, advisory, "advisory")
+
+
+def _folded(
+    title: str,
+    source: Source,
+    comparison: Comparison,
+    findings: list[Shared],
+    name: str,
+    *,
+    expanded: bool = False,
+) -> None:
+    expander = st.expander(title, expanded, key=name, on_change="rerun")
+    if expander.open:
+        with expander:
+            _lines(source, comparison, findings, name)
 
 
 def _rank_all(selection: Selection) -> None:

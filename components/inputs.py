@@ -69,13 +69,12 @@ def change_url(values: Mapping[str, str | None]) -> None:
 
 
 @contextmanager
-def menu(label: str, key: str) -> Iterator[None]:
-    """A popover for fields. A closed one takes in no value, so `show` replaces its widgets."""
+def in_a_menu() -> Iterator[None]:
+    """For a popover's fields. A closed one takes in no value, so `show` replaces its widgets."""
     ledger = _ledger()
     ledger.in_menu = True
     try:
-        with st.popover(label, key=key):
-            yield
+        yield
     finally:
         ledger.in_menu = False
 

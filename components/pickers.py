@@ -1,5 +1,7 @@
 """The toolbar: which conversation, which modes, which model."""
 
+from functools import partial
+
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
@@ -9,7 +11,7 @@ from handoff_lens.modes import FRAMEWORKS, Framework, Mode
 from handoff_lens.run import DEFAULT_MODEL, Settings, settings_for
 from handoff_lens.text.words import counted, listed
 
-from . import inputs, intake, library, text, url
+from . import inputs, intake, library, menus, text, url
 from .conversation import Conversation
 from .selection import (
     ANY_FRAMEWORK,
@@ -41,18 +43,18 @@ def toolbar(selection: Selection) -> DeltaGenerator:
     with bar:
         pick_conversation(selection.conversation)
         pick_framework(selection.framework)
-        with inputs.menu(counted(len(selection.modes), "mode"), key="modes-menu"):
-            _pick_modes(selection)
+        modes = counted(len(selection.modes), "mode")
+        menus.add(modes, partial(_pick_modes, selection), key="modes-menu")
         settings = selection.settings
         model = (
             f"{settings.model} +{len(settings.all_models) - 1}"
             if settings.models
             else settings.model
         )
-        with inputs.menu(text.literal(f"{model} · {APIS[settings.api]}"), key="model-menu"):
-            _pick_settings(settings, settings_for(selection.conversation.scenario))
-        with st.popover("Upload", icon=":material/upload:"):
-            intake.uploader()
+        own = settings_for(selection.conversation.scenario)
+        label = text.literal(f"{model} · {APIS[settings.api]}")
+        menus.add(label, partial(_pick_settings, settings, own), key="model-menu")
+        menus.add("Upload", intake.uploader, icon=":material/upload:")
     intake.notes(selection.conversation)
     return bar
 

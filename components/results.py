@@ -15,7 +15,7 @@ from handoff_lens.replay.store import load_run, save_run
 from handoff_lens.run import Run
 from handoff_lens.views.markup import Html
 
-from . import text
+from . import menus, text
 from .selection import Selection
 
 # In the unit of `Run.size`, which is roughly bytes.
@@ -48,6 +48,7 @@ def comparison_of(
     for mode in modes:
         column = _column(selection, mode)
         if column is None:
+            menus.fill()
             watch(0)
             if preview and columns:
                 done.html(preview(so_far()))

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from functools import partial
 from urllib.parse import urlencode
 
 import streamlit as st
@@ -9,7 +10,7 @@ import streamlit as st
 from handoff_lens.comparison import Comparison
 from handoff_lens.views.ranking import ranking_csv
 
-from . import link_limits
+from . import link_limits, menus
 from .conversation import Conversation
 from .file_names import file_name
 from .selection import monthly_runs
@@ -19,7 +20,11 @@ Files = dict[str, tuple[str, Callable[[], str | bytes]]]
 
 
 def menu(conversation: Conversation, comparison: Comparison) -> None:
-    with st.popover("Share", icon=":material/share:"), st.container(width=420, gap="xsmall"):
+    menus.add("Share", partial(_contents, conversation, comparison), icon=":material/share:")
+
+
+def _contents(conversation: Conversation, comparison: Comparison) -> None:
+    with st.container(width=420, gap="xsmall"):
         st.markdown("**Link**")
         query = urlencode(link_limits.marked(st.query_params.to_dict(), conversation), safe=",")
         st.code(f"{st.context.url or ''}?{query}".removesuffix("?"), None, wrap_lines=True)

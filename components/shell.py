@@ -1,6 +1,7 @@
 """What every page starts and ends with."""
 
 import time
+from functools import cache
 from pathlib import Path
 
 import streamlit as st
@@ -11,10 +12,11 @@ from handoff_lens.views.findings import caution
 from handoff_lens.views.footer import footer
 from handoff_lens.views.markup import div, stylesheet
 
-from . import keeping, link_limits, safety_net, text, undo
+from . import browser_script, inputs, keeping, link_limits, menus, safety_net, text, undo
 
 _ONE_PAGE_ONLY = ("open", "step", "mode", "set_modes")
 _SENDING_SECONDS = 0.15
+_STYLES = Path(__file__).with_name("styles")
 _TAGLINE = "When one AI agent delegates to another, what history goes along?"
 # Links and not `st.navigation`, with which a deep link into a fresh server skips `app.py`.
 PAGES = {
@@ -28,8 +30,11 @@ PAGES = {
 
 
 def begin(title: str) -> None:
+    """Start a page. What the visitor just did is carried out before anything is drawn."""
+    inputs.catch_up(title)
     safety_net.install(_header_after_an_error)
     st.session_state["page"] = title
+    menus.forget()
     with _header(title):
         # Here, and not before the links, since it may have to read the disk.
         warning = link_limits.warning(title)
@@ -37,8 +42,17 @@ def begin(title: str) -> None:
         st.html(div("hl hl-tagline", words))
     # Always drawn, since a change in what comes before a menu would close it.
     with st.container(key="notices", gap="xsmall"):
+        # After the links, so that a browser that has the receipt has this run's links too.
+        with st.container(key="unseen"):
+            inputs.receipt()
+            browser_script.run()
         keeping.disk_notice()
         undo.notice()
+
+
+def style(name: str) -> None:
+    """Add a sheet that only this page needs."""
+    st.html(_STYLES / f"{name}.css")
 
 
 def link(page: str, label: str, **selections: str) -> None:
@@ -56,6 +70,7 @@ def send_so_far() -> None:
     What is sent right behind it is drawn in the same frame, and charts and long lists are slow.
     """
     time.sleep(_SENDING_SECONDS)
+    menus.fill()
 
 
 def chart(figure: object) -> None:
@@ -68,9 +83,7 @@ def end(comparison: Comparison) -> None:
 
 def _header(title: str) -> DeltaGenerator:
     st.set_page_config(f"{title} · Handoff Lens", page_icon="🔍", layout="wide")
-    st.html(stylesheet())
-    st.html(Path(__file__).with_name("app.css"))
-    st.html(Path(__file__).with_name("work.css"))
+    st.html(_shared_styles())
     bar = st.container(key="nav", horizontal=True, vertical_alignment="center", wrap=False)
     with bar:
         st.html(div("hl hl-brand", "Handoff Lens"), width="content")
@@ -78,6 +91,12 @@ def _header(title: str) -> DeltaGenerator:
             label = f":primary[**{name}**]" if name == title else name
             st.page_link(path, label=label, query_params=_carried())
     return bar
+
+
+@cache
+def _shared_styles() -> str:
+    own = "".join((_STYLES / f"{name}.css").read_text("utf-8") for name in ("app", "work"))
+    return f"{stylesheet()}<style>{own}</style>"
 
 
 def _header_after_an_error() -> None:

@@ -10,8 +10,8 @@ from handoff_lens.views.markup import Content, div, tag
 def literal(text: str) -> str:
     """Markdown that shows exactly `text`.
 
-    Backslashes do not stop Streamlit's rewriting, but a code span does. `app.css` then draws it
-    as ordinary words.
+    Backslashes do not stop Streamlit's rewriting, but a code span does. `styles/app.css` then
+    draws it as ordinary words.
     """
     fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
     # This one prefix is rewritten even inside code, so an invisible joiner breaks it up.

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from components import frame, inputs, intake, text, url
+from components import inputs, intake, shell, text, url
 from components.across import choice, jobs, outcome, toolbar
 from handoff_lens.sets.audit import sample_of, why_it_failed
 from handoff_lens.sets.totals import totals_of
@@ -13,7 +13,7 @@ GENERATED = (
     "SDK with a scripted model. Upload a log to audit your own."
 )
 
-frame.begin("Across conversations")
+shell.begin("Across conversations")
 intake.follow_up(stay=True)
 chosen = choice.current()
 places = sample_of(len(chosen.conversations), int(url.number("sample", 1, 10**9) or 0) or None)

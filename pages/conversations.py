@@ -5,7 +5,6 @@ import streamlit as st
 from components import (
     drafts,
     editor,
-    frame,
     gallery,
     inputs,
     intake,
@@ -42,7 +41,8 @@ def new_button(label: str) -> None:
     st.button(label, "once-new", icon=":material/add:", on_click=inputs.click(start_one))
 
 
-frame.begin("Conversations")
+shell.begin("Conversations")
+shell.style("conversations")
 intake.follow_up(in_gallery=True)
 if problem := st.session_state.pop("new-problem", None):
     text.error(problem)

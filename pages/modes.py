@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from components import frame, guide, text, url
+from components import guide, shell, text, url
 from handoff_lens.modes import FRAMEWORKS, MODES
 from handoff_lens.views.guide import key
 from handoff_lens.views.markup import tag
@@ -12,7 +12,8 @@ INTRO = (
     "Open one for its traps and its code."
 )
 
-frame.begin("Modes")
+shell.begin("Modes")
+shell.style("modes")
 with st.container(key="guide", gap="xsmall"):
     text.show(tag("h2", "", "Which mode should you use?"), tag("p", "", INTRO), key())
     for framework in FRAMEWORKS:

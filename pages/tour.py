@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from components import frame, inputs, pickers, results, selection, shell, text, url
+from components import inputs, pickers, results, selection, shell, text, url
 from handoff_lens.views.labels import delegation_moment
 from handoff_lens.views.tour import STEPS, Tour, steps_of
 
-frame.begin("Tour")
+shell.begin("Tour")
 selected = selection.current()
 steps = steps_of(selected.conversation.timeline)
 step = url.read("step", steps[0], steps)

@@ -3,7 +3,6 @@
 import streamlit as st
 
 from components import (
-    frame,
     pickers,
     results,
     selection,
@@ -20,7 +19,7 @@ from handoff_lens.views.ranking import ranking
 
 SCOPES = {"all": "Rank all modes", "picked": "Only those picked"}
 
-frame.begin("Whole run")
+shell.begin("Whole run")
 selected = selection.current()
 scope = selected.scope
 toolbar = pickers.toolbar(selected)

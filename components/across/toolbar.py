@@ -35,7 +35,8 @@ def toolbar(choice: Choice, places: Sequence[int]) -> DeltaGenerator:
             ),
         )
         pickers.pick_framework(choice.plan.framework)
-        with inputs.menu(counted(len(choice.plan.modes), "mode"), key="set-modes-menu"):
+        modes = counted(len(choice.plan.modes), "mode")
+        with st.popover(modes, key="set-modes-menu"), inputs.in_a_menu():
             _pick_modes(choice)
         with st.popover("Policy", key="set-policy-menu"), st.container(width=380):
             _policy(choice, places)
@@ -48,7 +49,8 @@ def toolbar(choice: Choice, places: Sequence[int]) -> DeltaGenerator:
         with st.popover("Upload", icon=":material/upload:"):
             intake.uploader()
         st.space("stretch")
-        with inputs.menu(f"{selection.monthly_runs():,} a month", key="set-rule-menu"):
+        month = f"{selection.monthly_runs():,} a month"
+        with st.popover(month, key="set-rule-menu"), inputs.in_a_menu():
             pickers.pick_runs()
             st.number_input(
                 "May lose a fact, in %",

@@ -17,8 +17,10 @@ Content = str | Iterable[str]
 
 def tag(name: str, classes: str = "", *content: Content, **attributes: str) -> Html:
     """An element. An underscore in an attribute's name is a hyphen."""
-    given = {"class": classes, **attributes}
-    written = "".join(f' {k.replace("_", "-")}="{_escape(v)}"' for k, v in given.items() if v)
+    written = f' class="{_escape(classes)}"' if classes else ""
+    for key, value in attributes.items():
+        if value:
+            written += f' {key.replace("_", "-")}="{_escape(value)}"'
     closing = "" if name == "img" else f"</{name}>"
     return Html(f"<{name}{written}>{join(*content)}{closing}")
 
@@ -44,8 +46,11 @@ def table(head: list[str], rows: Iterable[Sequence[str]], numeric: Container[int
 
 
 def join(*content: Content) -> Html:
-    flat = (text for item in content for text in ([item] if isinstance(item, str) else item))
-    return Html("".join(text if isinstance(text, Html) else _escape(text) for text in flat))
+    texts: list[str] = []
+    for item in content:
+        for text in (item,) if isinstance(item, str) else item:
+            texts.append(text if isinstance(text, Html) else _escape(text))
+    return Html("".join(texts))
 
 
 @cache
