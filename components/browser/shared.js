@@ -6,3 +6,7 @@ const swallow = (event) => {
   event.stopImmediatePropagation();
 };
 const scrollToTop = () => one('[data-testid="stMain"]')?.scrollTo(0, 0);
+const app = one('[data-testid="stApp"]');
+const isRunning = () => app.dataset.testScriptState !== "notRunning";
+const whenARunStartsOrEnds = (listener) =>
+  new MutationObserver(listener).observe(app, { attributeFilter: ["data-test-script-state"] });

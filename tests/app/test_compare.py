@@ -1,4 +1,5 @@
 import pytest
+import streamlit as st
 
 from components import results
 from handoff_lens.locations import fixture_paths
@@ -103,3 +104,10 @@ def test_share_says_what_the_files_hold_and_what_a_link_cannot_carry(visit):
     assert not app.warning
     upload(app, BLENDER)
     assert "A link cannot carry your upload" in app.warning[0].value
+
+
+def test_the_menus_are_filled_before_a_replay_begins(visit, monkeypatch):
+    monkeypatch.setattr("components.results.replay", lambda *_: st.stop())
+    app = visit(model="a-model-of-no-other-test")
+    assert not titles_of(app)
+    assert app.checkbox(key="mode-sdk-handoff").value

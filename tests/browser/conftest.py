@@ -16,17 +16,22 @@ def pytest_collection_modifyitems(items):
             item.add_marker(pytest.mark.flaky(reruns=1))
 
 
-# Not for the whole session: Playwright keeps an event loop running, which async tests cannot share.
-@pytest.fixture(scope="module")
-def browser():
+@pytest.fixture(scope="session")
+def has_chromium():
     if not find_chromium():
         skip_outside_ci("chromium is not on PATH")
+
+
+# Not for the whole session: Playwright keeps an event loop running, which async tests cannot share.
+@pytest.fixture(scope="module")
+def browser(has_chromium):
     with chromium() as running:
         yield running
 
 
-@pytest.fixture(scope="module")
-def server(browser):
+# Shared, so that the frameworks are loaded and each example is replayed only once.
+@pytest.fixture(scope="session")
+def server(has_chromium):
     with serve() as address:
         yield address
 

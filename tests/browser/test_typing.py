@@ -3,9 +3,12 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.acting import button, lag, query, rest
+from scripts.browser import settle
+from tests.browser.acting import button, choose, lag, query, rest
 
 TEXTS = ["Project Heron ", "402 Mill Lane", "in", "9 Long Acre"]
+DIMMED = """[...document.querySelectorAll(".stElementContainer")]
+  .filter((each) => getComputedStyle(each).opacity !== "1").length"""
 
 
 @pytest.mark.parametrize(
@@ -85,3 +88,11 @@ def test_a_download_holds_the_modes_that_were_picked_just_before(open_page):
     with page.expect_download() as download:
         button(page, "CSV").click()
     assert len(download.value.path().read_text().splitlines()) == 1 + 4
+
+
+def test_what_is_out_of_date_is_dimmed_until_a_replay_has_ended(open_page):
+    page = open_page("/?modes=sdk-tool,graph-tool&model=not-replayed-yet", wait_for=".hl-board")
+    choose(page, "Conversation", "Long house move")
+    page.wait_for_function(f"{DIMMED} > 0")
+    settle(page, "text=What crew received")
+    assert page.evaluate(DIMMED) == 0
