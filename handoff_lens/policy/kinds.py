@@ -45,7 +45,7 @@ _API_KEY = re.compile(
     re.ASCII,
 )
 _KEY_STARTS = ("sk-", "_", "glpat-", "xox", "AIza", "AKIA", "ASIA", "eyJ")
-_GAP = r"(?:[ _-]?(?:number|num|no|nr))?(?: is)?[\"'\s:=#]{1,6}"
+_GAP = r"(?:[ _-]?(?:numbers?|num|no|nr))?(?: is)?[\"'\s:=#]{1,6}"
 # A key that says that a number is something else, whatever its shape.
 _OTHER_KEY = re.compile(
     r"(?:order|product|item|sku|tracking|invoice|serial|ticket)(?:[ _-]?ids?)?" + _GAP + r"\[?\"?$",
@@ -76,7 +76,9 @@ def _stands_alone(text: str, start: int, end: int) -> bool:
 
 def _labelled(labels: str, value: str) -> Finder:
     """Finds a value that has no shape of its own by the key or the words before it."""
-    pattern = re.compile(f"(?<![a-z])(?:{labels}){_GAP}({value})", re.IGNORECASE | re.ASCII)
+    opening = rf"""(?<![a-z])(?:{labels})(?:{_GAP}(?P<list>\[\s*["']?)?|-)"""
+    pattern = re.compile(f"{opening}(?P<value>{value})", re.IGNORECASE | re.ASCII)
+    next_in_list = re.compile(rf"""["']?,\s*["']?(?P<value>{value})""", re.ASCII)
     clues = [re.split(r"\W", label)[0] for label in labels.split("|")]
 
     def find(text: str) -> Iterator[Span]:
@@ -89,13 +91,19 @@ def _labelled(labels: str, value: str) -> Finder:
                 # The capital of homePhone starts a word too.
                 begins = at if text[at].isupper() else max(at - 1, 0)
                 if found := pattern.search(text[begins : at + 300]):
-                    yield begins + found.start(1), begins + found.end(1)
+                    end = begins + found.end("value")
+                    yield begins + found.start("value"), end
+                    while found["list"] and (item := next_in_list.match(text, end)):
+                        yield item.span("value")
+                        end = item.end()
                 at = lower.find(clue, at + 1)
 
     return find
 
 
-_PHONE_LABEL = _labelled("phone|tel|telephone|mobile|cell|fax", r"\+?\(?\d(?:[ .()-]{0,2}\d){6,14}")
+_PHONE_LABEL = _labelled(
+    "phone[s]?|tel|telephone|mobile|cell|fax", r"\+?\(?\d(?:[ .()-]{0,2}\d){6,14}"
+)
 _SSN_LABEL = _labelled("ssn|social[ _-]?security", r"\d{3}[.-]?\d\d[.-]?\d{4}(?!\d)")
 _KEY_LABEL = _labelled(
     "api[ _-]?key|secret[ _-]?key|access[ _-]?key|access[ _-]?token|bearer",

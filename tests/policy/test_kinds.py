@@ -116,3 +116,19 @@ def test_real_airline_conversations_hold_only_email_addresses(shared_data):
     found = [(hit.rule.kind, t[hit.start : hit.end]) for t in texts for hit in EVERY_KIND.find(t)]
     assert {kind for kind, _ in found} == {"email"}
     assert len(found) == sum(text.count("@") for text in texts)
+
+
+@pytest.mark.parametrize(
+    ("kind", "text", "values"),
+    [
+        ("phone", '{"phones": ["2025550143", "2025550177"]}', ["2025550143", "2025550177"]),
+        ("phone", '{"phone_numbers": [2025550143], "ids": [2025550177]}', ["2025550143"]),
+        ("phone", "phone: 2025550143, 2025550177 is the order", ["2025550143"]),
+        ("ssn", "SSN-219-09-9999", ["219-09-9999"]),
+    ],
+)
+def test_a_label_covers_its_whole_list_and_may_end_in_a_hyphen(kind, text, values):
+    assert [text[start:end] for start, end in dict.fromkeys(KINDS[kind].find(text))] == values
+    masked = masked_text(text, EVERY_KIND)
+    assert masked.count(f"[{kind}]") == len(values)
+    assert not text.startswith("{") or json.loads(masked)
