@@ -59,7 +59,7 @@ if side:
         policy_panel.panel(selected, comparison, moment.visit.agent)
 shell.send_so_far()
 with main, st.container(key="findings"):
-    findings.show_list(selected.conversation.source, comparison)
+    findings.show_list(selected, comparison)
 live.panel(comparison, moment)
 text.section("Input tokens over the whole run, by agent")
 shell.chart(charts.tokens_by_agent(comparison))

@@ -18,6 +18,7 @@ _ONCE_A_TAB = (
     "waiting",
     "keyboard",
     "lists",
+    "text_lists",
     "slides",
     "dimming",
     "reconnecting",

@@ -3,13 +3,13 @@
 import streamlit as st
 
 from handoff_lens.comparison import Comparison
+from handoff_lens.modes.mode import WITH_POLICY
 from handoff_lens.policy.kinds import KINDS
 from handoff_lens.policy.secrets import Secret
 from handoff_lens.text.words import counted, listed, shortlist
 from handoff_lens.views.findings import Shared, finding_line, shared_findings, verdict
 
-from . import fitting, inputs, policies, shell, text, url
-from .conversation import Source
+from . import fitting, inputs, pickers, policies, shell, text, url
 from .selection import Selection
 
 # Each button is a widget, and hundreds of them would slow every click.
@@ -32,37 +32,32 @@ def show_verdict(selection: Selection, comparison: Comparison) -> None:
         fitting.fit_for_me(selection)
 
 
-def show_list(source: Source, comparison: Comparison) -> None:
+def show_list(selection: Selection, comparison: Comparison) -> None:
     shared = shared_findings(comparison)
     blocking = [each for each in shared if each.finding.blocking]
     if blocking:
         text.section("What goes wrong, over the whole conversation")
-        _lines(source, comparison, blocking, "blocking")
+        _lines(selection, comparison, blocking, "blocking")
     if personal := [each for each in shared if each.finding.kind == "personal-data"]:
         agents = shortlist(each.finding.agent for each in personal)
         kinds = listed(list(dict.fromkeys(each.finding.about for each in personal)))
         title = f"**Personal data** reaches {text.literal(agents)}: {kinds}"
         # Where nothing blocks, this is the next thing to mend, and so it starts open.
-        name = "personal-folded" if blocking else "personal"
-        _folded(title, source, comparison, personal, name, expanded=not blocking)
+        name = f"personal-{selection.conversation.id}"
+        st.session_state.setdefault(name, not blocking)
+        _folded(title, selection, comparison, personal, name)
     if advisory := [each for each in shared[len(blocking) :] if each not in personal]:
         title = f"{counted(len(advisory), 'advisory finding')}: worth knowing, but blocking no mode"
-        _folded(title, source, comparison, advisory, "advisory")
+        _folded(title, selection, comparison, advisory, "advisory")
 
 
 def _folded(
-    title: str,
-    source: Source,
-    comparison: Comparison,
-    findings: list[Shared],
-    name: str,
-    *,
-    expanded: bool = False,
+    title: str, selection: Selection, comparison: Comparison, findings: list[Shared], name: str
 ) -> None:
-    expander = st.expander(title, expanded, key=name, on_change="rerun")
+    expander = st.expander(title, key=name, on_change="rerun")
     if expander.open:
         with expander:
-            _lines(source, comparison, findings, name)
+            _lines(selection, comparison, findings, name)
 
 
 def _rank_all(selection: Selection) -> None:
@@ -71,7 +66,7 @@ def _rank_all(selection: Selection) -> None:
         shell.go("Whole run", rank="all")
 
 
-def _lines(source: Source, comparison: Comparison, findings: list[Shared], name: str) -> None:
+def _lines(selection: Selection, comparison: Comparison, findings: list[Shared], name: str) -> None:
     for index, shared in enumerate(findings[:_MOST_BUTTONS]):
         with st.container(
             key=f"once-{name}-{index}", horizontal=True, vertical_alignment="center", wrap=False
@@ -82,11 +77,11 @@ def _lines(source: Source, comparison: Comparison, findings: list[Shared], name:
                 kind = next(
                     kind for kind, each in KINDS.items() if each.one == shared.finding.about
                 )
-                rule = source, agent, Secret(kind=kind)
+                rule = selection, agent, Secret(kind=kind)
                 st.button(
                     "Forbid it",
                     f"forbid-{index}",
-                    on_click=inputs.click(policies.forbid, *rule),
+                    on_click=inputs.click(_forbid, *rule),
                     size="small",
                 )
             st.button(
@@ -97,3 +92,10 @@ def _lines(source: Source, comparison: Comparison, findings: list[Shared], name:
             )
     if rest := findings[_MOST_BUTTONS:]:
         text.show(finding_line(comparison, shared) for shared in rest)
+
+
+def _forbid(selection: Selection, agent: str, rule: Secret) -> None:
+    """The columns stay, though a policy has other default modes. One with the policy joins them."""
+    policies.forbid(selection.conversation.source, agent, rule)
+    ids = [*(mode.id for mode in selection.modes), fitting.base_of(selection).id + WITH_POLICY]
+    pickers.set_modes(list(dict.fromkeys(ids)))

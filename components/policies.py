@@ -37,7 +37,7 @@ def current(source: Source) -> Policy | None:
         _follow_link(source, linked)
     st.session_state["policy-source"] = source.id
     _write_link(source)
-    return _shown(source)
+    return shown(source)
 
 
 def checked(conversation: Conversation) -> tuple[Policy | None, Expectations]:
@@ -62,8 +62,8 @@ def checked(conversation: Conversation) -> tuple[Policy | None, Expectations]:
 
 
 def save(source: Source, policy: Policy | None) -> None:
-    if policy != _shown(source):
-        steps = [*_history(source), *dict.fromkeys([_kept(source), _shown(source)])]
+    if policy != shown(source):
+        steps = [*_history(source), *dict.fromkeys([_kept(source), shown(source)])]
         _keep(source, policy, steps[-_STEPS_BACK:])
 
 
@@ -75,12 +75,12 @@ def save_fit(source: Source, fit: Fit) -> None:
 def last_fit(source: Source) -> Fit | None:
     """The fit, for as long as the policy is still the one that it wrote."""
     fit = visitor.work().fits.get(source.id)
-    return fit if fit and fit.policy == _shown(source) else None
+    return fit if fit and fit.policy == shown(source) else None
 
 
 def change(source: Source, agent: str, **values: Any) -> None:
     """Set some of an agent's rules. A mistake is told in the panel, and changes nothing."""
-    policy = _shown(source) or Policy()
+    policy = shown(source) or Policy()
     key = policy.key_for(agent)
     data = policy.to_dict()
     rules = {**data["agents"].get(key, {}), **values}
@@ -93,7 +93,7 @@ def change(source: Source, agent: str, **values: Any) -> None:
 
 def latest(source: Source) -> Policy:
     """For callbacks, since two of them can run before the page does."""
-    return _shown(source) or Policy()
+    return shown(source) or Policy()
 
 
 def forbid(source: Source, agent: str, rule: Forbidden) -> None:
@@ -144,11 +144,11 @@ def _unpacked(packed: str) -> Policy | None:
 
 
 def is_in_the_link(source: Source) -> bool:
-    return _shown(source) == source.policy or bool(_link(source))
+    return shown(source) == source.policy or bool(_link(source))
 
 
 def _link(source: Source) -> str:
-    policy = _shown(source)
+    policy = shown(source)
     if not source.shipped or policy == source.policy:
         return ""
     return _packed(policy) if policy else _NO_POLICY
@@ -160,7 +160,8 @@ def _write_link(source: Source) -> None:
         url.write(policy=link or None)
 
 
-def _shown(source: Source) -> Policy | None:
+def shown(source: Source) -> Policy | None:
+    """The link's policy if this tab has followed one, or else the visitor's own."""
     return _linked().get(source.id, _kept(source))
 
 

@@ -18,5 +18,8 @@ def as_typed(rule: Forbidden) -> str:
 def from_typed(typed: str, known: Iterable[Forbidden]) -> object:
     """A rule as its file would hold it. One that is `known` stays what it was."""
     key, colon, value = typed.partition(": ")
-    rule = {key: value.strip()} if colon and key in ("kind", "field", "pattern") else typed
+    rule: object = {key: value.strip()} if colon and key in ("kind", "field", "pattern") else typed
+    if typed.strip().lower() in KINDS:
+        # Whoever types "email" means the addresses, and not the word.
+        rule = {"kind": typed.strip().lower()}
     return next((each for each in known if as_typed(each) == typed), rule)

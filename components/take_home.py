@@ -39,17 +39,20 @@ def buttons(selection: Selection) -> None:
 
 def file_controls(source: Source, loaded: Callable[[], None] = lambda: None) -> None:
     """`loaded` is called once a policy has been uploaded."""
-    download(source, "panel")
+    is_empty = policies.shown(source) is None
+    download(source, "panel", disabled=is_empty)
     st.file_uploader(
         "Load a policy",
         key="policy-upload",
         max_upload_size=1,
         on_change=inputs.click(_uploaded, source, loaded),
     )
-    st.button("Remove the policy", on_click=inputs.click(policies.save, source, None))
+    st.button(
+        "Remove the policy", disabled=is_empty, on_click=inputs.click(policies.save, source, None)
+    )
 
 
-def download(source: Source, where: str) -> None:
+def download(source: Source, where: str, *, disabled: bool = False) -> None:
     st.download_button(
         "Download policy.yaml",
         policy_yaml(policies.latest(source), policies.last_fit(source)),
@@ -58,6 +61,7 @@ def download(source: Source, where: str) -> None:
         key=f"policy-download-{where}",
         on_click="ignore",
         icon=":material/download:",
+        disabled=disabled,
     )
 
 

@@ -1,4 +1,4 @@
-"""Offers to undo a Reset or a Remove: in a notice at once, and later in the gallery."""
+"""Offers to undo a Reset or a Remove: in a notice at once, and later under Conversations."""
 
 from collections.abc import Collection
 
@@ -28,8 +28,12 @@ def notice() -> None:
         st.button("Dismiss", "undo-dismiss", type="tertiary", size="small", on_click=_dismiss)
 
 
-def recent() -> None:
-    if removals := visitor.work().removals:
+def recent(conversation_id: str = "") -> None:
+    """All that can be put back, or only what was taken from one conversation."""
+    removals = visitor.work().removals
+    if conversation_id:
+        removals = [r for r in removals if any(p.row.id == conversation_id for p in r.pieces)]
+    if removals:
         with st.expander(f"{counted(len(removals), 'change')} can be taken back", type="compact"):
             for removal in reversed(removals):
                 with st.container(horizontal=True, vertical_alignment="center", width=520):

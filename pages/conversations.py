@@ -14,6 +14,7 @@ from components import (
     selection,
     shell,
     text,
+    undo,
     url,
 )
 from components.file_names import file_name
@@ -83,6 +84,8 @@ with st.container(key="refusal-slot"):
             "Discard what was not saved",
             on_click=inputs.click(drafts.discard_refused, conversation),
         )
+with st.container(key="removals-slot"):
+    undo.recent(conversation.id)
 
 scenario = conversation.scenario
 text.show(tag("h2", "", scenario.title), tag("p", "hl-faint", scenario.description))

@@ -148,7 +148,7 @@ def _cause(choice: Choice, cause: Cause, number: int) -> None:
         if finding.kind == "personal-data":
             kind = next(kind for kind, each in KINDS.items() if each.one == finding.about)
             st.button(
-                "Hide it",
+                "Forbid it",
                 f"hide-{number}",
                 on_click=inputs.click(_hide, choice, finding.agent, Secret(kind=kind)),
                 size="small",

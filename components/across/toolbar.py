@@ -155,10 +155,12 @@ def _save_split() -> None:
 
 
 def _tools(choice: Choice) -> list[str]:
-    names = set()
+    """Those of the first agent, which is the one that is split."""
+    names: set[str] = set()
     for source, index in choice.origins[:: len(choice.origins) // _LOOKED_AT + 1]:
         with suppress(InputError):
             scenario = source.open(index).scenario
-            names |= {step.call for _, _, step in scenario.walk() if isinstance(step, Call)}
-            names.update(scenario.agents[0].tools)
+            first = scenario.agents[0]
+            steps = (step for _, agent, step in scenario.walk() if agent == first.name)
+            names.update(first.tools, (step.call for step in steps if isinstance(step, Call)))
     return sorted(names)

@@ -11,3 +11,8 @@ on("click", (event) => {
   const hasMoved = control && name !== first;
   if (event.detail > 1 && (hasMoved || event.target.closest('[class*="st-key-once-"]'))) swallow(event);
 });
+// Nor does it close the dialog that the first has opened.
+on("click", (event) => {
+  const isBeside = one('[data-testid="stDialog"]') && !event.target.closest('[role="dialog"]');
+  if (event.detail > 1 && isBeside) swallow(event);
+});

@@ -31,7 +31,10 @@ on("focusin", (event) => (saved = event.target.value));
 on("focusout", noteTyping);
 on("keydown", (event) => {
   const saves = event.ctrlKey || event.metaKey || event.target.matches("input");
-  if (event.key === "Enter" && saves) noteTyping(event);
+  if (event.key !== "Enter" || !saves) return;
+  const list = event.target.closest(".stMultiSelect");
+  if (list && event.target.value.trim()) noteEdit(list);
+  else noteTyping(event);
 });
 // A field is saved when it is left, which a reload does not do.
 on("beforeunload", (event) => {

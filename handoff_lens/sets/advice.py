@@ -18,7 +18,7 @@ class Advice:
     """`lead` is the advice in a few words, and `rest` the reason."""
 
     best: ModeTotal | None
-    tone: Literal["good", "plain", "bad"]
+    tone: Literal["good", "warn", "plain", "bad"]
     lead: str
     rest: str
     rule: str
@@ -72,7 +72,11 @@ def advise(totals: Totals, tolerance: float, runs: int) -> Advice:
             rule,
             True,
         )
-    return Advice(best, "good" if best.lost.of else "plain", _lead(best), rest, rule)
+    personal = _personal_data(totals, best)
+    rest = f"{rest} {personal}".rstrip()
+    if not best.lost.of:
+        return Advice(best, "plain", _lead(best), rest, rule)
+    return Advice(best, "warn" if personal else "good", _lead(best), rest, rule)
 
 
 def cause_words(cause: Cause) -> str:
@@ -122,6 +126,17 @@ def _today(totals: Totals) -> str:
     return f"{when} {cause_words(cause)} in {cause.modes[base.title]:,} of {among}."
 
 
+def _personal_data(totals: Totals, best: ModeTotal) -> str:
+    """It blocks no mode, but no tick is green over it."""
+    title = best.mode.title
+    causes = [c for c in totals.causes if c.example.kind == "personal-data" and title in c.modes]
+    if not causes:
+        return ""
+    cause = max(causes, key=lambda each: each.modes[title])
+    among = counted(totals.conversations, "conversation")
+    return f"But {cause_words(cause)} in {cause.modes[title]:,} of {among}, and no rule forbids it."
+
+
 def _result(totals: Totals, best: ModeTotal, runs: int) -> str:
     leaks = "nothing leaks" if best.leaked.of else "leaks were not checked"
     lost = (
@@ -136,5 +151,5 @@ def _result(totals: Totals, best: ModeTotal, runs: int) -> str:
         saved = monthly * (1 - best.expense / base.expense)
         amount = f"about {dollars(abs(saved))}{' (rough)' if totals.is_rough else ''} a month"
         parts.append(f"you save {amount}" if saved > 0 else f"it costs {amount} more")
-    how = "With the policy" if best.mode.policy else "With it"
-    return f"{how} {', '.join(parts[:-1])}, and {parts[-1]}."
+    words = f"{', '.join(parts[:-1])}, and {parts[-1]}."
+    return f"With the policy {words}" if best.mode.policy else words[0].upper() + words[1:]

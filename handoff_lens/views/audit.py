@@ -16,6 +16,8 @@ from .report import drawn, page
 _STATE_COLORS = {"passed": "#179c77", "failed": "#cf4d4a", "unchecked": "#b4bcc9"}
 _MOST_UNREADABLE = 200
 _MOST_WARNINGS = 12
+# About half the width of a label, as a share of the chart.
+_NEAR = 0.15
 
 
 def advice_line(totals: Totals, advice: Advice) -> Html:
@@ -60,22 +62,32 @@ def unreadable_list(totals: Totals, *, with_text: bool = True) -> Html:
 
 def cost_against_failures(totals: Totals, advice: Advice, runs: int) -> go.Figure:
     priced = all(each.cost is not None for each in totals.modes)
+    spots = {
+        each.mode.id: (
+            (each.monthly(runs) if priced else each.mean_tokens) or 0,
+            each.states["failed"] / each.conversations,
+        )
+        for each in totals.modes
+        if _is_charted(each)
+    }
+    labels = _labels(spots, {each.mode.id: literal(each.mode.title) for each in totals.modes})
     points = [
         go.Scatter(
-            x=[each.monthly(runs) if priced else each.mean_tokens],
-            y=[each.states["failed"] / each.conversations],
-            text=[literal(each.mode.title)],
+            x=[spots[each.mode.id][0]],
+            y=[spots[each.mode.id][1]],
+            text=[labels.get(each.mode.id, "")],
+            customdata=[literal(each.mode.title)],
             mode="markers+text",
             textposition="top center",
             cliponaxis=False,
             marker={
-                "color": _STATE_COLORS["passed"] if each is advice.best else each.mode.color,
+                "color": _STATE_COLORS["passed"] if _is_green(each, advice) else each.mode.color,
                 "size": 16,
             },
-            hovertemplate="%{text}<br>%{x:,.0f}, and %{y:.1%} fail<extra></extra>",
+            hovertemplate="%{customdata}<br>%{x:,.0f}, and %{y:.1%} fail<extra></extra>",
         )
         for each in totals.modes
-        if _is_charted(each)
+        if each.mode.id in spots
     ]
     xaxis = {
         "title": {"text": "a month" if priced else "mean tokens"},
@@ -128,7 +140,7 @@ def audit_report(totals: Totals, advice: Advice, runs: int, *, with_text: bool =
 
 def _row(totals: Totals, total: ModeTotal, advice: Advice, runs: int) -> list[str]:
     labels = (
-        [chip("needed", "recommended")] if total is advice.best and advice.tone == "good" else []
+        [chip("needed", "recommended")] if total is advice.best and advice.tone != "plain" else []
     )
     labels += [chip("plain", "today")] if total.mode.id == "as-recorded" else []
     depends = total.depends and not total.lost.count
@@ -169,3 +181,19 @@ def _rate(rate: Rate) -> Html:
 def _is_charted(total: ModeTotal) -> bool:
     """A mode that was not checked in full would stand at zero failures, which it has not earned."""
     return not total.depends and total.states["failed"] + total.states["passed"] > 0
+
+
+def _is_green(total: ModeTotal, advice: Advice) -> bool:
+    return total is advice.best and advice.tone == "good"
+
+
+def _labels(spots: dict[str, tuple[float, float]], titles: dict[str, str]) -> dict[str, str]:
+    """Points that stand close together share one label, with a line for each."""
+    xs, ys = [x for x, _ in spots.values()] or [0], [y for _, y in spots.values()] or [0]
+    near_x, near_y = _NEAR * (max(xs) - min(xs)), _NEAR / 3 * max(ys)
+    groups: dict[str, list[str]] = {}
+    for mode, (x, y) in spots.items():
+        beside = (other for other in groups if abs(spots[other][0] - x) <= near_x)
+        near = (other for other in beside if abs(spots[other][1] - y) <= near_y)
+        groups.setdefault(next(near, mode), []).append(titles[mode])
+    return {mode: "<br>".join(names) for mode, names in groups.items()}

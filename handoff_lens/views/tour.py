@@ -78,7 +78,9 @@ def _delegation(tour: Tour) -> Html:
     if visit.parent is None:
         lead = "Choose a handoff under Conversations to see what a second agent would be told."
         return _slide(f"{tour.agent} never passes work on", lead, div("hl-actor", tour.agent))
-    needs = [n.label for n in expectations.needs(tour.moment)]
+    needs = [
+        need.label + _meaning(expectations.source(need)) for need in expectations.needs(tour.moment)
+    ]
     secrets = [needle.text for needle in expectations.forbidden(visit.agent)]
     job = "The user's words, as the query" if visit.query_derived else "The job in short: the query"
     arrow = div("hl-arrow", div("", "What goes along?"), div("hl-arrow-line"))
@@ -120,6 +122,9 @@ def _lost_or_leaked(tour: Tour) -> Html:
     checked = all(column.facts == "passed" for column in columns)
     fine = f"No mode loses a checked fact{leaks}" if checked else "Not every mode could be checked"
     title = f"{broken} of {counted(len(columns), 'mode')} {'goes' if broken == 1 else 'go'} wrong"
+    careless = sum(bool(c.of_kind("personal-data")) and not c.blocking for c in columns)
+    if broken and careless:
+        title += f", and {careless} more {'sends' if careless == 1 else 'send'} personal data"
     lead = (
         "Hand over too little and facts are lost. Hand over too much and secrets leak. "
         "From here on, this is the whole conversation, with every handover in it."
@@ -149,7 +154,11 @@ def _cost(tour: Tour) -> Html:
 
 
 def _cost_row(tour: Tour, column: Column, most: float) -> Html:
-    note = "" if column.works else f"{'✕' if column.blocking else '?'} {trouble(column)}"
+    note = ""
+    if column.blocking:
+        note = f"✕ {_in_plain_words(column.blocking[0])}"
+    elif not column.works:
+        note = f"? {trouble(column)}"
     if column not in tour.complete:
         return _bar_row(column, note, div("hl-bar"), "unfinished")
     amount = tour.monthly(column)
@@ -159,12 +168,12 @@ def _cost_row(tour: Tour, column: Column, most: float) -> Html:
 
 def _recommendation(tour: Tour) -> Html:
     verdict = tour.ranked.verdict
-    best = verdict.best
+    best, sentence = verdict.best, _with_meanings(verdict.sentence, tour.ranked)
     if best is None:
         advice = [
             "On Compare, press Fit for me. It writes a policy that says what each agent sees."
         ]
-        return _slide("No mode works as it is", verdict.sentence, _tile("plain", "Next", advice))
+        return _slide("No mode works as it is", sentence, _tile("plain", "Next", advice))
     title = KEEP if best.mode.id == "as-recorded" else f"Use {best.mode.title}"
     amount, baseline = tour.monthly(best), tour.complete[0]
     figures = [(tour.amount(amount), "a month")]
@@ -172,7 +181,7 @@ def _recommendation(tour: Tour) -> Html:
         figures.append((change(amount, tour.monthly(baseline)), f"against {baseline.mode.title}"))
     return _slide(
         title if verdict.checked else "Mark what is needed before you choose",
-        verdict.sentence,
+        sentence,
         div(
             "hl-winner hl-good" if verdict.is_earned else "hl-winner hl-plain",
             div("", mode_name(best.mode), div("", f"Hands over {best.mode.gets}")),
@@ -217,12 +226,23 @@ def _outcome(column: Column) -> Html:
 
 
 def _in_plain_words(finding: Finding) -> str:
-    """A bare number means nothing to most people, so a lost one is named by its field."""
-    if finding.kind != "missing" or finding.about == "a stated need":
-        return fault(finding)
-    tool, _, field = finding.about.partition(".")
-    where = f"the {field.split('.')[-1].replace('_', ' ')} from {tool}" if field else f"from {tool}"
-    return f"{fault(finding)}, {where}"
+    return fault(finding) + (_meaning(finding.about) if finding.kind == "missing" else "")
+
+
+def _with_meanings(sentence: str, comparison: Comparison) -> str:
+    lost = {f.text: f.about for column in comparison.columns for f in column.of_kind("missing")}
+    for text, source in lost.items():
+        sentence = sentence.replace(quote(text, 40), quote(text, 40) + _meaning(source), 1)
+    return sentence
+
+
+def _meaning(source: str) -> str:
+    """What to say after a value, since a bare number means nothing to most people."""
+    if source == "a stated need":
+        return ""
+    tool, _, field = source.partition(".")
+    name = field.split(".")[-1].replace("_", " ")
+    return f", the {name} from {tool}" if field else f", from {tool}"
 
 
 def _slide(title: str, lead: str, *picture: str | list[Html]) -> Html:

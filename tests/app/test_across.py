@@ -1,5 +1,7 @@
+import json
+
 from handoff_lens.sets import example
-from tests.app.reading import click, text_of, titles_of, upload
+from tests.app.reading import click, html_of, text_of, titles_of, upload
 
 
 def finished(app):
@@ -30,8 +32,17 @@ def test_an_upload_is_audited_and_fitted(visit):
     app = visit("across", set_modes="as-recorded")
     upload(app, example.log_text(), "mine.jsonl")
     app.query_params["set_modes"] = "as-recorded"
-    assert "leaks were not checked" in finished(app.run())
-    click(app, "Hide it")
+    assert "Leaks were not checked" in finished(app.run())
+    assert "But faq sees an e-mail address in 47 of 72" in text_of(app)
+    assert "hl-sign hl-good" not in html_of(app)
+    click(app, "Forbid it")
     assert "With the policy nothing leaks" in finished(app)
     click(app, "Fit across the set")
     assert "which it had not seen" in finished(app)
+
+
+def test_points_that_coincide_share_one_label(visit):
+    app = visit("across", set_modes="as-recorded,sdk-handoff", sample="6")
+    finished(app)
+    points = json.loads(app.get("plotly_chart")[0].proto.spec)["data"]
+    assert [point["text"] for point in points] == [["As recorded<br>Full handoff"], [""]]

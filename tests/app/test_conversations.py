@@ -119,6 +119,10 @@ def test_a_yaml_draft_warns_once_a_form_has_changed_the_conversation(opened):
     field(opened, "Name").set_value("Front desk")
     click(opened, "Save agent")
     assert "has changed since you typed" in opened.warning[0].value
+    type_yaml(opened, BLENDER)
+    assert field(opened, "Name").value == "Front desk"
+    click(opened, "Apply it anyway")
+    assert (field(opened, "Name").value, list(opened.error)) == ("triage", [])
 
 
 def test_invalid_yaml_keeps_its_text_and_the_last_good_result(opened):
@@ -164,7 +168,7 @@ def test_each_new_conversation_is_its_own_though_an_earlier_one_was_renamed(visi
 
 def test_the_forms_set_what_is_forbidden_and_name_a_bad_rule(opened):
     rules = opened.multiselect(key="cracked-blender-agents-0-must_not_see")
-    rules.set_value(["kind: email"]).run()
+    rules.set_value(["email"]).run()
     assert "kind: email" in opened.text_area(key="yaml").value
     opened.multiselect(key=rules.key).set_value(["kind: email", "pattern: ("]).run()
     assert "Not saved" in opened.error[0].value

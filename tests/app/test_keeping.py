@@ -84,6 +84,24 @@ def test_refused_text_an_unsent_turn_and_undo_outlast_a_reload(visit, one_browse
     assert app.text_input(key="cracked-blender-title").value == "Cracked blender"
 
 
+def test_yaml_from_a_stale_tab_does_not_undo_another_tabs_edit(visit, one_browser):
+    stale, other = (visit("conversations", open="1") for _ in range(2))
+    other.text_input(key="cracked-blender-title").set_value("Mine").run()
+    box = stale.text_area(key="yaml")
+    box.set_value(box.value.replace("Friday", "Monday")).run()
+    assert "has changed since" in stale.error[0].value
+    assert stale.text_input(key="cracked-blender-title").value == "Mine"
+
+
+def test_a_reset_can_be_taken_back_from_the_editor_after_a_reload(visit, one_browser):
+    app = visit("conversations", open="1")
+    app.text_input(key="cracked-blender-title").set_value("Mine").run()
+    click(app, "Reset to the original")
+    app = visit("conversations", open="1")
+    click(app, "Put back")
+    assert app.text_input(key="cracked-blender-title").value == "Mine"
+
+
 def test_a_file_that_is_uploaded_again_comes_without_its_refused_text(visit):
     app = visit("conversations")
     upload(app, BLENDER)

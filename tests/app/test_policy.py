@@ -83,3 +83,11 @@ def test_the_tour_and_whole_run_name_the_same_mode(visit):
         visit("tour", conversation="meter-photo", modes="sdk-handoff", step="recommendation")
     )
     assert f"Use {titles_of(visit('whole_run', conversation='meter-photo'))[0]}" in told
+
+
+def test_forbidding_personal_data_keeps_the_columns(visit):
+    app = visit(conversation="meter-photo")
+    before = titles_of(app)
+    app.session_state["personal-meter-photo"] = True
+    click(app.run(), "Forbid it")
+    assert titles_of(app) == [*before, "Full handoff + policy"]

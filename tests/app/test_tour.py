@@ -93,3 +93,9 @@ def test_guesses_are_told_as_guesses():
     assert "The user&#x27;s words, as the query" in drawn["delegation"]
     assert "every inferred need" in drawn["problems"]
     assert "leaks nothing" not in drawn["problems"]
+
+
+@pytest.mark.parametrize("step", ["delegation", "cost"])
+def test_a_bare_number_is_named_on_every_slide_that_is_about_it(visit, step):
+    app = visit("tour", conversation="three-hop-repair", modes="sdk-tool", rank="picked", step=step)
+    assert "the key safe code from get_tenancy" in text_of(app)

@@ -154,3 +154,19 @@ def test_a_conversation_is_written_from_nothing_by_one_who_clicks_twice(open_pag
     assert delegation.needs == ["Leeds"]
     button(page, "Compare").click()
     expect(page.locator(".hl h2")).to_have_text("What depot received from assistant")
+
+
+def test_a_text_in_a_list_is_saved_when_the_field_is_left(open_page):
+    page = open_page("/conversations?open=1", wait_for=".hl-turn")
+    rules = page.get_by_role("combobox", name="Must not see")
+    rules.click()
+    page.keyboard.type("Heron")
+    page.keyboard.press("Tab")
+    page.keyboard.press("Space")
+    rest(page)
+    rules.click()
+    page.keyboard.type("Mill Lane")
+    # An open list hides the rest of the page from a search by role.
+    with page.expect_download() as download:
+        page.locator(".st-key-download button").click()
+    assert load_scenario(download.value.path()).agents[0].must_not_see == ["Heron", "Mill Lane"]

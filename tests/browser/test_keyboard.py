@@ -106,3 +106,15 @@ def test_nothing_is_squeezed_at_640_pixels(open_page, path, part):
     assert min(each.bounding_box()["width"] for each in page.locator(part).all()) > 200
     assert page.get_by_test_id("stMain").evaluate("e => e.scrollWidth == e.clientWidth")
     expect(page.get_by_role("link", name="Modes")).to_be_in_viewport(ratio=1)
+
+
+def test_a_slow_double_click_leaves_the_drawer_open(open_page):
+    page = open_page("/modes", wait_for=".hl-guide-row")
+    button(page, "Open Full handoff").click(position={"x": 20, "y": 10})
+    expect(page.get_by_role("dialog")).to_be_visible()
+    page.mouse.down(click_count=2)
+    page.mouse.up(click_count=2)
+    rest(page)
+    expect(page.get_by_role("dialog")).to_be_visible()
+    page.mouse.click(20, 400)
+    expect(page.get_by_role("dialog")).to_have_count(0)
