@@ -18,10 +18,16 @@ from .conversation import conversation
 from .result import Result
 from .sets import write_log
 
-_STARTS = 5
+_STARTS = 11
 _CLICKS = 9
 _VISITORS = 10
-# Timed inside the page, so that Playwright's own round trips do not count.
+# Both time inside the page, so that Playwright's own round trips do not count.
+_NOTE_ARRIVALS = """selectors => {
+  window.arrived = {};
+  new MutationObserver(() => {
+    for (const each of selectors) if (document.querySelector(each)) arrived[each] ??= Date.now();
+  }).observe(document, {childList: true, subtree: true});
+}"""
 _CLICK_AND_WAIT = """(target, [selector, words]) => new Promise(resolve => {
   const start = performance.now();
   new MutationObserver((_, observer) => {
@@ -43,7 +49,7 @@ def starts(browser: Browser) -> Iterator[Result]:
         rounds.append((bare, *first, later))
     bare, page, finished, later = map(median, zip(*rounds, strict=True))
     yield Result("start to comparison, second start onward", later, bare, "s", 1.5)
-    yield Result("very first start, to the page", page, bare, "s", 1.5)
+    yield Result("very first start, to the page's heading", page, bare, "s", 1.5)
     yield Result("very first start, to comparison", finished, bare, "s", 3)
 
 
@@ -146,16 +152,16 @@ def _bare() -> AbstractContextManager[Address]:
 
 def _start(browser: Browser, server: AbstractContextManager[Address], *seen: str) -> list[float]:
     """Seconds from launching the server until each selector is on the page."""
-    page, times = browser.new_page(), []
-    start = time.perf_counter()
+    page = browser.new_page()
+    page.add_init_script(f"({_NOTE_ARRIVALS})({json.dumps(seen)})")
+    start = time.time()
     with server as address:
         page.goto(address, wait_until="commit")
         for selector in seen:
-            page.wait_for_function("s => document.querySelector(s)", arg=selector, polling=20)
-            times.append(time.perf_counter() - start)
-        settle(page, seen[-1])
+            settle(page, selector)
+        arrived = page.evaluate("window.arrived")
         page.close()
-    return times
+    return [arrived[selector] / 1000 - start for selector in seen]
 
 
 def _open(browser: Browser, address: str, selector: str) -> Page:

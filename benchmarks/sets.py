@@ -21,10 +21,10 @@ for listed in conversations_in([sys.argv[1]]):
 # The largest process counts, be it the command or one of its workers.
 _AUDIT = """
 import json, resource, sys
+from benchmarks.result import peak_megabytes
 from handoff_lens.cli import main
 assert main(["audit", *sys.argv[1:]]) == 0
-whose = resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN
-peak = max(resource.getrusage(each).ru_maxrss for each in whose) / 1024
+peak = max(peak_megabytes(), resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1000)
 print(json.dumps([peak, bool({"agents", "langgraph"} & sys.modules.keys())]))
 """
 
