@@ -95,14 +95,15 @@ def _by_conversation(groups: list[list[_Line]]) -> list[list[_Line]]:
     }
     for label, parts in labelled.items():
         is_constant = len(labelled) == 1 and _is_constant(parts)
-        is_shared = is_constant or _is_shared(parts) or _forgets(parts, remembering)
+        fresh = _fresh_starts(parts)
+        is_shared = is_constant or _is_shared(parts, fresh) or _forgets(parts, fresh, remembering)
         for part in parts if len(parts) > 1 else ():
             part[0][0].call.notes.add(SHARED_LABEL if is_shared else JOINED_BY_LABEL, label)
         joined += parts if is_shared else [[links for part in parts for links in part]]
     return joined
 
 
-def _is_shared(parts: list[list[_Line]]) -> bool:
+def _is_shared(parts: list[list[_Line]], fresh: set[Link]) -> bool:
     """Runs overlap, begin again with the same words, or forget in an app that keeps its history."""
     keeps_history = any(_keeps_history(links) for part in parts for links in part)
     first = parts[0][0][0]
@@ -112,16 +113,15 @@ def _is_shared(parts: list[list[_Line]]) -> bool:
         repeats = start.call.setup == first.call.setup and opening(start.news) == opening(
             first.news
         )
-        if overlaps or (_is_fresh(start) and (keeps_history or repeats)):
+        if overlaps or (start in fresh and (keeps_history or repeats)):
             return True
     return False
 
 
-def _forgets(parts: list[list[_Line]], remembering: set[str]) -> bool:
+def _forgets(parts: list[list[_Line]], fresh: set[Link], remembering: set[str]) -> bool:
     """Whether a later run has no history, at an agent that carries one elsewhere in the log."""
     agent = parts[0][0][0].call.agent
-    starts = (part[0][0] for part in parts[1:])
-    return agent in remembering and any(_is_fresh(s) and s.call.agent == agent for s in starts)
+    return agent in remembering and any(start.call.agent == agent for start in fresh)
 
 
 def _is_constant(parts: list[list[_Line]]) -> bool:
@@ -151,8 +151,20 @@ def _keeps_history(links: _Line) -> bool:
     return links[0].call.trace != links[-1].call.trace
 
 
-def _is_fresh(start: Link) -> bool:
-    return not start.call.summarised and not any(isinstance(item, Reply) for item in start.news)
+def _fresh_starts(parts: list[list[_Line]]) -> set[Link]:
+    """The first call of each later part, where it shows no sign of an earlier turn."""
+    fresh = set()
+    asked: set[str] = set()
+    for before, part in pairwise(parts):
+        calls = (link.call for links in before for link in links)
+        asked.update(call.prompt.text for call in calls if call.prompt)
+        start = part[0][0]
+        has_replies = any(isinstance(item, Reply) for item in start.news)
+        # A policy with `answers: none` leaves only the questions of earlier turns.
+        has_questions = not asked.isdisjoint(_words(start.news)[:-1])
+        if not (start.call.summarised or has_replies or has_questions):
+            fresh.add(start)
+    return fresh
 
 
 def _in_one_line(threads: list[_Line]) -> _Line:

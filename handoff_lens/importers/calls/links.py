@@ -1,5 +1,6 @@
 """A thread of calls, in which each request goes on from the reply before it."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
@@ -14,6 +15,8 @@ Mark = tuple[str, str]
 DISTINCTIVE = 20
 # How many candidates are weighed for one call, which keeps the work linear.
 RIVALS = 50
+# What a policy puts in place of a forbidden value, such as `[card]`.
+_MASK = re.compile(r"\[[\w -]{1,50}\]")
 
 
 @dataclass(eq=False, slots=True)
@@ -85,10 +88,16 @@ class Thread:
             if isinstance(item, Result)
         )
 
+    def repeated_length(self, items: list[Item]) -> int:
+        """How many of the items, from the first on, were just so in its last request."""
+        pairs = enumerate(zip(self.last.inputs, items, strict=False))
+        differing = (at for at, (old, new) in pairs if old is not new and old != new)
+        return next(differing, min(len(self.last.inputs), len(items)))
+
     def link(self, index: int, call: ModelCall, start: int) -> Link:
         """The link for a call whose inputs before `start` repeat this thread."""
         if self.last.reply and self.last.reply.choice:
-            start = max(start, _shared_length(self.last.inputs, call.inputs))
+            start = max(start, self.repeated_length(call.inputs))
         results = {
             item.call_id: item
             for item in call.inputs[:start]
@@ -99,6 +108,9 @@ class Thread:
 
     def _is_new(self, item: Item) -> bool:
         if isinstance(item, Reply):
+            answer = self.last.reply.text if self.last.reply else ""
+            if not item.calls and _is_masked_copy(item.text.strip(), answer.strip()):
+                return False
             return marks_of(item)[0] not in self.seen
         if isinstance(item, Result):
             closed = marks_of(item)[0] in self.seen and item.call_id not in self.waiting
@@ -152,6 +164,15 @@ def inputs_of(call: ToolCall) -> list[str]:
     return [as_text(value).strip() for value in call.args.values()]
 
 
-def _shared_length(one: list[Item], other: list[Item]) -> int:
-    differing = (at for at, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
-    return next(differing, min(len(one), len(other)))
+def _is_masked_copy(text: str, original: str) -> bool:
+    """Whether the text is the original with masks in place of some of its values."""
+    pieces = _MASK.split(text)
+    if len(pieces) == 1 or not original.startswith(pieces[0]):
+        return False
+    done = len(pieces[0])
+    for piece in pieces[1:-1]:
+        found = original.find(piece, done)
+        if found == -1:
+            return False
+        done = found + len(piece)
+    return original.endswith(pieces[-1], done)

@@ -180,6 +180,8 @@ def _anchors(inputs: list[Item]) -> Iterator[tuple[int, Mark]]:
 
 def _may_have_had(thread: Thread, past: list[Item]) -> bool:
     """Not if it holds a user's words that the thread lacks, or another outcome of its calls."""
+    # Its last agent may have been shown history that a policy hid from the agents before.
+    past = past[thread.repeated_length(past) :]
     foreign = set()
     for item in past:
         if isinstance(item, User):
