@@ -33,6 +33,7 @@ class Audit:
     examined: dict[int, Examined] = field(default_factory=dict)
     unreadable: dict[int, str] = field(default_factory=dict)
     damage: Damage = field(default_factory=Damage)
+    files: frozenset[str] = frozenset()
 
     @property
     def done(self) -> int:
@@ -50,7 +51,8 @@ def takes_minutes(size: int, modes: Sequence[Mode], jobs: int) -> bool:
 
 
 def start(conversations: Sequence[Listed], plan: Plan, places: Sequence[int]) -> Audit:
-    audit = Audit(plan, [each.name for each in conversations], len(places))
+    files = frozenset(each.file for each in conversations)
+    audit = Audit(plan, [each.name for each in conversations], len(places), files=files)
     for listed in conversations:
         if audit.damage.is_new(listed):
             with suppress(InputError):

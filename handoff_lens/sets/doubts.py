@@ -30,6 +30,15 @@ _EFFECTS = {
 }
 
 
+def doubts_about_files(files: frozenset[str]) -> Iterator[str]:
+    # Both are read, since a rotated log can have the same name and other calls.
+    if doubled := sorted(name for name in files if f"{name}.gz" in files):
+        yield (
+            f"The set holds {shortlist(doubled)} both plain and gzipped. A conversation that is in "
+            "both counts twice."
+        )
+
+
 def doubts_about(plan: Plan, examined: Collection[Examined]) -> Iterator[str]:
     counts = Counter(note for each in examined for note in each.doubts)
     for note, effect in _EFFECTS.items():

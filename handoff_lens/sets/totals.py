@@ -10,7 +10,7 @@ from ..analysis.findings import Finding
 from ..analysis.tokens import is_rough
 from ..modes import Mode
 from .audit import Audit
-from .doubts import doubts_about
+from .doubts import doubts_about, doubts_about_files
 
 _Z = 1.959964
 
@@ -128,6 +128,7 @@ def totals_of(audit: Audit) -> Totals:
     policy = audit.plan.policy
     delegating = sum(bool(each.delegations) for each in examined.values())
     warnings = list(idle_rules(policy, met)) if policy and examined else []
+    warnings += doubts_about_files(audit.files)
     warnings += doubts_about(audit.plan, examined.values())
     if examined and not delegating and not audit.plan.splits:
         warnings.append(

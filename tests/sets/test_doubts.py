@@ -38,6 +38,14 @@ def test_a_log_that_was_cut_into_files_gets_a_warning(audited, tmp_path):
     assert "In 1 conversation, the first calls are not in the file" in warnings
 
 
+def test_a_log_beside_its_gzipped_copy_gets_a_warning(audited, tmp_path):
+    assert "counts twice" not in audited(chat("Jo"), "--modes", "as-recorded")[1]
+    (tmp_path / "calls.jsonl.gz").write_bytes(gzip.compress(lines(chat("Jo")).encode()))
+    result, warnings = audited(chat("Jo"), "--modes", "as-recorded")
+    assert result["conversations"] == 2
+    assert "calls.jsonl both plain and gzipped" in warnings
+
+
 @pytest.mark.parametrize("ending", ["", '{"request": '])
 def test_calls_that_cannot_be_read_are_never_dropped_in_silence(tmp_path, capsys, ending):
     lost = [{**line, "response": "<html>Bad gateway</html>"} for line in chat("Al")]
