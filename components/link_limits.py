@@ -10,7 +10,7 @@ from .conversation import UPLOAD, Conversation
 
 def left_behind(conversation: Conversation) -> str:
     if conversation.source.is_upload:
-        return "your upload"
+        return "your own conversation"
     if conversation.edited:
         return "your edits"
     return "" if policies.is_in_the_link(conversation.source) else "this policy"
@@ -29,7 +29,7 @@ def warning(page: str) -> str:
         return f"A link cannot carry {lost}, which only this browser can see."
     name = url.read("conversation", "")
     if name.startswith(f"{UPLOAD}-") and name.partition(".")[0] not in library.uploads():
-        return "This link names an upload that this browser does not have."
+        return "This link names a conversation that this browser does not have."
     if (edited := url.read("edited", "")) and edited == (name or library.default_id()):
         return "This link could not carry its sender's edits, so this is the original."
     return ""
@@ -42,7 +42,7 @@ def _lost() -> str:
     name = url.read("conversation", "") or library.default_id()
     source_id = name.partition(".")[0]
     if (pieces.FILE, source_id) in kept:
-        return "your upload"
+        return "your own conversation"
     # Looking a conversation up reads the server's folders, so most runs do not.
     if (pieces.EDIT, name) in kept or (pieces.POLICY, source_id) in kept:
         with suppress(InputError):
@@ -52,9 +52,9 @@ def _lost() -> str:
 
 def _lost_from_set() -> str:
     """That page opens on the visitor's own files, unless the link names a set of the server's."""
-    if uploads := library.uploads():
+    if library.uploads():
         name = url.read("set", "") or url.read("conversation", "").partition(".")[0]
         served = (each.id for each in library.served()[0] if len(each.entries) > 1)
         if name not in (library.example_set().id, *served):
-            return "your uploads" if len(uploads) > 1 else "your upload"
+            return "your own conversations"
     return _lost()

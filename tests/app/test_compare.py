@@ -103,7 +103,7 @@ def test_share_says_what_the_files_hold_and_what_a_link_cannot_carry(visit):
     assert any("hold the conversation's text" in caption.value for caption in app.caption)
     assert not app.warning
     upload(app, BLENDER)
-    assert "A link cannot carry your upload" in app.warning[0].value
+    assert "A link cannot carry your own conversation" in app.warning[0].value
 
 
 def test_the_menus_are_filled_before_a_replay_begins(visit, monkeypatch):

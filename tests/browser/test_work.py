@@ -89,10 +89,10 @@ def test_work_outlasts_a_lost_connection_and_a_reload_but_no_link_reaches_it(
     reload(page)
     button(page, "Read and edit").first.click()
     expect(delegation_by(page, "Desk")).to_be_visible()
-    expect(page.get_by_text("A link cannot carry your upload")).to_be_in_viewport()
+    expect(page.get_by_text("A link cannot carry your own conversation")).to_be_in_viewport()
 
     stranger = open_page(page.url.removeprefix(relay.address), address=relay.address)
-    expect(stranger.get_by_text("an upload that this browser does not have")).to_be_visible()
+    expect(stranger.get_by_text("a conversation that this browser does not have")).to_be_visible()
     expect(delegation_by(stranger, "Desk")).to_have_count(0)
 
 
@@ -168,7 +168,7 @@ def test_clicking_twice_removes_one_file_and_remove_and_reset_can_be_undone(open
 def test_an_error_in_a_click_leaves_the_navigation_and_the_work(open_page):
     page = open_page(GALLERY, width=640)
     upload(page, "Faulty")
-    expect(page.get_by_text("A link cannot carry your upload")).to_be_in_viewport(ratio=1)
+    expect(page.get_by_text("A link cannot carry your own conversation")).to_be_in_viewport(ratio=1)
     to_the_gallery(page)
     button(page, "Remove").dblclick()
     expect(page.get_by_text("Something went wrong")).to_be_visible()
