@@ -12,3 +12,8 @@ on("pointerdown", ({ target }) => {
   const isInside = field?.closest(".stMultiSelect").contains(target) || target.closest('[role="listbox"]');
   if (!isInside) enter(field);
 });
+// Told that the page has scrolled, the field closes its list and wipes what was typed.
+on("scroll", (event) => {
+  const field = typingIn();
+  if (field && event.target !== field && event.target.contains(field)) event.stopImmediatePropagation();
+});

@@ -156,8 +156,35 @@ def test_a_conversation_is_written_from_nothing_by_one_who_clicks_twice(open_pag
     expect(page.locator(".hl h2")).to_have_text("What depot received from assistant")
 
 
-def test_a_text_in_a_list_is_saved_when_the_field_is_left(open_page):
+def test_a_button_stays_put_while_the_fields_around_it_load(open_page):
+    page = open_page("/conversations", wait_for=".hl-about")
+    held = []
+    page.route(re.compile("/(Selectbox|Multiselect|Radio)[.]"), lambda route: held.append(route))
+    button(page, "New conversation").click()
+    buttons = [button(page, name) for name in ("Hand off here", "Add agent", "Save agent")]
+    expect(box(page, "Instructions")).to_be_visible()
+    placeholders = page.locator('.st-key-workbench [data-testid="stSkeleton"]:visible')
+    expect(placeholders).to_have_count(3)
+    before = [each.bounding_box()["y"] for each in buttons]
+    for route in held:
+        route.continue_()
+    expect(placeholders).to_have_count(0)
+    assert [each.bounding_box()["y"] for each in buttons] == before
+
+
+def scroll_by(page, pixels):
+    page.get_by_test_id("stMain").evaluate(
+        """(main, pixels) => new Promise((done) => {
+          main.scrollBy(0, pixels);
+          requestAnimationFrame(() => requestAnimationFrame(done));
+        })""",
+        pixels,
+    )
+
+
+def test_a_text_in_a_list_outlasts_scrolling_and_is_saved_when_the_field_is_left(open_page):
     page = open_page("/conversations?open=1", wait_for=".hl-turn")
+    scroll_by(page, 200)
     rules = page.get_by_role("combobox", name="Must not see")
     rules.click()
     page.keyboard.type("Heron")
@@ -165,7 +192,9 @@ def test_a_text_in_a_list_is_saved_when_the_field_is_left(open_page):
     page.keyboard.press("Space")
     rest(page)
     rules.click()
-    page.keyboard.type("Mill Lane")
+    page.keyboard.type("Mill")
+    scroll_by(page, -60)
+    page.keyboard.type(" Lane")
     # An open list hides the rest of the page from a search by role.
     with page.expect_download() as download:
         page.locator(".st-key-download button").click()
