@@ -8,7 +8,7 @@ from streamlit.testing.v1 import AppTest
 
 from handoff_lens.cli import main
 from scripts.browser import ROOT
-from tests.release.offered import MANUAL_SCENARIO
+from tests.release.offered import MANUAL_POLICY, MANUAL_SCENARIO
 
 
 @pytest.fixture(autouse=True)
@@ -26,6 +26,13 @@ def own_environment():
 def support(tmp_path):
     path = tmp_path / "support.yaml"
     path.write_text(MANUAL_SCENARIO)
+    return path
+
+
+@pytest.fixture
+def manual_policy(tmp_path):
+    path = tmp_path / "policy.yaml"
+    path.write_text(MANUAL_POLICY)
     return path
 
 

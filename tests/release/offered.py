@@ -1,14 +1,17 @@
 """What release 0.1.0 offered. Later releases may add to it, and must keep these tests green.
 
-That release wrote both stored files, so do not regenerate them: `scenario.yaml` is the output of
+That release wrote the stored files, so do not regenerate them. `scenario.yaml` is the output of
 `handoff-lens import`, and `calls.jsonl` is `record(...)` on an Agents SDK app with a scripted
-server for its model.
+server for its model. `policy.yaml` is from `fit cracked-blender --policy` with the manual's policy,
+and `policy.json` is from an `export` of the manual's policy.
 """
 
 from scripts.browser import ROOT
 
 SCENARIO = ROOT / "tests" / "release" / "scenario.yaml"
 CALL_LOG = ROOT / "tests" / "release" / "calls.jsonl"
+FITTED_POLICY = ROOT / "tests" / "release" / "policy.yaml"
+EXPORTED_POLICY = ROOT / "tests" / "release" / "policy.json"
 
 ADDRESS = "18 Alder Row"
 CARD = "4111 1111 1111 1111"
@@ -53,6 +56,24 @@ turns:
         steps:
           - say: Booked for Friday.
       - say: Your replacement arrives on Friday.
+"""
+
+MANUAL_POLICY = r"""
+version: 1
+agents:
+  shipping:
+    must_not_see:
+      - {kind: card}
+      - {field: lookup_order.dob}
+      - {pattern: 'EMP-\d{6}'}
+      - Project Heron
+    turns: 3
+    answers: last
+    tools:
+      lookup_order: {fields: [order, items.sku, cards.*.id]}
+      read_log: {clip: 400}
+      search: drop
+      "*": drop
 """
 
 

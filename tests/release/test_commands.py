@@ -48,7 +48,9 @@ def pipe(monkeypatch):
 
 
 @pytest.mark.parametrize("flag", ["-h", "--help"])
-@pytest.mark.parametrize("command", ["", "compare", "check", "report", "import", "count"])
+@pytest.mark.parametrize(
+    "command", ["", "compare", "check", "audit", "fit", "export", "report", "import", "count"]
+)
 def test_help(run, command, flag):
     assert f"handoff-lens {command}" in run(*command.split(), flag).out
 
