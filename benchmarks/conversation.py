@@ -1,6 +1,6 @@
 """A conversation of any length, for measuring."""
 
-from handoff_lens.request import Json
+from handoff_lens.core.dialects import Json
 
 _MESSAGES_A_BLOCK = 20
 _FILLER = "The parcel left the depot on time and is expected at the local hub early tomorrow. "

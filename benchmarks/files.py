@@ -8,7 +8,8 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from handoff_lens import InputError, limits, load_scenario
+from handoff_lens import InputError, load_scenario
+from handoff_lens.core import limits
 from handoff_lens.importers import load
 
 from .large_log import write_log

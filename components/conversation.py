@@ -8,7 +8,7 @@ from pathlib import Path
 from propcache import cached_property
 
 from handoff_lens.analysis.expectations import Expectations
-from handoff_lens.errors import InputError
+from handoff_lens.core.errors import InputError
 from handoff_lens.importers import Entry, Imported, dump_scenario, read_conversations
 from handoff_lens.importers.decode.stream import Progress
 from handoff_lens.policy import Policy

@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from handoff_lens import editing
-from handoff_lens.errors import Place
+from handoff_lens.core.errors import Place
 from handoff_lens.scenario import Call, Scenario
 
 from . import text, turn_forms

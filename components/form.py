@@ -7,7 +7,7 @@ from typing import Any
 import streamlit as st
 
 from handoff_lens import editing
-from handoff_lens.errors import InputError, Place
+from handoff_lens.core.errors import InputError, Place
 from handoff_lens.scenario import Scenario
 
 from . import drafts, inputs, library, text, visitor

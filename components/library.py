@@ -2,8 +2,8 @@
 
 from itertools import count
 
-from handoff_lens import limits
-from handoff_lens.errors import InputError
+from handoff_lens.core import limits
+from handoff_lens.core.errors import InputError
 from handoff_lens.importers.decode.stream import Progress
 from handoff_lens.scenario import Scenario
 from handoff_lens.sets import example

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from handoff_lens.errors import InputError
+from handoff_lens.core.errors import InputError
 
 from . import library, pieces, policies, url, visitor
 from .conversation import UPLOAD, Conversation

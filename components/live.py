@@ -13,7 +13,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from handoff_lens.analysis.prices import Price, price_of
 from handoff_lens.comparison import Comparison
-from handoff_lens.errors import InputError
+from handoff_lens.core.errors import InputError
 from handoff_lens.live.batch import MOST_REPEATS, TIMEOUT, Batch, ask
 from handoff_lens.live.endpoint import Endpoint, endpoint_from, is_loopback
 from handoff_lens.live.question import Question, question

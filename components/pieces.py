@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 
 from pydantic import TypeAdapter
 
-from handoff_lens.errors import InputError
+from handoff_lens.core.errors import InputError
 from handoff_lens.importers import read_conversations
 from handoff_lens.policy import Policy
 from handoff_lens.scenario import Scenario

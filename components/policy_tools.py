@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 from cachetools import LRUCache
 
-from handoff_lens.policy.fields import covers, split_path
+from handoff_lens.core.fields import covers, split_path
 from handoff_lens.policy.rules import ANY, Cut, Rules
 from handoff_lens.sets.evidence import Evidence, evidence_of
 from handoff_lens.sets.inventory import FieldUse, ToolUse, inventory

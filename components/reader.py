@@ -5,7 +5,7 @@ import math
 import streamlit as st
 
 from handoff_lens import editing
-from handoff_lens.errors import InputError
+from handoff_lens.core.errors import InputError
 from handoff_lens.views import chat
 
 from . import library, shell, text

@@ -13,7 +13,7 @@ from streamlit import error_util
 from streamlit.errors import StreamlitDuplicateElementKey
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from handoff_lens.errors import InputError
+from handoff_lens.core.errors import InputError
 
 from . import text
 

@@ -12,7 +12,7 @@ from handoff_lens.analysis.prices import Price, flat_price
 from handoff_lens.analysis.tariff import tariff_of
 from handoff_lens.cli.launch import CUSTOM_VARIABLE
 from handoff_lens.comparison import APIS, MONTHLY_RUNS
-from handoff_lens.errors import InputError
+from handoff_lens.core.errors import InputError
 from handoff_lens.modes import (
     DEFAULT_WINDOW,
     FRAMEWORKS,

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import streamlit as st
 
-from handoff_lens import limits
 from handoff_lens.cli.launch import FILES_VARIABLE
-from handoff_lens.errors import InputError
+from handoff_lens.core import limits
+from handoff_lens.core.errors import InputError
 from handoff_lens.importers import read_conversations, read_file
 from handoff_lens.locations import files_in, fixture_paths
 from handoff_lens.policy import Policy

@@ -8,7 +8,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from handoff_lens import editing
-from handoff_lens.errors import Place
+from handoff_lens.core.errors import Place
 from handoff_lens.scenario import Call, Delegate, Say, Together
 from handoff_lens.text.words import quote
 

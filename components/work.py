@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from threading import RLock
 from uuid import uuid4
 
-from handoff_lens.errors import InputError
+from handoff_lens.core.errors import InputError
 from handoff_lens.policy import Policy
 from handoff_lens.sets.fit import Fit
 

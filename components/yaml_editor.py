@@ -4,7 +4,7 @@ import re
 
 import streamlit as st
 
-from handoff_lens.errors import InputError
+from handoff_lens.core.errors import InputError
 from handoff_lens.importers import read
 from handoff_lens.text.words import quote
 from handoff_lens.views.findings import caution

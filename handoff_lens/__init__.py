@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from .comparison import Comparison, compare
-    from .errors import InputError
+    from .core.errors import InputError
     from .importers import load_scenario
     from .scenario import Scenario
 
@@ -14,7 +14,7 @@ __all__ = ["Comparison", "InputError", "Scenario", "compare", "load_scenario"]
 # Loaded on first use, so that an app that imports only a recipe pays for nothing else.
 _MODULES = {
     "Comparison": "comparison",
-    "InputError": "errors",
+    "InputError": "core.errors",
     "Scenario": "scenario",
     "compare": "comparison",
     "load_scenario": "importers",

@@ -13,7 +13,8 @@ from .analysis.prices import Price
 from .analysis.tariff import tariff_of
 from .analysis.tokens import is_rough
 from .analysis.verdict import Judge, Verdict
-from .errors import InputError, unknown
+from .core.dialects import Json
+from .core.errors import InputError, unknown
 from .importers import Imported, load
 from .modes import (
     DEFAULT_MODES,
@@ -29,7 +30,7 @@ from .modes.mode import WITH_POLICY
 from .policy import Policy, PolicyError
 from .replay import replay, versions
 from .replay.predict import predict
-from .request import Api, Json
+from .request import Api
 from .run import Exchange, Run, Settings, settings_for
 from .scenario import Scenario
 from .timeline import Timeline

@@ -5,9 +5,9 @@ from collections.abc import Collection, Mapping
 from itertools import count
 from typing import Any, Literal
 
-from .errors import InputError, Place
+from .core.dialects import Json
+from .core.errors import InputError, Place
 from .importers.native import validate
-from .request import Json
 from .scenario import Call, Delegate, Scenario
 
 StepKind = Literal["say", "call", "delegate"]

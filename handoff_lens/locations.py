@@ -3,8 +3,8 @@
 import os
 from pathlib import Path
 
-from . import limits
-from .errors import InputError
+from .core import limits
+from .core.errors import InputError
 
 _PACKAGE = Path(__file__).parent
 # SQLite keeps these beside a database, and reads them with it.

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 from propcache import cached_property
 
-from .dialects import Bill
-from .request import Api, Message, Request
+from .core.dialects import Bill
+from .core.messages import Message
+from .request import Api, Request
 from .scenario import Scenario
 
 DEFAULT_MODEL = "gpt-5.4"

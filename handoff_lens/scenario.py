@@ -18,11 +18,12 @@ from pydantic import (
     model_validator,
 )
 
-from . import limits
-from .errors import Place, unknown
-from .policy.errors import Strict, fault
+from .core import limits
+from .core.errors import Place, unknown
+from .core.messages import read_message
+from .core.schema import Strict, fault
 from .policy.secrets import ForbiddenList
-from .request import Api, read_message
+from .request import Api
 
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 Carrier = Literal["session", "input_list"]

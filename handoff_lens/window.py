@@ -3,7 +3,8 @@
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
-from .request import Json, Message, read_message
+from .core.dialects import Json
+from .core.messages import Message, read_message
 from .run import DEFAULT_MODEL
 from .text.tokenizer import count_text
 

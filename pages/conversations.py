@@ -20,7 +20,7 @@ from components import (
 from components.file_names import file_name
 from components.yaml_editor import yaml_of
 from handoff_lens import editing
-from handoff_lens.errors import InputError
+from handoff_lens.core.errors import InputError
 from handoff_lens.importers import dump_scenario
 from handoff_lens.views.markup import div, tag
 

@@ -4,7 +4,7 @@ import random
 import string
 
 from handoff_lens import Scenario
-from handoff_lens.request import Json
+from handoff_lens.core.dialects import Json
 
 SEED, COUNT = 7, 72
 # The rare cases, by their place in the set.

@@ -3,7 +3,7 @@
 import pytest
 
 from handoff_lens import compare, editing, load_scenario
-from handoff_lens.errors import InputError
+from handoff_lens.core.errors import InputError
 from handoff_lens.locations import fixture_paths
 from handoff_lens.scenario import Delegate
 

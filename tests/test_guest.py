@@ -9,8 +9,9 @@ import threading
 
 import pytest
 
-from handoff_lens import InputError, compare, limits
+from handoff_lens import InputError, compare
 from handoff_lens.analysis.column import Column
+from handoff_lens.core import limits
 from handoff_lens.importers import read_conversations
 from handoff_lens.modes.custom import custom_modes
 from tests.conftest import ROOT

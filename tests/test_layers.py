@@ -10,7 +10,8 @@ PACKAGE = Path(__file__).parent.parent / "handoff_lens"
 FRAMEWORKS = {"agents", "langchain", "langchain_core", "langchain_openai", "langgraph"}
 # From the bottom up. A part imports only from the rows above its own.
 LAYERS = [
-    {"policy", "errors", "limits", "dialects", "text", "background"},
+    {"core"},
+    {"policy", "text", "background"},
     {"request", "locations"},
     {"scenario"},
     {"run"},
@@ -26,7 +27,7 @@ RANKS = {part: rank for rank, layer in enumerate(LAYERS) for part in layer}
 # Snippets are users' code, which is shown and never imported.
 MODULES = sorted(path for path in PACKAGE.rglob("*.py") if "snippets" not in path.parts)
 # These go into users' apps, which must not pay for the rest.
-STANDALONE = {"policy": set(), "recipes": {"policy"}}
+STANDALONE = {"policy": {"core"}, "recipes": {"core", "policy"}}
 
 
 def imported_by(path):

@@ -4,7 +4,8 @@ import tomllib
 
 import pytest
 
-from handoff_lens import InputError, limits
+from handoff_lens import InputError
+from handoff_lens.core import limits
 from handoff_lens.importers import read_scenario
 from handoff_lens.locations import app_folder
 from scripts.generate_docs import DOCS

@@ -4,7 +4,7 @@ import hashlib
 from dataclasses import dataclass
 
 from handoff_lens.comparison import default_modes
-from handoff_lens.errors import InputError
+from handoff_lens.core.errors import InputError
 from handoff_lens.importers import Imported
 from handoff_lens.modes import RECORDED, Mode
 from handoff_lens.sets import example

@@ -6,7 +6,7 @@ from contextlib import suppress
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from handoff_lens.errors import InputError
+from handoff_lens.core.errors import InputError
 from handoff_lens.modes import RECORDED, Mode
 from handoff_lens.modes.mode import WITH_POLICY
 from handoff_lens.scenario import Call

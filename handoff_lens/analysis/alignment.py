@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal, NamedTuple
 
-from ..policy.transcript import Transcript
-from ..request import Message, Request
+from ..core.messages import Message
+from ..core.transcript import Transcript
+from ..request import Request
 from ..run import Exchange, Run
 from ..text.tokenizer import count_text
 from ..timeline import Event, Timeline

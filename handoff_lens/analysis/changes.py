@@ -3,7 +3,7 @@
 import re
 from difflib import SequenceMatcher
 
-from ..policy.fields import join_path
+from ..core.fields import join_path
 from .sources import Fields
 
 # What redactors leave: [card], <EMAIL_ADDRESS>, **** or XXXX.

@@ -6,8 +6,8 @@ from typing import Literal
 
 from propcache import cached_property
 
+from ..core.search import Needle
 from ..modes import Mode
-from ..policy.search import Needle
 from ..run import Exchange, Run, Settings
 from .alignment import Piece, align
 from .caching import CacheUse, cache_use

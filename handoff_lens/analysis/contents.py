@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from ..policy.search import Haystack, Needle
+from ..core.messages import Message, Part
+from ..core.search import Haystack, Needle
 from ..policy.secrets import Forbidden, Secret, Secrets
-from ..request import Message, Part, Request
+from ..request import Request
 from .transcript import find_transcript, read_line
 
 

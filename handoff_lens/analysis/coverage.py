@@ -2,8 +2,8 @@
 
 from collections.abc import Collection, Iterator
 
+from ..core.fields import covers, leaves, read_data, split_path
 from ..policy import Policy
-from ..policy.fields import covers, leaves, read_data, split_path
 from ..policy.rules import ANY, Cut
 from ..policy.secrets import Forbidden
 from ..text.words import quote

@@ -7,9 +7,9 @@ from functools import cache
 
 from propcache import cached_property
 
+from ..core.search import Needle
 from ..policy import Policy
 from ..policy.kinds import KINDS
-from ..policy.search import Needle
 from ..policy.secrets import Forbidden, Secret, Secrets, label_of, unescaped
 from ..run import Run
 from ..timeline import Moment, Timeline, Visit

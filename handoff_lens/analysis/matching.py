@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Container, Sequence
 from dataclasses import dataclass
 
-from ..request import Message, Part
+from ..core.messages import Message, Part
 from ..timeline import Event
 from .changes import likeness
 

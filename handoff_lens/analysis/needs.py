@@ -9,7 +9,7 @@ from typing import Literal
 
 from pydantic import JsonValue
 
-from ..policy.search import Haystack, Needle
+from ..core.search import Haystack, Needle
 from ..scenario import Call
 from ..timeline import Event, Moment, Timeline
 from .sources import Fields

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from ..policy.fields import Path, join_path, read_data
-from ..policy.search import Haystack, Needle
+from ..core.fields import Path, join_path, read_data
+from ..core.search import Haystack, Needle
 from ..timeline import Event
 
 _MOST_LEVELS = 30

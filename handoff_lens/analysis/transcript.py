@@ -2,8 +2,8 @@
 
 import json
 
-from ..policy.transcript import Transcript, read_entry, split_transcript
-from ..request import Message, Part, read_message
+from ..core.messages import Message, Part, read_message
+from ..core.transcript import Transcript, read_entry, split_transcript
 
 
 def find_transcript(message: Message) -> Transcript | None:

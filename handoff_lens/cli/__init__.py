@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from typing import Any, NoReturn
 
-from ..errors import InputError, unknown
+from ..core.errors import InputError, unknown
 from ..locations import fixture_paths
 from .launch import launch
 from .output import tell

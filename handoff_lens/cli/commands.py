@@ -8,7 +8,7 @@ from pathlib import Path
 
 from .. import comparison
 from ..analysis.tokens import TokenCounter
-from ..errors import InputError
+from ..core.errors import InputError
 from ..importers import Imported, dump_scenario, load, read
 from ..importers.requests import read_requests
 from ..modes import Mode, pick_modes

@@ -4,7 +4,7 @@ import os
 import socket
 from pathlib import Path
 
-from ..errors import InputError
+from ..core.errors import InputError
 from ..locations import app_folder, fixture_paths, folder_files
 from .warm_up import warm_up
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TextIO
 from uuid import uuid4
 
-from ..errors import InputError
+from ..core.errors import InputError
 from ..text.words import one_line
 
 

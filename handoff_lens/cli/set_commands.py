@@ -12,7 +12,7 @@ from pathlib import Path
 
 from ..analysis.column import Column
 from ..comparison import compare, default_modes
-from ..errors import InputError
+from ..core.errors import InputError
 from ..importers import Imported
 from ..importers.formats import call_log
 from ..modes import FRAMEWORKS, RECORDED, Mode, pick_modes
@@ -139,7 +139,8 @@ def export(options: Namespace) -> int:
         files = exported_files(policy)
         if not is_ours and (taken := [name for name in files if (folder / name).exists()]):
             raise InputError(f"{folder}: {taken[0]} is there already. Name a new folder.")
-        (folder / "runtime").mkdir(parents=True, exist_ok=True)
+        for part in ("core", "policy"):
+            (folder / "runtime" / part).mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise InputError(f"{folder}: cannot be written: {error.strerror}.") from None
     for name, text in files.items():

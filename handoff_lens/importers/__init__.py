@@ -5,8 +5,8 @@ from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
-from .. import limits
-from ..errors import InputError, unknown
+from ..core import limits
+from ..core.errors import InputError, unknown
 from ..locations import fixture_paths
 from ..scenario import Scenario
 from .decode.stream import Source, unreadable

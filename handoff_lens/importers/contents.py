@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from .. import limits
-from ..errors import InputError
+from ..core import limits
+from ..core.errors import InputError
 from . import formats
 from .decode import database
 from .decode.lines import SAMPLE_BYTES, is_json_lines, read_lines

@@ -5,8 +5,8 @@ import re
 
 import yaml
 
+from ..core.yaml_text import JSON_NUMBER
 from ..scenario import Scenario
-from .decode.yaml_text import JSON_NUMBER
 
 _FLOAT, _TEXT = "tag:yaml.org,2002:float", "tag:yaml.org,2002:str"
 # YAML takes these for line ends, and keeps them only when they are escaped.

@@ -8,7 +8,7 @@ from functools import partial
 from itertools import chain
 from typing import Any
 
-from ..errors import InputError
+from ..core.errors import InputError
 from ..modes import Framework
 from ..run import Run
 from ..scenario import Scenario

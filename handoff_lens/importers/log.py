@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
-from ..dialects import Bill
-from ..request import Api, Json
+from ..core.dialects import Bill, Json
+from ..request import Api
 
 STRAY_SYSTEM = "System messages in the middle of the conversation were left out"
 

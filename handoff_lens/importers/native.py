@@ -4,11 +4,11 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from ..errors import InputError
-from ..policy.files import mistakes
+from ..core.errors import InputError
+from ..core.schema import mistakes
+from ..core.yaml_text import tree_of
 from ..scenario import Scenario
 from .decode.values import as_list, check_count, dig, sendable
-from .decode.yaml_text import tree_of
 
 _LISTS = ("agents", "tools", "turns", "steps", "together")
 

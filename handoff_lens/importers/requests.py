@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from ..errors import InputError
+from ..core.errors import InputError
 from ..request import Request, RequestReader
 from .contents import whole_file
 from .decode.lines import SAMPLE_BYTES, is_json_lines, read_lines

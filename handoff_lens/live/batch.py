@@ -12,9 +12,10 @@ from threading import Event, Thread
 from typing import TYPE_CHECKING, Any
 from urllib.parse import parse_qsl, urlsplit
 
-from ..dialects import bill_in, hit_length_limit
-from ..errors import InputError
-from ..request import Api, Part, read_message
+from ..core.dialects import bill_in, hit_length_limit
+from ..core.errors import InputError
+from ..core.messages import Part, read_message
+from ..request import Api
 from .endpoint import MASK, TELLING_PIECE, Endpoint, is_loopback
 from .question import Question
 

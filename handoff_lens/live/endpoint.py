@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from ipaddress import ip_address
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-from ..errors import InputError
+from ..core.errors import InputError
 
 MASK = "[hidden]"
 OPENAI = "api.openai.com"

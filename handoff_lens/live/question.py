@@ -13,9 +13,10 @@ from propcache import cached_property
 from ..analysis.column import Column
 from ..analysis.prices import Price, Usage
 from ..analysis.tokens import count_tokens
-from ..dialects import is_anthropic
-from ..policy.transcript import parsed
-from ..request import Api, Json, Part, Request
+from ..core.dialects import Json, is_anthropic
+from ..core.messages import Part
+from ..core.transcript import parsed
+from ..request import Api, Request
 from .endpoint import OPENAI, Endpoint
 
 # These store the conversation, name its owner, or change the price or the form of the reply.

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 
-from ..errors import InputError, unknown
+from ..core.errors import InputError, unknown
 from ..policy import Policy
 from . import graph, sdk
 from .mode import WITH_POLICY, Mode

@@ -12,9 +12,9 @@ from pathlib import Path
 from typing import Any
 from zlib import crc32
 
-from .. import limits
 from ..background import Job
-from ..errors import InputError
+from ..core import limits
+from ..core.errors import InputError
 from .mode import Mode
 from .wiring import FRAMEWORKS, Framework, Handoff, Supervisor, UserFilter
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from ..errors import InputError
+from ..core.errors import InputError
 from ..policy import Policy
 from .advice import Advice
 from .wiring import DEFAULT_WINDOW, FRAMEWORKS, Framework, Recorded, Window, Wiring

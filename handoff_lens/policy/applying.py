@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+from ..core.fields import is_structured, only, read_data, split_path, write_data
 from . import items
-from .fields import is_structured, only, read_data, split_path, write_data
 from .history import Call, Entry, History
 from .items import Item
 from .masking import masked, masked_result, masked_text

@@ -6,30 +6,12 @@ from collections.abc import Iterator
 from itertools import count
 from typing import Any
 
-from pydantic import ValidationError
-
 from .errors import PolicyError
-
-Place = tuple[str | int, ...]
 
 MOST_BYTES = 1_000_000
 _MOST_VALUES = 50_000
 _MOST_LEVELS = 12
-_SHOWN_MISTAKES = 5
 _NO_REMARK = re.compile(r"[ \t]+#\w*\d")
-_PLAIN_WORDS = {
-    "missing": "this key is required.",
-    "model_type": "expected keys and values.",
-    "dict_type": "expected keys and values.",
-    "list_type": "expected a list.",
-    "int_parsing": "expected a whole number.",
-    "greater_than_equal": "must be at least {ge}.",
-    "string_type": "expected text. In YAML, quote a text that holds ': ' or starts with a bracket.",
-    "too_short": "needs at least one entry.",
-    "string_too_short": "must not be empty.",
-    "too_long": "this is over the limit of {max_length:,} entries.",
-    "string_too_long": "this is over the limit of {max_length:,} characters.",
-}
 
 
 def read_document(source: str | bytes) -> tuple[Any, Any]:
@@ -56,23 +38,6 @@ def read_document(source: str | bytes) -> tuple[Any, Any]:
     return data, tree
 
 
-def mistakes(error: ValidationError, tree: Any) -> str:
-    """Each mistake with its place and, where `tree` is YAML's, its line."""
-    lines = []
-    for each in error.errors()[:_SHOWN_MISTAKES]:
-        details = each.get("ctx", {})
-        # Pydantic puts the tag of a union's member, such as <call>, into the path.
-        steps = [step for step in each["loc"] if not str(step).startswith("<")]
-        place = (*steps, *details.get("below", ()))
-        line = _line_of(tree, place)
-        path = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in place)
-        where = " ".join(path.removeprefix(".").split()) or "top level"
-        words = _PLAIN_WORDS.get(each["type"], "").format_map(details) or each["msg"]
-        lines.append(f"{where} (line {line}): {words}" if line else f"{where}: {words}")
-    more = error.error_count() - len(lines)
-    return "\n".join([*lines, f"and {more} more."] if more else lines)
-
-
 def _refuse_cut_texts(node: Any) -> None:
     """YAML reads `Order #7731` as `Order`, which would leave the number unprotected."""
     if node.id != "scalar":
@@ -85,20 +50,6 @@ def _refuse_cut_texts(node: Any) -> None:
             f"line {end.line + 1}: YAML takes a # after a space to begin a comment. Put quotes "
             "around a text that has one, or a space after the # of a comment."
         )
-
-
-def _line_of(node: Any, place: Place) -> int | None:
-    """The line of a place, or of its nearest parent that exists."""
-    line = None
-    for step in place:
-        if node is not None and node.id == "mapping":
-            start, node = next(((k, v) for k, v in node.value if k.value == step), (None, None))
-        elif node is not None and node.id == "sequence" and isinstance(step, int):
-            start = node = node.value[step] if step < len(node.value) else None
-        else:
-            break
-        line = start.start_mark.line + 1 if start else line
-    return line
 
 
 def _decoded(data: bytes) -> str:

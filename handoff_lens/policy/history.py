@@ -4,10 +4,10 @@ import json
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from ..core.transcript import OPEN, Transcript, read_entry, split_transcript
 from . import items
 from .errors import PolicyError
 from .items import Item
-from .transcript import OPEN, Transcript, read_entry, split_transcript
 
 HELD_ON_SERVER = (
     "A policy cannot be applied to a history that the server holds. Run without "

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Literal, NamedTuple
 
-from .search import Span
+from ..core.search import Span
 
 Kind = Literal["card", "iban", "ssn", "email", "phone", "api_key"]
 Finder = Callable[[str], Iterator[Span]]

@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from .fields import read_data, replaced_at, write_data
+from ..core.fields import read_data, replaced_at, write_data
+from ..core.transcript import parsed
 from .secrets import HIDDEN, Hit, Secrets, label_of
-from .transcript import parsed
 
 _JSON_VALUE = re.compile(r'"(?:[^"\\]++|\\.)*+"|[^\s,:\[\]{}"]++')
 # What holds a request together, or is no text.

@@ -6,8 +6,8 @@ from functools import lru_cache
 from time import thread_time
 from typing import Any
 
+from ..core.search import Span
 from .errors import PolicyError
-from .search import Span
 
 try:
     import regex  # type: ignore[import-untyped, unused-ignore]

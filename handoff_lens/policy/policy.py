@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from pydantic import ValidationError, field_validator
 
+from ..core.schema import Strict, fault, mistakes
 from .applying import apply_rules, plain_name
-from .errors import PolicyError, Strict, fault
-from .files import MOST_BYTES, mistakes, read_document
+from .errors import PolicyError
+from .files import MOST_BYTES, read_document
 from .rules import ANY, Rules
 from .secrets import Text
 

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Discriminator, Field, Tag, model_validator
 
-from .errors import Strict, fault, no_such
+from ..core.schema import Strict, fault, no_such
 from .secrets import ForbiddenList, Text
 
 ANY = "*"

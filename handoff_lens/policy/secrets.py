@@ -16,11 +16,12 @@ from pydantic import (
     model_validator,
 )
 
-from .errors import PolicyError, Strict, fault, no_such
-from .fields import Path, leaves, read_data, spans_after, split_path, values_at, write_data
+from ..core.fields import Path, leaves, read_data, spans_after, split_path, values_at, write_data
+from ..core.schema import Strict, fault, no_such
+from ..core.search import Haystack, Needle, Span
+from .errors import PolicyError
 from .kinds import KINDS, Kind
 from .patterns import check_pattern, pattern_spans
-from .search import Haystack, Needle, Span
 
 HIDDEN, DROPPED, CLIPPED = "[hidden]", "[dropped]", "…"
 MOST_RULES, LONGEST_TEXT = 200, 2_000

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import count
 from typing import Any
 
-from ..request import Json
+from ..core.dialects import Json
 from ..scenario import Agent, Call, Delegate, Scenario, Tool
 
 # A tool's name may have 64 characters, and "transfer_back_to_" and a suffix take some.

@@ -16,8 +16,8 @@ from langchain_openai import ChatOpenAI
 from langsmith import tracing_context
 from pydantic import SecretStr
 
+from ..core.dialects import Json
 from ..policy import Policy
-from ..request import Json
 from ..scenario import Scenario
 from .cast import Member
 from .wire import API_KEY, BASE_URL, Wire

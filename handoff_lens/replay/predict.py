@@ -2,14 +2,15 @@
 
 from dataclasses import replace
 
+from ..core.dialects import Json
+from ..core.transcript import split_transcript
 from ..modes import Framework
 from ..policy import Policy, PolicyError
 from ..policy.applying import apply_rules, is_transfer, plain_name
 from ..policy.history import HELD_ON_SERVER
 from ..policy.items import is_instructions, text_of
 from ..policy.rules import Rules
-from ..policy.transcript import split_transcript
-from ..request import Json, Request, RequestReader
+from ..request import Request, RequestReader
 from ..run import Exchange, Run
 
 

@@ -4,8 +4,10 @@ import json
 from collections import deque
 from collections.abc import Iterator
 
+from ..core.dialects import Json
+from ..core.messages import Message, read_message
 from ..modes import Mode
-from ..request import Json, Message, Request, read_message
+from ..request import Request
 from ..run import Exchange
 from ..timeline import Event, Moment, Timeline, Visit
 from .cast import cast_of

@@ -25,10 +25,10 @@ from agents.tool_context import ToolContext
 from openai import AsyncOpenAI
 from pydantic import BaseModel
 
+from ..core.dialects import Json
 from ..modes import wiring
 from ..modes.custom import run_filter
 from ..recipes import history_tool
-from ..request import Json
 from ..scenario import Tool, Turn
 from ..window import newest_within
 from .cast import Member

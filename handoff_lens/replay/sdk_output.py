@@ -6,8 +6,7 @@ from typing import Any
 from agents import AgentOutputSchemaBase
 from pydantic import ConfigDict, create_model
 
-from ..dialects import pick
-from ..request import Json
+from ..core.dialects import Json, pick
 
 
 class StructuredOutput(AgentOutputSchemaBase):

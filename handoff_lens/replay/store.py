@@ -15,8 +15,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from ..core.messages import read_message
 from ..locations import app_folder
-from ..request import RequestReader, read_message
+from ..request import RequestReader
 from ..run import Exchange, Run
 from . import versions
 

@@ -9,7 +9,9 @@ from functools import partial
 
 import httpx2
 
-from ..request import Json, Message, RequestReader
+from ..core.dialects import Json
+from ..core.messages import Message
+from ..request import RequestReader
 from ..run import Exchange, Settings
 from .script import OffScript, Script
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterator, MutableMapping, Sequen
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
-from ..errors import InputError
+from ..core.errors import InputError
 from ..importers import Imported
 from ..modes import Mode
 from ..policy import PolicyError

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from ..analysis.expectations import Expectations
 from ..analysis.findings.facts import PERSONAL_DATA
 from ..analysis.needs import Need, argument_values
-from ..policy.fields import Path, join_path
-from ..policy.search import Haystack, Needle
+from ..core.fields import Path, join_path
+from ..core.search import Haystack, Needle
 from ..policy.secrets import Forbidden, Secret, Secrets
 from ..text.words import quote
 from ..timeline import Event, Moment

@@ -14,7 +14,7 @@ from ..analysis.prices import Price
 from ..analysis.tariff import tariff_of
 from ..analysis.tokens import TokenCounter
 from ..comparison import run_of
-from ..errors import InputError
+from ..core.errors import InputError
 from ..importers import Imported
 from ..importers.doubts import doubts_in
 from ..modes import Framework, Mode

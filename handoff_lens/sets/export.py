@@ -3,10 +3,11 @@
 import json
 from pathlib import Path
 
-from .. import policy as runtime
 from ..policy import Policy
 
 MARK = "Exported by Handoff Lens."
+_PACKAGE = Path(__file__).parent.parent
+_RUNTIME = ("core", "policy")
 _INIT = f'''"""What each agent of this app may see. {MARK}
 
 The rules are in policy.json. `runtime/` applies them, and needs only your framework.
@@ -14,7 +15,7 @@ The rules are in policy.json. `runtime/` applies them, and needs only your frame
 
 from pathlib import Path
 
-from .runtime import Policy, PolicyError
+from .runtime.policy import Policy, PolicyError
 
 policy = Policy.load(Path(__file__).with_name("policy.json"))
 
@@ -24,9 +25,10 @@ __all__ = ["Policy", "PolicyError", "policy"]
 
 def exported_files(policy: Policy) -> dict[str, str]:
     """Each file's text by its path. The rules are JSON, since the Agents SDK has no YAML reader."""
-    sources = sorted(Path(runtime.__file__).parent.glob("*.py"))
+    sources = sorted(path for part in _RUNTIME for path in (_PACKAGE / part).rglob("*.py"))
     return {
-        **{f"runtime/{path.name}": path.read_text("utf-8") for path in sources},
+        **{f"runtime/{p.relative_to(_PACKAGE).as_posix()}": p.read_text("utf-8") for p in sources},
+        "runtime/__init__.py": '"""The code that applies the policy."""\n',
         "policy.json": json.dumps(policy.to_dict(), indent=2, ensure_ascii=False) + "\n",
         "__init__.py": _INIT,
     }

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..errors import InputError
+from ..core.errors import InputError
 from ..importers import Entry, Imported, find_file, read_conversations
 from ..importers.entries import SCENARIO, refusal
 from ..importers.formats import message_list, run_state, tau_bench

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field, replace
 from ..analysis.column import Column
 from ..analysis.expectations import Expectations
 from ..analysis.findings import Finding
+from ..core.fields import Path, covers, join_path
 from ..modes import MODES, Framework, Mode
 from ..policy import Policy
-from ..policy.fields import Path, covers, join_path
 from ..policy.rules import Cut, Rules, ToolRule
 from ..policy.secrets import MOST_RULES, Forbidden, Secrets
 from ..text.words import counted

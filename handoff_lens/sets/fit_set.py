@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from ..errors import InputError
+from ..core.errors import InputError
 from ..modes import Mode
 from ..text.words import counted, percent
 from .audit import SEED, Audit, Memory, run_audit, start, why_it_failed

@@ -10,7 +10,7 @@ from ..analysis.coverage import Key, idle_rules, named, rules_met
 from ..analysis.expectations import Expectations
 from ..analysis.findings import Finding
 from ..comparison import Comparison
-from ..errors import InputError
+from ..core.errors import InputError
 from ..importers import Imported
 from ..policy import Policy
 from .discreet import discreet

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ..analysis.expectations import Expectations
 from ..analysis.findings.facts import PERSONAL_DATA
-from ..policy.fields import Path, covers, join_path
+from ..core.fields import Path, covers, join_path
 from ..text.tokenizer import count_text
 from .evidence import Evidence
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from ..errors import InputError
+from ..core.dialects import Json
+from ..core.errors import InputError
 from ..importers import Imported
 from ..importers.native import validate
-from ..request import Json
 from ..scenario import Call, Scenario
 
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from threading import Event
 from typing import Any, TypeVar
 
-from ..errors import InputError
+from ..core.errors import InputError
 
 Key = TypeVar("Key")
 Task = TypeVar("Task")

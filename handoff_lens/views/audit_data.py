@@ -1,6 +1,6 @@
 """An audit as JSON, as CSV and as terminal text. None of them holds a conversation's text."""
 
-from ..request import Json
+from ..core.dialects import Json
 from ..sets.advice import Advice, cause_words
 from ..sets.totals import ModeTotal, Rate, Totals
 from ..text.words import change, counted, one_line, percent, shortlist

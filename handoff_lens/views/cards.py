@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from ..analysis.alignment import SOURCES, Piece, Source
 from ..analysis.changes import what_went
-from ..policy.search import Span
+from ..core.search import Span
 from ..text.words import counted
 from .folding import Marks, fold, opening
 from .markup import Html, div, span, tag

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import islice, pairwise
 
 from ..analysis.expectations import Expectations
-from ..policy.search import Haystack, Needle, Span
+from ..core.search import Haystack, Needle, Span
 from ..timeline import Moment
 from .markup import Html, join, span, tag
 

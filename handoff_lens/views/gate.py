@@ -5,7 +5,7 @@ from dataclasses import asdict
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from ..analysis.column import STATES
-from ..request import Json
+from ..core.dialects import Json
 from ..sets.gate import Gate, Result
 from ..text.words import counted, one_line
 from .terminal import finding_line

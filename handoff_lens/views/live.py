@@ -5,10 +5,10 @@ from itertools import zip_longest
 from statistics import median
 
 from ..analysis.prices import Price
+from ..core.search import Haystack, Needle
 from ..live.batch import Answer
 from ..live.endpoint import Endpoint
 from ..live.question import Question, cost
-from ..policy.search import Haystack, Needle
 from ..text.words import counted, dollars
 from .chips import chip
 from .folding import Marks, fold, opening

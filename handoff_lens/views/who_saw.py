@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 
 from ..analysis.column import Column
 from ..comparison import Comparison
-from ..policy.search import Haystack, Needle
+from ..core.search import Haystack, Needle
 from ..text.words import quote
 from .charts import figure, literal, mode_label
 

@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 
 from handoff_lens.analysis.caching import CacheUse, cache_use
 from handoff_lens.analysis.tokens import TokenCounter, count_tokens
-from handoff_lens.request import RequestReader, read_message, read_request
+from handoff_lens.core.messages import read_message
+from handoff_lens.request import RequestReader, read_request
 
 LONG = "word " * 2000
 

@@ -12,7 +12,7 @@ from components import work as work_module
 from components.conversation import UPLOAD, Source, read_source
 from components.visitor import Keeper
 from components.work import Work
-from handoff_lens.errors import InputError
+from handoff_lens.core.errors import InputError
 from handoff_lens.importers import read_file
 from handoff_lens.locations import fixture_paths
 from handoff_lens.policy import Policy

@@ -5,7 +5,8 @@ import pprint
 import pytest
 import yaml
 
-from handoff_lens import InputError, limits
+from handoff_lens import InputError
+from handoff_lens.core import limits
 from handoff_lens.importers import load, read, read_conversations, read_scenario
 from tests.importers.samples import (
     CALLS,

@@ -10,7 +10,8 @@ import weakref
 
 import pytest
 
-from handoff_lens import InputError, limits
+from handoff_lens import InputError
+from handoff_lens.core import limits
 from handoff_lens.importers import load, read, read_conversations, read_file
 from handoff_lens.importers.contents import read_contents
 from handoff_lens.importers.decode.lines import SAMPLE_BYTES

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from handoff_lens import compare
-from handoff_lens.dialects import Bill
+from handoff_lens.core.dialects import Bill
 from handoff_lens.importers import load, read, read_conversations
 from tests.importers.every_format import SAMPLES, span
 from tests.importers.samples import (

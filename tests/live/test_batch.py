@@ -13,10 +13,10 @@ import pytest
 from handoff_lens import InputError
 from handoff_lens.analysis.column import Column
 from handoff_lens.analysis.prices import flat_price
+from handoff_lens.core.search import Needle
 from handoff_lens.live.batch import AT_ONCE, ask
 from handoff_lens.live.endpoint import Endpoint, endpoint_from
 from handoff_lens.live.question import question as question_of
-from handoff_lens.policy.search import Needle
 from handoff_lens.request import read_request
 from handoff_lens.views.folding import Marks
 from handoff_lens.views.live import answer_board, plan

@@ -12,9 +12,9 @@ from agents import Agent, function_tool
 from pydantic import BaseModel
 
 from handoff_lens import compare
+from handoff_lens.core.fields import read_data
+from handoff_lens.core.search import Haystack, Needle
 from handoff_lens.policy import Policy
-from handoff_lens.policy.fields import read_data
-from handoff_lens.policy.search import Haystack, Needle
 from tests.loopback import Loopback
 from tests.policy.apps import calls, run_sdk, sdk_model
 from tests.policy.test_applying import USER, apply, call, result

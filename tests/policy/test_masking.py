@@ -4,9 +4,9 @@ import json
 
 import pytest
 
+from handoff_lens.core.search import Haystack, Needle
 from handoff_lens.policy import Policy, PolicyError, patterns
 from handoff_lens.policy.masking import masked_text
-from handoff_lens.policy.search import Haystack, Needle
 from handoff_lens.policy.secrets import Secret, Secrets
 
 

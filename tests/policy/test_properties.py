@@ -10,9 +10,9 @@ from random import Random
 
 import pytest
 
+from handoff_lens.core.messages import read_message
 from handoff_lens.policy import Policy
 from handoff_lens.policy.secrets import Secrets
-from handoff_lens.request import read_message
 from tests.policy.histories import (
     AGENT,
     IMAGE,

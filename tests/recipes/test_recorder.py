@@ -189,9 +189,14 @@ async def test_concurrent_async_streams_are_paired(server, log, async_client):
     assert pairs == [(text, text) for text in texts]
 
 
-def test_importing_the_recorder_loads_no_framework_and_nothing_else_of_ours():
+def test_importing_the_recorder_loads_no_framework_and_little_else_of_ours():
     code = "import sys; from handoff_lens.recipes import record; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     ours = {name for name in loaded if name.startswith("handoff_lens") and "recorder" not in name}
-    assert ours == {"handoff_lens", "handoff_lens.recipes"}
+    assert {name.removeprefix("handoff_lens") for name in ours} == {
+        "",
+        ".recipes",
+        ".core",
+        ".core.callers",
+    }
     assert not [name for name in loaded if name.startswith(("agents", "langchain", "langgraph"))]

@@ -3,7 +3,8 @@
 from functools import cache
 from itertools import accumulate, chain
 
-from ...request import Message, Request
+from ...core.messages import Message
+from ...request import Request
 from ..tokens import TokenCount
 from .breakpoints import INSTRUCTIONS, Breakpoints
 from .views import Reader

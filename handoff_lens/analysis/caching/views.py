@@ -4,7 +4,8 @@ import json
 from functools import cache
 from typing import NamedTuple
 
-from ...request import Message, Part, Request
+from ...core.messages import Message, Part
+from ...request import Request
 from ..tokens.claude.definitions import has_schema, render_definitions
 from ..tokens.definitions import is_function, output_schema
 from ..tokens.makers import is_for_claude

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from ...core.search import Haystack
 from ...policy.kinds import KINDS
-from ...policy.search import Haystack
 from ...policy.secrets import Secret, Secrets
 from ...run import Exchange
 from ...text.words import quote

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
+from ...core.messages import Message
 from ...modes import Mode
-from ...request import Message
 from ...run import Exchange, Run
 from ...timeline import Moment
 from ..contents import Contents

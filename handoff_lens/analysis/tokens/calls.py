@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from ...request import Message, Part
+from ...core.messages import Message, Part
 from .meter import Meter, compact
 from .models import MESSAGE_FRAME
 from .shares import apportion

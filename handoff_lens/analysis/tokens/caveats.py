@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from ...request import Message, Part, Request
+from ...core.messages import Message, Part
+from ...request import Request
 from .definitions import is_function, output_schema
 from .images import DEFAULT_SIZE, image_size
 from .models import Model

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 from operator import itemgetter
 
-from ...request import Api, Message, Request
+from ...core.messages import Message
+from ...request import Api, Request
 from .calls import round_tokens
 from .caveats import message_caveats, request_caveats
 from .claude.ledger import ClaudeLedger

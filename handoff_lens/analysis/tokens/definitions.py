@@ -1,6 +1,7 @@
 """The cost of what a request defines: its tools and its response format."""
 
-from ...request import Json, Request
+from ...core.dialects import Json
+from ...request import Request
 from .meter import Meter
 from .schemas import render_format, render_tools
 

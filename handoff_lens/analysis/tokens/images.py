@@ -5,7 +5,7 @@ import io
 import math
 import warnings
 
-from ...request import Part
+from ...core.messages import Part
 from .models import Model
 
 DEFAULT_SIZE = (1024, 1024)

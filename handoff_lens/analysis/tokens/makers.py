@@ -2,7 +2,7 @@
 
 import re
 
-from ... import dialects
+from ...core import dialects
 from ...request import Request
 
 _CLAUDE = re.compile(r"(?<![a-z])claude(?![a-z])")

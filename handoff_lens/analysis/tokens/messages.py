@@ -1,6 +1,6 @@
 """The cost of a message apart from its calls and results."""
 
-from ...request import Message
+from ...core.messages import Message
 from .images import image_tokens
 from .meter import Meter
 from .models import MESSAGE_FRAME

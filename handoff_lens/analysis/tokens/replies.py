@@ -1,6 +1,6 @@
 """The cost of a reply, as the model writes it. The constants are inferred from real bills."""
 
-from ...request import Message, Part
+from ...core.messages import Message, Part
 from .meter import Meter
 
 _CALL = 7

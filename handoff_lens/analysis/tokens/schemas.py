@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Any
 
-from ...request import Json
+from ...core.dialects import Json
 from .meter import compact
 from .models import Model
 

@@ -4,9 +4,8 @@ import re
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from ...dialects import bill_in, hit_length_limit, pick
-from ...errors import InputError
-from ...request import Json
+from ...core.dialects import Json, bill_in, hit_length_limit, pick
+from ...core.errors import InputError
 from ..decode.values import as_dict, as_list, as_name, as_records, dig, unpack
 from ..log import Item, Notes, Reply, Sent, Setup, User
 from ..messages import is_message, messages_of, read_reply

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from ... import limits
-from ..decode.values import too_deep
+from ...core import limits
+from ...core.errors import too_deep
 from ..log import Item, Notes, Reply, ToolCall, User
 from .callers import Callers
 from .links import Link, Thread

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Generic, TypeVar
 
-from ...request import Json
+from ...core.dialects import Json
 from ..decode.values import check_count
 from ..log import Item, Notes, Reply, Result, Setup
 from ..messages import nested_history, read_messages, split_setup

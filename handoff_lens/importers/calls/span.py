@@ -5,9 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from ...dialects import Bill
-from ...errors import InputError
-from ...request import Json
+from ...core.dialects import Bill, Json
+from ...core.errors import InputError
 from ..decode.values import as_dict, as_list, as_name, as_records, as_text, dig, unpack
 from ..messages import is_item
 from ..messages.langchain_messages import is_message

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from functools import partial
 from typing import Any
 
-from ...errors import InputError
+from ...core.errors import InputError
 from ..decode.values import as_dict, as_records, dig, unpack
 from ..log import Found, Log, Notes, Result, ToolCall, User, shorten
 from ..messages import label_of, messages_of

@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from ...dialects import pick
-from ...request import Json
+from ...core.dialects import Json, pick
 from ..decode.values import as_dict, as_list, as_name, as_text, dig, unpack
 from ..log import Reply, Setup
 

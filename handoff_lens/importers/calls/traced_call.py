@@ -4,8 +4,7 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
-from ...dialects import Bill, bill_in, pick
-from ...request import Json
+from ...core.dialects import Bill, Json, bill_in, pick
 from ..decode.values import as_dict, as_name, dig, unpack
 from ..doubts import NO_INSTRUCTIONS, NO_SCHEMA, NO_TOOLS
 from ..log import Notes, Reply, Result, User

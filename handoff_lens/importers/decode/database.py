@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from ...errors import InputError
+from ...core.errors import InputError
 
 SIGNATURE = b"SQLite format 3\0"
 

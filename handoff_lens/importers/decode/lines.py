@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from ... import limits
-from ...errors import InputError
+from ...core import limits
+from ...core.errors import InputError
 from .parsing import after_gap, fault_of, json_values
 from .sharing import Sharer
 from .stream import Stream

@@ -5,7 +5,7 @@ import io
 import re
 from itertools import islice
 
-from ...errors import InputError
+from ...core.errors import InputError
 
 _COPY = "Paste its text as a 'User:' and 'Assistant:' chat, or export the conversation as JSON."
 _EXPORT = "Export the conversations as JSON or JSON Lines, which keep roles and tool calls."

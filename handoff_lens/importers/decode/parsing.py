@@ -4,11 +4,11 @@ import json
 import re
 from typing import Any
 
-from ... import limits
-from ...errors import InputError
-from .python_text import read_python
-from .values import as_list, check_lines, check_nesting, sendable, size_of, too_deep, unpack
-from .yaml_text import read_yaml
+from ...core import limits
+from ...core.errors import InputError, too_deep
+from ...core.python_text import read_python
+from ...core.yaml_text import read_yaml
+from .values import as_list, check_lines, check_nesting, sendable, size_of, unpack
 
 AS_LINES = "Save it as JSON Lines, with one call, span or conversation a line."
 

@@ -4,8 +4,9 @@ import marshal
 from hashlib import blake2b
 from typing import Any
 
-from ... import limits
-from .values import sendable, too_deep, unpack
+from ...core import limits
+from ...core.errors import too_deep
+from .values import sendable, unpack
 
 _HISTORIES = {"messages", "input"}
 _REPEATED = {

@@ -9,8 +9,8 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from ... import limits
-from ...errors import InputError
+from ...core import limits
+from ...core.errors import InputError
 from .values import SPLIT_IT, sendable, size_of
 
 Source = bytes | str | Path | BinaryIO

@@ -2,7 +2,7 @@
 
 import codecs
 
-from ...errors import InputError
+from ...core.errors import InputError
 
 # UTF-32 comes first because its little-endian mark starts with UTF-16's.
 _MARKS = [

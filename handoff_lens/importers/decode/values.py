@@ -3,9 +3,9 @@
 import json
 from typing import Any
 
-from ... import limits
-from ...errors import InputError
-from ...request import Json
+from ...core import limits
+from ...core.dialects import Json
+from ...core.errors import InputError, too_deep
 
 SPLIT_IT = "Split it into several files, and name their folder."
 
@@ -112,9 +112,3 @@ def check_lines(count: int) -> None:
 def size_of(count: int) -> str:
     """A limit on bytes, in words."""
     return f"{count / 10**9:g} GB" if count >= 10**9 else f"{count / 10**6:g} MB"
-
-
-def too_deep() -> InputError:
-    return InputError(
-        f"nesting is over the limit of {limits.NESTING} levels. Flatten or remove the deepest part."
-    )

@@ -5,7 +5,7 @@ from functools import partial
 from itertools import dropwhile, groupby
 from typing import Any
 
-from ...errors import InputError
+from ...core.errors import InputError
 from ..calls.conversations import sort_calls
 from ..calls.links import Link
 from ..calls.model_call import CallReader, ModelCall, is_provider_response

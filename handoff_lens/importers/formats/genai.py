@@ -3,11 +3,10 @@
 import re
 from typing import Any
 
-from ...dialects import Bill, pick
-from ...errors import InputError
-from ...request import Json
+from ...core.dialects import Bill, Json, pick
+from ...core.errors import InputError
+from ...core.python_text import read_python
 from ..calls.span import Kind, traced_bill
-from ..decode.python_text import read_python
 from ..decode.values import as_dict, as_list, as_name, as_records, dig, indexed, unpack
 from ..messages.content import loose_object
 

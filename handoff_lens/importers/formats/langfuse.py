@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from ...dialects import Bill, call_in, calls_in, pick
-from ...request import Json
+from ...core.dialects import Bill, Json, call_in, calls_in, pick
 from ..calls.span import (
     Kind,
     Span,

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from ...dialects import Bill, bill_in, pick
-from ...request import Json
+from ...core.dialects import Bill, Json, bill_in, pick
 from ..calls.span import (
     Kind,
     Span,

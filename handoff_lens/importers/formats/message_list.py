@@ -3,9 +3,8 @@
 from functools import partial
 from typing import Any
 
-from ...dialects import is_anthropic, is_held_on_server
-from ...errors import InputError
-from ...request import Json
+from ...core.dialects import Json, is_anthropic, is_held_on_server
+from ...core.errors import InputError
 from ..decode.values import as_dict, as_list, as_name, as_records, dig
 from ..log import Found, Log, Notes, Setup
 from ..messages import (

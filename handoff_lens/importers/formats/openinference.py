@@ -3,9 +3,8 @@
 import re
 from typing import Any
 
-from ...dialects import Bill, pick
-from ...errors import InputError
-from ...request import Json
+from ...core.dialects import Bill, Json, pick
+from ...core.errors import InputError
 from ..calls.model_call import is_provider_response
 from ..calls.span import Kind, as_body, as_output, sent_options, traced_bill
 from ..decode.values import as_dict, as_name, as_records, indexed, unpack

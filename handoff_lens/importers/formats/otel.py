@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from ...dialects import pick
-from ...request import Json
+from ...core.dialects import Json, pick
 from ..calls.span import NO_BILL, Span, graph_agent, is_aside, token_count
 from ..calls.spans import find_traces, seconds
 from ..decode.values import as_dict, as_list, as_name, as_records, dig, unpack

@@ -4,9 +4,9 @@ import re
 from functools import partial
 from typing import Any
 
-from ...errors import InputError
-from ...request import Json
-from ..decode.python_text import read_python
+from ...core.dialects import Json
+from ...core.errors import InputError
+from ...core.python_text import read_python
 from ..decode.values import as_list, check_count, dig
 from ..log import Found, Log, Notes
 from ..messages import label_of, read_messages

@@ -3,8 +3,7 @@
 from functools import partial
 from typing import Any
 
-from ...dialects import pick
-from ...request import Json
+from ...core.dialects import Json, pick
 from ..decode.values import as_dict, as_list, as_name, as_records, as_text, dig
 from ..log import Found, Log, Notes
 from ..messages import label_of, read_messages

@@ -3,8 +3,7 @@
 from functools import partial
 from typing import Any
 
-from ...dialects import bill_in
-from ...request import Json
+from ...core.dialects import Json, bill_in
 from ..calls.span import Kind, Span, as_body, is_aside, traced_bill
 from ..calls.spans import find_traces, seconds
 from ..decode.values import as_dict, as_name, as_records

@@ -4,7 +4,7 @@ import sqlite3
 from functools import partial
 from typing import Any
 
-from ...errors import InputError
+from ...core.errors import InputError
 from ..decode.sharing import Sharer
 from ..decode.values import as_dict, check_lines, unpack
 from ..log import Found, Log, Notes, shorten

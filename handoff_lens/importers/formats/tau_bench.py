@@ -3,8 +3,8 @@
 from functools import partial
 from typing import Any
 
-from ...errors import InputError
-from ...request import Json
+from ...core.dialects import Json
+from ...core.errors import InputError
 from ..decode.values import as_dict, as_list, as_name, as_records, as_text, dig
 from ..log import Found, Log, Notes, Setup, shorten
 from ..messages import label_of, read_messages

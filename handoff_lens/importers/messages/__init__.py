@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from itertools import chain, groupby
 from typing import Any
 
-from ...dialects import block_kind, calls_in, pick, words_in
-from ...errors import InputError
-from ...request import Api, Json
+from ...core.dialects import Json, block_kind, calls_in, pick, words_in
+from ...core.errors import InputError
+from ...request import Api
 from ..decode.values import as_dict, as_list, as_name, as_records, as_text, check_count, dig
 from ..log import Item, Notes, Reply, Result, Setup, ToolCall, User, shorten
 from . import langchain_messages, nested_history

@@ -5,11 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from ... import dialects
-from ...dialects import pick
-from ...errors import InputError
-from ...request import Json
-from ..decode.python_text import read_python
+from ...core import dialects
+from ...core.dialects import Json, pick
+from ...core.errors import InputError
+from ...core.python_text import read_python
 from ..decode.sharing import with_shared_keys
 from ..decode.values import as_dict, as_list, as_name, as_records, as_text, check_count, unpack
 from ..log import Notes, Result, ToolCall, shorten

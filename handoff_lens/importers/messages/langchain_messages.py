@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from ...request import Json
-from ..decode.python_text import CLASS
+from ...core.dialects import Json
+from ...core.python_text import CLASS
 from ..decode.values import as_dict, as_list, as_name, dig
 
 _ROLES = {

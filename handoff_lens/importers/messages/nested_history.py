@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from ...dialects import pick
-from ...policy.transcript import read_entry, split_transcript
+from ...core.dialects import pick
+from ...core.transcript import read_entry, split_transcript
 from ..decode.values import (
     as_dict,
     as_name,

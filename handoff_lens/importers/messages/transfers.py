@@ -3,8 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 
-from ...dialects import pick
-from ...request import Json
+from ...core.dialects import Json, pick
 from ..decode.values import as_name
 from ..log import Reply, ToolCall
 from .content import loose_object

@@ -4,9 +4,8 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from ... import dialects
-from ...dialects import block_kind, call_in, calls_in, pick
-from ...request import Json
+from ...core import dialects
+from ...core.dialects import Json, block_kind, call_in, calls_in, pick
 from ..decode.values import as_dict, as_list, as_name, as_records, as_text, unpack
 from . import ROLES, is_item
 from .content import restored

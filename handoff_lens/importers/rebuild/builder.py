@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from ...errors import InputError
-from ...request import Json
+from ...core.dialects import Json
+from ...core.errors import InputError
 from ...scenario import Scenario
 from ..calls.structured import answer_in_call
 from ..log import Log, Notes, Reply, Setup, ToolCall, User, opening

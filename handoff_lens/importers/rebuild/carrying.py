@@ -6,8 +6,8 @@ A session gives back what a handoff's filter took out, and `to_input_list()` doe
 from collections.abc import Sequence
 from contextlib import suppress
 
-from ...dialects import is_held_on_server
-from ...policy.transcript import split_transcript
+from ...core.dialects import is_held_on_server
+from ...core.transcript import split_transcript
 from ...request import read_request
 from ...scenario import Carrier
 from ..log import Log, Sent

@@ -4,7 +4,9 @@ import json
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ...request import Json, Message, RequestReader, read_message
+from ...core.dialects import Json
+from ...core.messages import Message, read_message
+from ...request import RequestReader
 from ...run import Exchange, Run
 from ...scenario import Call, Scenario
 from ...timeline import Moment, Timeline, Visit

@@ -1,6 +1,6 @@
 """The `agents` and `tools` of a scenario, from what each speaker was seen to have."""
 
-from ...request import Json
+from ...core.dialects import Json
 from ..messages.transfers import offered_by
 from .speakers import Speaker, Speakers
 

@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass, field
 from itertools import count
 
-from ... import limits
-from ...errors import InputError
-from ...request import Json
+from ...core import limits
+from ...core.dialects import Json
+from ...core.errors import InputError
 from ..log import STRAY_SYSTEM, Notes, Setup
 from ..messages.transfers import Target, offered_by
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from ... import limits
-from ...request import Json
-from ..decode.values import too_deep
+from ...core import limits
+from ...core.dialects import Json
+from ...core.errors import too_deep
 from ..log import Reply
 from .speakers import Speaker
 

@@ -12,7 +12,8 @@ from handoff_lens.analysis.tokens import TokenCounter, count_tokens, is_rough
 from handoff_lens.analysis.tokens.claude.images import image_tokens
 from handoff_lens.analysis.tokens.claude.meter import FITTED
 from handoff_lens.analysis.tokens.claude.models import identify_claude
-from handoff_lens.request import read_message, read_request
+from handoff_lens.core.messages import read_message
+from handoff_lens.request import read_request
 
 USER = {"role": "user", "content": "Where is order 7731?"}
 SCHEMA = {"type": "object", "properties": {"id": {"type": "string"}}}

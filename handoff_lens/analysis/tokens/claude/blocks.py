@@ -2,8 +2,8 @@
 
 import json
 
-from ....dialects import pick
-from ....request import Part
+from ....core.dialects import pick
+from ....core.messages import Part
 
 
 def is_thinking(part: Part) -> bool:

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from ....request import Message, Request
+from ....core.messages import Message
+from ....request import Request
 from ..caveats import image_caveats, uncounted
 from .blocks import is_thinking, readable_text
 from .definitions import has_schema, output_of, tools_of

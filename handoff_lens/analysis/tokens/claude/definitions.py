@@ -2,8 +2,8 @@
 
 import json
 
-from ....dialects import pick
-from ....request import Json, Request
+from ....core.dialects import Json, pick
+from ....request import Request
 from ..definitions import output_schema
 from .models import Claude
 

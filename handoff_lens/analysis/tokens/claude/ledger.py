@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import chain
 
-from ....request import Message, Request
+from ....core.messages import Message
+from ....request import Request
 from ..count import TokenCount
 from .blocks import is_thinking
 from .caveats import message_caveats, request_caveats

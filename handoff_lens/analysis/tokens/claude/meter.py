@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass
 from functools import cache
 
-from ....request import Part
+from ....core.messages import Part
 from ....text.tokenizer import count_text
 from ..images import DEFAULT_SIZE, image_size
 from .blocks import readable_text

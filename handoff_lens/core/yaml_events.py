@@ -5,9 +5,8 @@ from typing import Any
 
 import yaml
 
-from ... import limits
-from ...errors import InputError
-from .values import too_deep
+from . import limits
+from .errors import InputError, too_deep
 
 Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 

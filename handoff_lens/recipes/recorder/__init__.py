@@ -17,10 +17,10 @@ from typing import Any, TypeVar
 
 import httpx2
 
-from ._recorder_clients import clients_of, endpoints_of, why_unseen
-from ._recorder_labels import Labels, by_hand, current_labels
-from ._recorder_replies import read_reply
-from ._recorder_secrets import without_secrets
+from ...core.callers import Labels, by_hand, current_labels
+from .clients import clients_of, endpoints_of, why_unseen
+from .credentials import without_secrets
+from .replies import read_reply
 
 Target = TypeVar("Target")
 

@@ -6,9 +6,8 @@ import warnings
 from itertools import islice
 from typing import Any
 
-from ... import limits
-from ...errors import InputError
-from .values import too_deep
+from . import limits
+from .errors import InputError, too_deep
 
 CLASS = "__class__"
 """The key under which `AIMessage(content="")` keeps its constructor's name."""

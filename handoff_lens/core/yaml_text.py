@@ -7,8 +7,7 @@ from typing import Any
 
 import yaml
 
-from ...errors import InputError
-from .values import too_deep
+from .errors import InputError, too_deep
 from .yaml_events import Loader, expanded_events
 
 JSON_NUMBER = re.compile(r"-?(0|[1-9]\d{0,3999})(\.\d+)?([eE][-+]?\d{1,3})?\Z", re.ASCII)

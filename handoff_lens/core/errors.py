@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+from . import limits
+
 Place = tuple[str | int, ...]
 
 
@@ -16,3 +18,9 @@ def unknown(what: str, name: str, choices: Iterable[str]) -> str:
     nearest = get_close_matches(name[:80], valid, n=1, cutoff=0.4)
     hint = f" Did you mean '{nearest[0]}'?" if nearest else ""
     return " ".join(f"unknown {what} '{name[:80]}'.{hint} Valid: {', '.join(valid)}.".splitlines())
+
+
+def too_deep() -> InputError:
+    return InputError(
+        f"nesting is over the limit of {limits.NESTING} levels. Flatten or remove the deepest part."
+    )

@@ -10,9 +10,8 @@ import uuid
 import weakref
 from contextlib import suppress
 from contextvars import ContextVar
+from functools import lru_cache
 from typing import Any
-
-from cachetools import LRUCache
 
 Labels = dict[str, Any]
 
@@ -24,8 +23,6 @@ _HOOK_NODES = ("pre_model_hook", "post_model_hook")
 
 _lock = threading.Lock()
 _sdk_runs: weakref.WeakKeyDictionary[Any, Labels] = weakref.WeakKeyDictionary()
-# The object that stands for a graph's run is tiny, and cannot be referred to weakly.
-_graph_runs: LRUCache[Any, str] = LRUCache(10_000)
 
 
 def current_labels() -> Labels:
@@ -134,4 +131,10 @@ def _graph_run(control: object) -> str:
     if control is None:
         return ""
     with _lock:
-        return _graph_runs.setdefault(control, uuid.uuid4().hex)
+        return _id_of_run(control)
+
+
+# A RunControl cannot be referred to weakly. It is tiny, so the latest ones are simply kept.
+@lru_cache(maxsize=10_000)
+def _id_of_run(control: object) -> str:
+    return uuid.uuid4().hex

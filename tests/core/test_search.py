@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from handoff_lens.policy.search import Haystack, Needle
+from handoff_lens.core.search import Haystack, Needle
 
 
 def quoted(text, times):
