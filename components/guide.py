@@ -2,8 +2,14 @@
 
 import streamlit as st
 
-from handoff_lens.modes import DEFAULT_MODES, FRAMEWORKS, Framework, Mode, modes_of
-from handoff_lens.modes.advice import RUNNING
+from handoff_lens.modes import (
+    DEFAULT_FRAMEWORK,
+    DEFAULT_MODES,
+    FRAMEWORKS,
+    FrameworkId,
+    Mode,
+    modes_of,
+)
 from handoff_lens.views import guide
 from handoff_lens.views.markup import div, tag
 
@@ -11,8 +17,8 @@ from . import inputs, shell, text, url
 from .selection import picked_window
 
 
-def group(framework: Framework) -> None:
-    text.show(guide.group_heading(FRAMEWORKS[framework]))
+def group(framework: FrameworkId) -> None:
+    text.show(guide.group_heading(FRAMEWORKS[framework].name))
     with st.container(key=f"guide-group-{framework}", gap=None):
         for mode in modes_of(framework):
             _row(mode)
@@ -38,7 +44,9 @@ def _details(mode: Mode) -> None:
     text.show(guide.details(mode))
     if st.button("See it on Compare", key="guide-compare", type="primary"):
         shell.go("Compare", modes=_with_company(mode.id))
-    running = div("hl-sub", guide.with_code(RUNNING[mode.framework or "sdk"]))
+    running = div(
+        "hl-sub", guide.with_code(FRAMEWORKS[mode.framework or DEFAULT_FRAMEWORK].running)
+    )
     text.show(div("hl-guide", tag("h3", "", "Set it up"), running))
     st.container(key="guide-snippet").code(
         mode.with_budget(picked_window()).snippet, language="python"

@@ -7,7 +7,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from handoff_lens.analysis.prices import price_of
 from handoff_lens.comparison import APIS
-from handoff_lens.modes import FRAMEWORKS, Framework, Mode
+from handoff_lens.modes import FRAMEWORKS, FrameworkId, Mode
 from handoff_lens.run import DEFAULT_MODEL, Settings, settings_for
 from handoff_lens.text.words import counted, listed
 
@@ -77,10 +77,10 @@ def pick_conversation(current: Conversation) -> None:
         )
 
 
-def pick_framework(framework: Framework | None) -> None:
+def pick_framework(framework: FrameworkId | None) -> None:
     labels: dict[str, str] = {
         ANY_FRAMEWORK: "Any framework",
-        **{str(k): f"I use {name}" for k, name in FRAMEWORKS.items()},
+        **{str(each.id): f"I use {each.name}" for each in FRAMEWORKS.values()},
     }
     st.selectbox(
         "My framework",
@@ -121,8 +121,8 @@ def set_modes(ids: list[str]) -> None:
 def _pick_modes(selection: Selection) -> None:
     picked = [mode.id for mode in selection.modes]
     families = {
-        name: [mode for mode in selection.available.values() if mode.framework_name == name]
-        for name in FRAMEWORKS.values()
+        each.name: [mode for mode in selection.available.values() if mode.framework == each.id]
+        for each in FRAMEWORKS.values()
     }
     presets = {name: [mode.id for mode in modes] for name, modes in families.items()}
     presets = {

@@ -18,7 +18,7 @@ from handoff_lens.modes import (
     FRAMEWORKS,
     MODES,
     RECORDED,
-    Framework,
+    FrameworkId,
     Mode,
     pick_modes,
 )
@@ -48,7 +48,7 @@ class Selection:
     settings: Settings
     window: int
     price: Price | None
-    framework: Framework | None
+    framework: FrameworkId | None
     policy: Policy | None
     expectations: Expectations
 
@@ -95,7 +95,7 @@ def picked_window() -> int:
     return int(url.number("window", *WINDOW_RANGE) or DEFAULT_WINDOW)
 
 
-def my_framework(suggested: Framework | None) -> Framework | None:
+def my_framework(suggested: FrameworkId | None) -> FrameworkId | None:
     picked = url.read("framework", suggested or ANY_FRAMEWORK, [*FRAMEWORKS, ANY_FRAMEWORK])
     return next((name for name in FRAMEWORKS if name == picked), None)
 
@@ -126,7 +126,7 @@ def conversation() -> Conversation:
 
 
 def default_modes(
-    picked: Conversation, framework: Framework | None, policy: Policy | None
+    picked: Conversation, framework: FrameworkId | None, policy: Policy | None
 ) -> list[str]:
     usual = comparison.default_modes(picked.imported, framework, with_policy=bool(policy))
     if policy:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from handoff_lens.modes import FRAMEWORKS, Framework, Mode
+from handoff_lens.modes import FRAMEWORKS, FrameworkId, Mode
 from handoff_lens.policy import Policy, PolicyError
 from handoff_lens.sets.export import exported_files
 from handoff_lens.views.policy_file import policy_yaml, usage_code
@@ -77,7 +77,7 @@ def _uploaded(source: Source, loaded: Callable[[], None]) -> None:
 
 
 @st.dialog("Use it in my app", width="medium")
-def dialog(source: Source, base: Mode, framework: Framework | None, agents: list[str]) -> None:
+def dialog(source: Source, base: Mode, framework: FrameworkId | None, agents: list[str]) -> None:
     policy = policies.latest(source)
     mine = base.framework or framework
     has_supervisor = base.wiring.shape == "supervisor" or base.is_recorded
@@ -86,7 +86,7 @@ def dialog(source: Source, base: Mode, framework: Framework | None, agents: list
     download(source, "dialog")
     st.markdown("**2. Add it to your agents.** Their names must be those in the policy.")
     for each in [mine] if mine else FRAMEWORKS:
-        text.show(f"{FRAMEWORKS[each]}:")
+        text.show(f"{FRAMEWORKS[each].name}:")
         st.code(
             usage_code(each, agents, supervisor=has_supervisor, loading=_LOADING),
             wrap_lines=True,

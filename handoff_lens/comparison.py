@@ -22,7 +22,7 @@ from .modes import (
     FRAMEWORKS,
     RECORDED,
     USUAL_MODES,
-    Framework,
+    FrameworkId,
     Mode,
     pick_modes,
 )
@@ -52,7 +52,7 @@ class Comparison:
     columns: tuple[Column, ...]
     price: Price | None
     unfinished: bool = False
-    framework: Framework | None = None
+    framework: FrameworkId | None = None
 
     @property
     def timeline(self) -> Timeline:
@@ -119,7 +119,7 @@ def compare(
     api: Api | None = None,
     window: int = DEFAULT_WINDOW,
     policy: Policy | str | PathLike[str] | None = None,
-    framework: Framework | None = None,
+    framework: FrameworkId | None = None,
 ) -> Comparison:
     """Replay a scenario, a file or a fixture under each mode. Raises InputError on bad input.
 
@@ -156,7 +156,7 @@ def compare(
 
 
 def default_modes(
-    imported: Imported, framework: Framework | None, *, with_policy: bool = False
+    imported: Imported, framework: FrameworkId | None, *, with_policy: bool = False
 ) -> list[str]:
     """A few modes that differ widely. A log's own requests, and a policy's column, come last."""
     modes = list(USUAL_MODES[framework] if framework else DEFAULT_MODES)

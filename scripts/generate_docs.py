@@ -10,7 +10,7 @@ from unittest.mock import patch
 
 from handoff_lens.cli import parser
 from handoff_lens.modes import FRAMEWORKS, MODES, Mode, modes_of
-from handoff_lens.modes.advice import FORMS, HANDING_BACK, KINDS, RUNNING, Kind
+from handoff_lens.modes.advice import FORMS, HANDING_BACK, KINDS, Kind
 from handoff_lens.scenario import Scenario
 
 DOCS = Path(__file__).parent.parent / "docs"
@@ -41,9 +41,9 @@ def _modes() -> Iterator[str]:
     )
     yield "The sections below name six kinds of message:"
     yield _table(["kind", "what it is"], KINDS.values())
-    for framework, name in FRAMEWORKS.items():
-        yield f"## {name}\n\nIn these snippets, {RUNNING[framework]}"
-        for mode in modes_of(framework):
+    for framework in FRAMEWORKS.values():
+        yield f"## {framework.name}\n\nIn these snippets, {framework.running}"
+        for mode in modes_of(framework.id):
             yield from _mode(mode)
 
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from ..modes import FRAMEWORKS, Framework
+from ..modes import DEFAULT_FRAMEWORK, FRAMEWORKS, FrameworkId
 from ..run import Settings
 from ..text.words import listed, quote
 from .cautions import cautions
@@ -34,7 +34,7 @@ class Verdict:
     ranked: tuple[Column, ...]
     checked: bool
     cautions: tuple[str, ...]
-    by_framework: dict[Framework, Column | None]
+    by_framework: dict[FrameworkId, Column | None]
 
     @property
     def is_earned(self) -> bool:
@@ -49,7 +49,7 @@ class Judge:
     expectations: Expectations
     settings: Settings
     price: Price | None
-    framework: Framework | None = None
+    framework: FrameworkId | None = None
 
     def verdict(self, columns: Sequence[Column]) -> Verdict:
         # A run that stopped early is cheap only because it did less.
@@ -66,7 +66,9 @@ class Judge:
         elif mine:
             sentence = f"{NO_MODE}: {_reasons([each for each in columns if each in mine])}."
         else:
-            sentence = f"No {FRAMEWORKS[self.framework or 'sdk']} mode was compared."
+            sentence = (
+                f"No {FRAMEWORKS[self.framework or DEFAULT_FRAMEWORK].name} mode was compared."
+            )
         doubts = (*cautions(columns, best, self.expectations), *self._caching(best, mine))
         checked = best.facts == "passed" if best else self.expectations.has_needs
         return Verdict(best, sentence, tuple(ranked), checked, doubts, by_framework)
@@ -127,7 +129,7 @@ class Judge:
         return f"passes {every_need(self.expectations)}{leaks}"
 
     def _other_frameworks(
-        self, best: Column, bests: dict[Framework, Column | None], columns: list[Column]
+        self, best: Column, bests: dict[FrameworkId, Column | None], columns: list[Column]
     ) -> Iterator[str]:
         """Nobody changes framework for a few tokens, so each framework gets its own answer."""
         compared = {column.mode.framework for column in columns}
@@ -135,9 +137,9 @@ class Judge:
             if self.framework or name not in compared or other is best or best.facts != "passed":
                 continue
             if other:
-                yield f"For {FRAMEWORKS[name]}, the best is {other.mode.title}."
+                yield f"For {FRAMEWORKS[name].name}, the best is {other.mode.title}."
             else:
-                yield f"No {FRAMEWORKS[name]} mode here works."
+                yield f"No {FRAMEWORKS[name].name} mode here works."
 
     def _caching(self, best: Column | None, columns: list[Column]) -> Iterator[str]:
         if best is None or self.price is None or best.facts != "passed":
@@ -149,7 +151,7 @@ class Judge:
             yield f"Caching reverses the order: with it, {cheapest.mode.title} costs less."
 
 
-def _within(columns: list[Column], framework: Framework | None) -> list[Column]:
+def _within(columns: list[Column], framework: FrameworkId | None) -> list[Column]:
     return [
         each for each in columns if framework is None or each.mode.framework in (framework, None)
     ]

@@ -15,7 +15,7 @@ from ..comparison import compare, default_modes
 from ..core.errors import InputError
 from ..importers import Imported
 from ..importers.formats import call_log
-from ..modes import FRAMEWORKS, RECORDED, Mode, pick_modes
+from ..modes import DEFAULT_FRAMEWORK, FRAMEWORKS, RECORDED, Mode, pick_modes
 from ..modes.mode import WITH_POLICY
 from ..policy import Policy
 from ..sets.advice import advise, cause_words
@@ -151,8 +151,9 @@ def export(options: Namespace) -> int:
     if not package.isidentifier():
         say("Python cannot import a folder of that name, so call the copy agent_policy.")
     agents = [name for name in policy.agents if name != "*"] or ["my_agent"]
-    for framework, name in FRAMEWORKS.items():
-        say(f"\n# {name}\n{usage_code(framework, agents, supervisor=False, loading=loading)}")
+    for framework in FRAMEWORKS.values():
+        code = usage_code(framework.id, agents, supervisor=False, loading=loading)
+        say(f"\n# {framework.name}\n{code}")
     say("# create_supervisor takes pre_model_hook=policy.pre_model_hook(NAME) in its place.")
     return 0
 
@@ -192,7 +193,7 @@ def _usual_base(first: Imported, plan: Plan, *, alone: bool) -> Mode:
     """The app as it is, or else a mode that loses nothing: for one conversation, one that works."""
     if first.recorded:
         return RECORDED
-    bases = whole_modes(plan.framework or "sdk")
+    bases = whole_modes(plan.framework or DEFAULT_FRAMEWORK)
 
     def run(mode: Mode, policy: Policy) -> Column:
         return compare(first, [mode], model=plan.model, api=plan.api, policy=policy).columns[0]

@@ -22,7 +22,7 @@ _FIRST_RECORDS = 20
 
 
 @dataclass(frozen=True)
-class Contents:
+class FileContents:
     """Either parsed `data`, or the conversations `found` in a file that is not data."""
 
     data: Any = None
@@ -33,7 +33,7 @@ class Contents:
     damaged: tuple[str, ...] = ()
 
 
-def read_contents(source: Source, progress: Progress) -> Contents:
+def read_contents(source: Source, progress: Progress) -> FileContents:
     with opened(source, progress) as stream:
         start = stream.start(SAMPLE_BYTES)
         if start.startswith(database.SIGNATURE):
@@ -45,7 +45,7 @@ def read_contents(source: Source, progress: Progress) -> Contents:
             return whole
         damaged: list[str] = []
         data = [value for _, value in read_lines(stream, damaged)]
-        return Contents(data, damaged=tuple(damaged))
+        return FileContents(data, damaged=tuple(damaged))
 
 
 def whole_file(stream: Stream) -> bytes:
@@ -60,13 +60,13 @@ def whole_file(stream: Stream) -> bytes:
     return data
 
 
-def _database(source: Source, stream: Stream) -> Contents:
+def _database(source: Source, stream: Stream) -> FileContents:
     path = source if isinstance(source, Path) and _is_database_file(source) else None
     damaged: list[str] = []
     with database.read_only(path or whole_file(stream)) as connection:
         found = sqlite_session.find(connection, damaged)
     notes = () if path else (sqlite_session.COPY_NOTE,)
-    return Contents(found=found, notes=notes, damaged=tuple(damaged))
+    return FileContents(found=found, notes=notes, damaged=tuple(damaged))
 
 
 def _is_database_file(path: Path) -> bool:
@@ -77,7 +77,7 @@ def _is_database_file(path: Path) -> bool:
         return file.read(len(database.SIGNATURE)) == database.SIGNATURE
 
 
-def _small_document(stream: Stream) -> Contents | None:
+def _small_document(stream: Stream) -> FileContents | None:
     """What people paste may mix lines of JSON with prose, or with values of several lines."""
     try:
         contents = _document(stream)
@@ -86,7 +86,7 @@ def _small_document(stream: Stream) -> Contents | None:
     return contents if contents.found or isinstance(contents.data, list) else None
 
 
-def _document_or_refusal(stream: Stream, start: bytes) -> Contents:
+def _document_or_refusal(stream: Stream, start: bytes) -> FileContents:
     sample = start.decode(guess_encoding(start), "replace").lstrip("\ufeff")
     try:
         contents = _document(stream)
@@ -100,15 +100,15 @@ def _document_or_refusal(stream: Stream, start: bytes) -> Contents:
     return contents
 
 
-def _document(stream: Stream) -> Contents:
+def _document(stream: Stream) -> FileContents:
     text = decode(whole_file(stream))
     if not is_json(text):
         check_text_size(text)
         if found := formats.find_in_text(text):
-            return Contents(found=found)
+            return FileContents(found=found)
     text, notes = unfence(text), list[str]()
     data = parse(text, notes)
     if any("response" in as_dict(record) for record in as_list(data)[:_FIRST_RECORDS]):
         # A call log is given to its reader alike, whether it came as lines or as one list.
         data = list(map(Sharer().share, data))
-    return Contents(data, text, notes=tuple(notes))
+    return FileContents(data, text, notes=tuple(notes))

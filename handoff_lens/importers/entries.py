@@ -9,11 +9,11 @@ from itertools import chain
 from typing import Any
 
 from ..core.errors import InputError
-from ..modes import Framework
+from ..modes import FrameworkId
 from ..run import Run
 from ..scenario import Scenario
 from . import formats
-from .contents import Contents, read_contents
+from .contents import FileContents, read_contents
 from .decode.stream import Progress, Source
 from .decode.values import as_dict, as_list, as_name, check_count
 from .log import Found, shorten
@@ -41,7 +41,7 @@ class Imported:
     notes: tuple[str, ...] = ()
     recorded: Run | None = None
     """The requests that were really sent, where the file holds them."""
-    framework: Framework | None = None
+    framework: FrameworkId | None = None
     """The framework that the file seems to come from."""
 
 
@@ -106,7 +106,7 @@ def _collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-def _listed(contents: Contents, progress: Progress) -> list[Entry]:
+def _listed(contents: FileContents, progress: Progress) -> list[Entry]:
     if contents.found:
         return list(map(_entry, contents.found))
     records = as_list(contents.data) or messages_of(as_dict(contents.data))
@@ -180,8 +180,8 @@ def _import(found: Found) -> Imported:
         log = found.read()
     except UnknownShape as error:
         raise InputError(f"{error} This is not a supported format. {_SUPPORTED}") from None
-    scenario, stints = build(log)
-    recorded = recorded_run(scenario, stints, log.notes)
+    scenario, drafts = build(log)
+    recorded = recorded_run(scenario, drafts, log.notes)
     framework = framework_of(found.format, log.items)
     return Imported(scenario, found.format, log.notes.lines(), recorded, framework)
 

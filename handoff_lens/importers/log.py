@@ -100,14 +100,14 @@ class ToolCall:
     id: str
     name: str
     args: Json
-    result: Result | None = None
+    result: ToolResult | None = None
     work: tuple[Item, ...] = ()
     target: str = ""
     """The agent that the tool's definition says it hands off to."""
 
 
 @dataclass(frozen=True, slots=True)
-class Result:
+class ToolResult:
     """A tool's output. `target` is the agent that the format says it handed off to."""
 
     call_id: str
@@ -142,7 +142,7 @@ class Reply:
     """Replies that were billed on its behalf, and are no part of the conversation."""
 
 
-Item = Setup | User | Reply | Result
+Item = Setup | User | Reply | ToolResult
 
 
 @dataclass

@@ -7,10 +7,20 @@ from dataclasses import replace
 from ..core.errors import InputError, unknown
 from ..policy import Policy
 from . import graph, sdk
+from .frameworks import DEFAULT_FRAMEWORK, FRAMEWORKS
 from .mode import WITH_POLICY, Mode
-from .wiring import DEFAULT_WINDOW, FRAMEWORKS, Framework, Recorded
+from .wiring import DEFAULT_WINDOW, FrameworkId, Recorded
 
-__all__ = ["DEFAULT_WINDOW", "FRAMEWORKS", "MODES", "Framework", "Mode", "modes_of", "pick_modes"]
+__all__ = [
+    "DEFAULT_FRAMEWORK",
+    "DEFAULT_WINDOW",
+    "FRAMEWORKS",
+    "MODES",
+    "FrameworkId",
+    "Mode",
+    "modes_of",
+    "pick_modes",
+]
 
 MODES = {mode.id: mode for mode in (*sdk.MODES, *graph.MODES)}
 RECORDED = Mode(
@@ -22,13 +32,13 @@ RECORDED = Mode(
     color="#64748b",
 )
 DEFAULT_MODES = ("sdk-handoff", "sdk-tool", "sdk-tool-history", "graph-supervisor-query")
-USUAL_MODES: dict[Framework, tuple[str, ...]] = {
+USUAL_MODES: dict[FrameworkId, tuple[str, ...]] = {
     "sdk": ("sdk-handoff", "sdk-handoff-no-tools", "sdk-tool"),
     "graph": ("graph-supervisor", "graph-supervisor-full", "graph-supervisor-query"),
 }
 
 
-def modes_of(framework: Framework) -> list[Mode]:
+def modes_of(framework: FrameworkId) -> list[Mode]:
     return [mode for mode in MODES.values() if mode.framework == framework]
 
 

@@ -3,14 +3,12 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from .wiring import Framework
-
 Kind = Literal["user", "answers", "parent-tools", "sub-tools", "routing", "query"]
 Form = Literal["messages", "transcript", "window"]
 
 
 @dataclass(frozen=True, kw_only=True)
-class Advice:
+class ModeAdvice:
     """When to choose a mode, and what to expect of it. Backticks mark code.
 
     `goes_in` is what reaches the sub-agent, and `form` is how its history is written. `comes_back`
@@ -39,15 +37,6 @@ FORMS: dict[Form, str] = {
     "window": "only the newest",
 }
 HANDING_BACK = "only if it hands back"
-
-_YOURS = "`your_app` stands for your own model and tools."
-RUNNING: dict[Framework, str] = {
-    "sdk": f"{_YOURS} Import `Runner` and `SQLiteSession` from `agents`, make a "
-    '`session = SQLiteSession("user-1")` once, and run each turn with '
-    "`await Runner.run(triage, text, session=session)`.",
-    "graph": f"{_YOURS} Run a turn with "
-    '`app.invoke({"messages": [text]}, {"configurable": {"thread_id": "1"}})`.',
-}
 
 EVERYTHING: tuple[Kind, ...] = ("user", "answers", "parent-tools", "sub-tools", "routing")
 PARENTS_VIEW: tuple[Kind, ...] = ("user", "answers", "parent-tools", "routing")

@@ -15,8 +15,9 @@ from zlib import crc32
 from ..background import Job
 from ..core import limits
 from ..core.errors import InputError
+from .frameworks import AGENTS_SDK, FRAMEWORKS, LANGGRAPH, Framework
 from .mode import Mode
-from .wiring import FRAMEWORKS, Framework, Handoff, Supervisor, UserFilter
+from .wiring import UserFilter
 
 HistoryFilter = Callable[[Any], Any]
 
@@ -55,7 +56,7 @@ def custom_modes(specs: Iterable[str]) -> list[Mode]:
 
 def _mode(spec: str) -> Mode:
     prefix, _, rest = spec.partition(":")
-    stated = next((name for name in FRAMEWORKS if name == prefix and ":" in rest), None)
+    stated = next((each for each in FRAMEWORKS.values() if each.id == prefix and ":" in rest), None)
     source, _, name = (rest if stated else spec).rpartition(":")
     if not source or not name:
         raise InputError(f"--custom {spec}: expected module:function.")
@@ -65,13 +66,13 @@ def _mode(spec: str) -> Mode:
         framework = stated or _framework(keep, function)
     except InputError as error:
         raise InputError(f"--custom {spec}: {error}") from None
-    mode_id = f"{framework}-custom-{name}"
+    mode_id = f"{framework.id}-custom-{name}"
     return Mode(
         id=mode_id,
         title=name,
         built_with=f"{source}:{name}",
         gets="what your function keeps",
-        wiring=Handoff(keep=keep) if framework == "sdk" else Supervisor(keep=keep),
+        wiring=framework.filter_wiring(keep=keep),
         color=_COLORS[crc32(mode_id.encode()) % len(_COLORS)],
     )
 
@@ -92,22 +93,22 @@ def _load(keep: UserFilter) -> HistoryFilter:
 
 
 def _framework(keep: UserFilter, function: HistoryFilter) -> Framework:
-    """By how the function names its argument or, failing that, by what it accepts."""
+    """Tell whose filter a function is, by the name of its argument or else by a trial call."""
     argument = _argument(function).lower()
     # As in `HandoffInputData`, and in the `handoff_message_data` of the SDK's own examples.
     if "handoff" in argument and "data" in argument:
-        return "sdk"
+        return AGENTS_SDK
     if any(hint in argument for hint in ("message", "msg", "list")):
-        return "graph"
+        return LANGGRAPH
     from agents import HandoffInputData
 
     try:
         result = run_filter(keep, HandoffInputData(({"role": "user", "content": "Hello"},), (), ()))
     except TypeError:
-        return "graph"
+        return LANGGRAPH
     except (Exception, SystemExit) as error:
-        return "graph" if "HandoffInputData" in str(error) else "sdk"
-    return "graph" if isinstance(result, list) else "sdk"
+        return LANGGRAPH if "HandoffInputData" in str(error) else AGENTS_SDK
+    return LANGGRAPH if isinstance(result, list) else AGENTS_SDK
 
 
 def _argument(function: HistoryFilter) -> str:

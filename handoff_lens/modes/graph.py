@@ -9,7 +9,7 @@ from .advice import (
     OMITS,
     ONE_ONLY,
     PARENTS_VIEW,
-    Advice,
+    ModeAdvice,
 )
 from .mode import Mode
 from .wiring import Subagent, Supervisor, Swarm, Window
@@ -23,7 +23,7 @@ MODES = (
         wiring=Supervisor(),
         color="#5a9e3f",
         snippet_file="graph/supervisor.py",
-        advice=Advice(
+        advice=ModeAdvice(
             goes_in=PARENTS_VIEW,
             comes_back=("answers", "routing"),
             choose_when="Workers need the conversation, but not each other's steps.",
@@ -43,7 +43,7 @@ MODES = (
         wiring=Supervisor(full_history=True),
         color="#a3c95a",
         snippet_file="graph/supervisor_full.py",
-        advice=Advice(
+        advice=ModeAdvice(
             goes_in=EVERYTHING,
             comes_back=ALL_ITS_WORK,
             choose_when="Later steps need what a worker's tools found.",
@@ -64,7 +64,7 @@ MODES = (
         wiring=Supervisor(routing_messages=False),
         color="#9c7a52",
         snippet_file="graph/supervisor_quiet.py",
-        advice=Advice(
+        advice=ModeAdvice(
             goes_in=("user", "answers", "parent-tools"),
             comes_back=("answers",),
             choose_when="Workers need the conversation, and routing is only noise.",
@@ -85,7 +85,7 @@ MODES = (
         wiring=Supervisor(query_argument="query"),
         color="#8e63b8",
         snippet_file="graph/supervisor_query.py",
-        advice=Advice(
+        advice=ModeAdvice(
             goes_in=("query",),
             comes_back=("answers", "routing"),
             choose_when="You have a supervisor, and each task fits in a query.",
@@ -105,7 +105,7 @@ MODES = (
         wiring=Supervisor(keep=Window()),
         color="#8a8a1f",
         snippet_file="graph/supervisor_window.py",
-        advice=Advice(
+        advice=ModeAdvice(
             goes_in=PARENTS_VIEW,
             form="window",
             comes_back=("answers", "routing"),
@@ -126,7 +126,7 @@ MODES = (
         wiring=Swarm(),
         color="#e58fb5",
         snippet_file="graph/swarm.py",
-        advice=Advice(
+        advice=ModeAdvice(
             goes_in=EVERYTHING,
             comes_back=ALL_ITS_WORK,
             choose_when="Equals pass the user along, and may all see everything.",
@@ -146,7 +146,7 @@ MODES = (
         wiring=Subagent(),
         color="#ef7f3c",
         snippet_file="graph/tool.py",
-        advice=Advice(
+        advice=ModeAdvice(
             goes_in=("query",),
             comes_back=("answers",),
             choose_when="The parent stays in charge, and the task fits in a query.",
@@ -161,7 +161,7 @@ MODES = (
         wiring=Subagent(forked=True),
         color="#b0437f",
         snippet_file="graph/tool_history.py",
-        advice=Advice(
+        advice=ModeAdvice(
             goes_in=(*PARENTS_VIEW, "query"),
             comes_back=("answers",),
             choose_when="The parent stays in charge, and a query could miss facts.",

@@ -1,12 +1,13 @@
-"""The record that says all there is to say of a mode."""
+"""The record of a mode: its wiring, advice, colour and snippet."""
 
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ..core.errors import InputError
 from ..policy import Policy
-from .advice import Advice
-from .wiring import DEFAULT_WINDOW, FRAMEWORKS, Framework, Recorded, Window, Wiring
+from .advice import ModeAdvice
+from .frameworks import FRAMEWORKS
+from .wiring import DEFAULT_WINDOW, FrameworkId, Recorded, Window, Wiring
 
 WITH_POLICY = "+policy"
 
@@ -25,16 +26,16 @@ class Mode:
     wiring: Wiring
     color: str
     snippet_file: str = ""
-    advice: Advice = field(default=Advice(), repr=False)
+    advice: ModeAdvice = field(default=ModeAdvice(), repr=False)
     policy: Policy | None = None
 
     @property
-    def framework(self) -> Framework | None:
+    def framework(self) -> FrameworkId | None:
         return self.wiring.framework
 
     @property
     def framework_name(self) -> str:
-        return FRAMEWORKS[self.framework] if self.framework else "Your app"
+        return FRAMEWORKS[self.framework].name if self.framework else "Your app"
 
     @property
     def is_recorded(self) -> bool:

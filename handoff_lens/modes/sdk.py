@@ -10,7 +10,7 @@ from .advice import (
     OLDEST,
     OMITS,
     PARENTS_VIEW,
-    Advice,
+    ModeAdvice,
 )
 from .mode import Mode
 from .wiring import AgentTool, Handoff, Window
@@ -24,7 +24,7 @@ MODES = (
         wiring=Handoff(),
         color="#3b6fb6",
         snippet_file="sdk/handoff.py",
-        advice=Advice(
+        advice=ModeAdvice(
             goes_in=EVERYTHING,
             comes_back=ALL_ITS_WORK,
             choose_when="A specialist takes over, and may see everything.",
@@ -43,7 +43,7 @@ MODES = (
         wiring=Handoff(nested=True),
         color="#8fb4e3",
         snippet_file="sdk/handoff_nested.py",
-        advice=Advice(
+        advice=ModeAdvice(
             goes_in=EVERYTHING,
             form="transcript",
             comes_back=ALL_ITS_WORK,
@@ -66,7 +66,7 @@ MODES = (
         wiring=Handoff(keep="words"),
         color="#2a9d8f",
         snippet_file="sdk/handoff_no_tools.py",
-        advice=Advice(
+        advice=ModeAdvice(
             goes_in=("user", "answers"),
             comes_back=ALL_ITS_WORK,
             choose_when="Tool results are bulky or private, and the words hold the facts.",
@@ -87,7 +87,7 @@ MODES = (
         wiring=Handoff(query_argument="query"),
         color="#86cfc0",
         snippet_file="sdk/handoff_query.py",
-        advice=Advice(
+        advice=ModeAdvice(
             goes_in=("query",),
             comes_back=ALL_ITS_WORK,
             choose_when="A specialist takes over for good, and the task fits in a query.",
@@ -109,7 +109,7 @@ MODES = (
         wiring=Handoff(keep=Window()),
         color="#20b8d8",
         snippet_file="sdk/handoff_window.py",
-        advice=Advice(
+        advice=ModeAdvice(
             goes_in=EVERYTHING,
             form="window",
             comes_back=ALL_ITS_WORK,
@@ -129,7 +129,7 @@ MODES = (
         wiring=AgentTool(),
         color="#e0a030",
         snippet_file="sdk/tool.py",
-        advice=Advice(
+        advice=ModeAdvice(
             goes_in=("query",),
             comes_back=("answers",),
             choose_when="The parent stays in charge, and the task fits in a query.",
@@ -150,7 +150,7 @@ MODES = (
         wiring=AgentTool(history=True),
         color="#d1605e",
         snippet_file="sdk/tool_history.py",
-        advice=Advice(
+        advice=ModeAdvice(
             goes_in=(*PARENTS_VIEW, "query"),
             form="transcript",
             comes_back=("answers",),

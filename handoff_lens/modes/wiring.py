@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 from typing import ClassVar, Literal
 
-Framework = Literal["sdk", "graph"]
-FRAMEWORKS: dict[Framework, str] = {"sdk": "Agents SDK", "graph": "LangGraph"}
+FrameworkId = Literal["sdk", "graph"]
 DEFAULT_WINDOW = 500
 
 
@@ -31,7 +30,7 @@ class Wiring:
     `query_argument` carries the query, where one is passed. `keep` filters the history.
     """
 
-    framework: ClassVar[Framework | None] = None
+    framework: ClassVar[FrameworkId | None] = None
     shape: ClassVar[Literal["handoff", "supervisor", "tool"]] = "handoff"
     query_argument: str | None = None
     keep: Window | UserFilter | Literal["words"] | None = None

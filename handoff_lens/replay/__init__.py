@@ -6,12 +6,13 @@ import warnings
 from collections.abc import Callable
 from concurrent.futures import wait
 from functools import cache
+from importlib import import_module
 from importlib.metadata import version
 from threading import Lock
 from typing import TYPE_CHECKING
 
 from ..background import Job
-from ..modes import Mode
+from ..modes import FRAMEWORKS, Mode
 from ..run import Run, Settings
 from ..timeline import Moment, Timeline
 from .script import Script
@@ -24,16 +25,6 @@ Watch = Callable[[float], None]
 _logger = logging.getLogger(__name__)
 _WATCH_SECONDS = 0.25
 _building = Lock()
-_LIBRARIES = (
-    "openai-agents",
-    "langgraph",
-    "langchain",
-    "langchain-core",
-    "langchain-openai",
-    "langgraph-supervisor",
-    "langgraph-swarm",
-    "openai",
-)
 
 
 def replay(
@@ -59,7 +50,8 @@ def replay(
 @cache
 def versions() -> dict[str, str]:
     """The installed versions of the libraries that build the requests."""
-    return {name: version(name) for name in _LIBRARIES}
+    packages = [name for framework in FRAMEWORKS.values() for name in framework.packages]
+    return {name: version(name) for name in (*packages, "openai")}
 
 
 def _play(script: Script, settings: Settings) -> str | None:
@@ -85,13 +77,8 @@ def _play(script: Script, settings: Settings) -> str | None:
 
 def build(wire: "Wire") -> "Play":
     """Set up a mode's agents. Its framework takes seconds to load, so it loads only now."""
-    if wire.script.mode.framework == "sdk":
-        from . import sdk
-
-        return sdk.build(wire)
-    from . import graph
-
-    return graph.build(wire)
+    play: Play = import_module(f"{__name__}.{wire.script.mode.framework}").build(wire)
+    return play
 
 
 def _describe(error: BaseException) -> str:

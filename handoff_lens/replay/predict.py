@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from ..core.dialects import Json
 from ..core.transcript import split_transcript
-from ..modes import Framework
+from ..modes import FRAMEWORKS, FrameworkId
 from ..policy import Policy, PolicyError
 from ..policy.applying import apply_rules, is_transfer, plain_name
 from ..policy.history import HELD_ON_SERVER
@@ -14,15 +14,19 @@ from ..request import Request, RequestReader
 from ..run import Exchange, Run
 
 
-def predict(recorded: Run, mode: str, policy: Policy, framework: Framework | None) -> Run:
+def predict(recorded: Run, mode: str, policy: Policy, framework: FrameworkId | None) -> Run:
     """What the same app would have sent with the policy in place."""
     reader = RequestReader()
     exchanges: list[Exchange] = []
-    supervisor = _supervisor(recorded) if framework == "graph" else None
+    known = FRAMEWORKS[framework] if framework else None
+    supervisor = _supervisor(recorded) if known and known.adds_supervisor_prompt_last else None
+    joins = bool(known and known.joins_words_and_calls)
     for exchange in recorded.exchanges:
         rules, sent = policy.rules_for(exchange.agent), exchange.request
         try:
-            body = sent.body if rules == Rules() else _body(rules, exchange, framework, supervisor)
+            body = (
+                sent.body if rules == Rules() else _body(rules, exchange, supervisor, joins=joins)
+            )
         except PolicyError as error:
             words = f"The policy raises in a request to {exchange.agent}. {error}"
             return replace(recorded, mode=mode, exchanges=tuple(exchanges), error=words)
@@ -48,9 +52,7 @@ def _tool_names(request: Request) -> set[str]:
     return {str(tool.get("name") or tool.get("type")) for tool in request.tools}
 
 
-def _body(
-    rules: Rules, exchange: Exchange, framework: Framework | None, supervisor: str | None
-) -> Json:
+def _body(rules: Rules, exchange: Exchange, supervisor: str | None, *, joins: bool) -> Json:
     request = exchange.request
     if request.is_partial:
         raise PolicyError(HELD_ON_SERVER)
@@ -65,7 +67,7 @@ def _body(
     key, system = ("messages", "system") if request.api == "chat" else ("input", "instructions")
     if body.get(system):
         body[system] = kept.pop(0)["content"]
-    body[key] = _rejoined(kept) if (framework, request.api) == ("sdk", "chat") else kept
+    body[key] = _rejoined(kept) if joins and request.api == "chat" else kept
     return body
 
 

@@ -39,7 +39,8 @@ from .wire import API_KEY, BASE_URL, Play, Wire
 _MAX_TURNS = 1_000_000
 
 
-class Query(BaseModel):
+class _HandoffInput(BaseModel, title="Query"):
+    # The title is sent with the tool, so it is that of the class in the mode's snippet.
     query: str
 
 
@@ -64,7 +65,9 @@ def _handoff(agent: Agent, tool: str, how: wiring.Handoff) -> Handoff:
     # Nesting has been on by default in some releases and off in others, so it is always stated.
     stated = partial(handoff, agent, tool_name_override=tool, nest_handoff_history=how.nested)
     if how.query_argument:
-        return stated(input_type=Query, on_handoff=lambda _, __: None, input_filter=_only_the_query)
+        return stated(
+            input_type=_HandoffInput, on_handoff=lambda _, __: None, input_filter=_only_the_query
+        )
     match how.keep:
         case "words":
             return stated(input_filter=remove_all_tools)
@@ -89,7 +92,7 @@ def _as_tool(agent: Agent, tool: str, description: str, how: wiring.AgentTool) -
 
 def _only_the_query(data: HandoffInputData) -> HandoffInputData:
     call = next(item for item in data.new_items if isinstance(item, HandoffCallItem))
-    query = Query.model_validate_json(call.raw_item.arguments).query
+    query = _HandoffInput.model_validate_json(call.raw_item.arguments).query
     history = ({"role": "user", "content": query},)
     return data.clone(input_history=history, pre_handoff_items=(), input_items=())
 

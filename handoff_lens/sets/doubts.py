@@ -4,29 +4,33 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 
 from ..analysis.tariff import tariff_of
-from ..importers import doubts
+from ..importers import figure_notes
 from ..text.words import counted, shortlist
 from .examine import Examined, Plan
 
 # What each note of an import means for the totals.
 _EFFECTS = {
-    doubts.KEPT_APART: (
+    figure_notes.KEPT_APART: (
         "the log cannot tell which calls belong together. Pieces may count as conversations, "
         "which lowers the means. The recorder's labels settle this."
     ),
-    doubts.BEGINS_LATE: (
+    figure_notes.BEGINS_LATE: (
         "the first calls are not in the file. A conversation counts once for each file that has a "
         "part of it, so join the files of one log into one."
     ),
-    doubts.JOINED_BY_LABEL: (
+    figure_notes.JOINED_BY_LABEL: (
         "calls that repeat no history were joined by their label. Check that each label is one "
         "person's."
     ),
-    doubts.SHARED_LABEL: "a label seems to be several people's, so its runs were kept apart.",
-    doubts.REPLIED_TWICE: "an agent replied twice in a row. Only its first request was checked.",
-    doubts.NO_TOOLS: "the trace holds no tool definitions, so the tokens are too low.",
-    doubts.NO_INSTRUCTIONS: "the trace holds no instructions, so the tokens may be too low.",
-    doubts.NO_SCHEMA: "the trace holds no schema for a JSON answer, so the tokens may be too low.",
+    figure_notes.SHARED_LABEL: "a label seems to be several people's, so its runs were kept apart.",
+    figure_notes.REPLIED_TWICE: (
+        "an agent replied twice in a row. Only its first request was checked."
+    ),
+    figure_notes.NO_TOOLS: "the trace holds no tool definitions, so the tokens are too low.",
+    figure_notes.NO_INSTRUCTIONS: "the trace holds no instructions, so the tokens may be too low.",
+    figure_notes.NO_SCHEMA: (
+        "the trace holds no schema for a JSON answer, so the tokens may be too low."
+    ),
 }
 
 

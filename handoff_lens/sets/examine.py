@@ -16,8 +16,8 @@ from ..analysis.tokens import TokenCounter
 from ..comparison import run_of
 from ..core.errors import InputError
 from ..importers import Imported
-from ..importers.doubts import doubts_in
-from ..modes import Framework, Mode
+from ..importers.figure_notes import figure_notes_in
+from ..modes import FrameworkId, Mode
 from ..policy import Policy
 from ..request import Api
 from ..run import settings_for
@@ -37,7 +37,7 @@ class Plan:
     model: str | None = None
     api: Api | None = None
     price: Price | None = None
-    framework: Framework | None = None
+    framework: FrameworkId | None = None
 
     def prepared(self, imported: Imported) -> tuple[Imported, Expectations]:
         imported = with_splits(imported, self.splits)
@@ -98,7 +98,7 @@ def examine(task: Task) -> Examined:
         delegations,
         met,
         runs,
-        doubts_in(imported.notes),
+        figure_notes_in(imported.notes),
         has_asides=bool(recorded and recorded.asides),
         is_partial=bool(recorded and any(each.request.is_partial for each in recorded.exchanges)),
         split_tools=tools_taken(imported.scenario, plan.splits),

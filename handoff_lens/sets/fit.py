@@ -8,7 +8,7 @@ from ..analysis.column import Column
 from ..analysis.expectations import Expectations
 from ..analysis.findings import Finding
 from ..core.fields import Path, covers, join_path
-from ..modes import MODES, Framework, Mode
+from ..modes import FRAMEWORKS, MODES, FrameworkId, Mode
 from ..policy import Policy
 from ..policy.rules import Cut, Rules, ToolRule
 from ..policy.secrets import MOST_RULES, Forbidden, Secrets
@@ -19,11 +19,6 @@ LIMIT = (
     "A fit keeps the values that an agent was seen to use. It cannot see what the agent only "
     "reads to decide."
 )
-# The modes that lose nothing, since a policy can take away and never add.
-WHOLE_MODES: dict[Framework, tuple[str, ...]] = {
-    "sdk": ("sdk-handoff", "sdk-tool-history"),
-    "graph": ("graph-supervisor", "graph-supervisor-full", "graph-tool-history", "graph-swarm"),
-}
 _ENOUGH_CALLS = 30
 # Two keys with the same fields below them are often a pair, such as billing and shipping.
 _ENOUGH_KEYS = 3
@@ -99,8 +94,8 @@ def fit_one(expectations: Expectations, bases: list[Mode], run: RunMode) -> tupl
     return min(tried, key=lambda each: len(each[1].blocking))
 
 
-def whole_modes(framework: Framework) -> list[Mode]:
-    return [MODES[name] for name in WHOLE_MODES[framework]]
+def whole_modes(framework: FrameworkId) -> list[Mode]:
+    return [MODES[name] for name in FRAMEWORKS[framework].whole_modes]
 
 
 def _tool_rule(evidence: Evidence, agent: str, tool: str, secrets: Secrets) -> tuple[ToolRule, str]:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from textwrap import wrap
 
-from ..modes import Framework
+from ..modes import FRAMEWORKS, FrameworkId
 from ..policy import Policy
 from ..policy.rules import Cut, Rules
 from ..sets.fit import Fit
@@ -29,22 +29,10 @@ def policy_yaml(policy: Policy, fit: Fit | None = None, heading: Sequence[str] =
 
 
 def usage_code(
-    framework: Framework, agents: Sequence[str], *, supervisor: bool, loading: str
+    framework: FrameworkId, agents: Sequence[str], *, supervisor: bool, loading: str
 ) -> str:
     """The lines for an app. `loading` is the code that defines `policy`."""
-    if framework == "sdk":
-        return (
-            f"from agents import RunConfig, Runner\n{loading}\n\n"
-            "config = RunConfig(call_model_input_filter=policy.model_input_filter)\n"
-            "result = await Runner.run(first_agent, text, run_config=config)"
-        )
-    first, *others = agents
-    lines = [f"create_agent(..., middleware=[policy.middleware({name!r})])" for name in others]
-    if supervisor:
-        lines.append(f"create_supervisor(..., pre_model_hook=policy.pre_model_hook({first!r}))")
-    else:
-        lines.insert(0, f"create_agent(..., middleware=[policy.middleware({first!r})])")
-    return "\n".join([loading, "", *lines])
+    return FRAMEWORKS[framework].policy_code(agents, supervisor, loading)
 
 
 def _rules(agent: str, rules: Rules, fit: Fit) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""Which tool call a stretch of work was done for. Where two fit equally well, it is neither."""
+"""Finds the tool call that an agent's work was done for. If two fit equally, none is chosen."""
 
 import json
 from collections.abc import Iterator
@@ -7,11 +7,11 @@ from heapq import heappop, heappush
 from itertools import islice
 
 from ..decode.values import as_text
-from ..doubts import KEPT_APART
-from ..log import Result, ToolCall, User
+from ..figure_notes import KEPT_APART
+from ..log import ToolCall, ToolResult, User
 from ..messages.content import loose_object
 from ..messages.transfers import target_of
-from .links import DISTINCTIVE, RIVALS, Link, Thread, inputs_of, is_given, story_of
+from .links import DISTINCTIVE, MOST_CANDIDATES, Link, Thread, inputs_of, is_given, story_of
 from .structured import answer_in_call, values_in
 
 _NEVER = 10**18
@@ -37,7 +37,7 @@ class Callers:
         self._ending: list[tuple[int, int, _Opening]] = []
         self._pools: dict[int, dict[_Opening, None]] = {}
         self._work: dict[int, int | None] = {}
-        """By a run's question and answer, the work in between. None where that varies."""
+        """A hash of the work between each question and answer, or None if runs differ in it."""
         for run in runs:
             work = story_of(item for link in run for item in link.items())
             if self._work.setdefault(_ends(run), work) != work:
@@ -49,14 +49,14 @@ class Callers:
         if first.prompt is None:
             return None
         for pool in self._candidates(run, first.prompt, answer):
-            others = (each for each in islice(pool, RIVALS) if each.thread is not thread)
+            others = (each for each in islice(pool, MOST_CANDIDATES) if each.thread is not thread)
             fits = {each: _fit(each, run, answer) for each in others}
             if not (most := max(fits.values(), default=0)):
                 continue
             best = [each for each, fit in fits.items() if fit == most]
-            all_weighed = len(pool) <= RIVALS or bool(first.trace)
+            all_weighed = len(pool) <= MOST_CANDIDATES or bool(first.trace)
             is_plain = all_weighed and len({each.thread.story for each in best}) == 1
-            # Runs that did the very same can be swapped, and nobody's text moves.
+            # If several runs did exactly the same, choosing the wrong one changes nothing.
             if not is_plain and (best[0].result is None or self._work[_ends(run)] is None):
                 for call in (first, *(each.link.call for each in best)):
                     call.notes.add(KEPT_APART)
@@ -80,8 +80,8 @@ class Callers:
             keys.append(("run", first.trace))
         pools = (self._pools.get(hash((first.conversation, first.trace, key))) for key in keys)
         found = sorted(filter(None, pools), key=len)
-        few = {each: None for pool in found if len(pool) <= RIVALS for each in pool}
-        return [few, *(pool for pool in found if len(pool) > RIVALS)]
+        few = {each: None for pool in found if len(pool) <= MOST_CANDIDATES for each in pool}
+        return [few, *(pool for pool in found if len(pool) > MOST_CANDIDATES)]
 
     def _advance(self, index: int) -> None:
         while self._ahead and self._ahead[-1].link.index < index:
@@ -105,12 +105,12 @@ def _openings(thread: Thread) -> Iterator[_Opening]:
     openings, waiting = [], dict[str, _Opening]()
     for link in thread.links:
         for item in link.news:
-            if isinstance(item, Result) and (opening := waiting.pop(item.call_id, None)):
+            if isinstance(item, ToolResult) and (opening := waiting.pop(item.call_id, None)):
                 opening.result, opening.until = item.text, link.index
         for call in link.call.reply.calls if link.call.reply else ():
             openings.append(_Opening(thread, link, call, call.result.text if call.result else None))
             waiting[call.id] = openings[-1]
-    # Who took a handoff up was settled with the threads.
+    # Handoffs were already matched when the calls were sorted into threads.
     return (
         o for o in openings if o.result is not None or o.link.call.trace or not target_of(o.call)
     )

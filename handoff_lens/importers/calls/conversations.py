@@ -3,7 +3,7 @@
 from dataclasses import replace
 from itertools import pairwise
 
-from ..doubts import JOINED_BY_LABEL, SHARED_LABEL
+from ..figure_notes import JOINED_BY_LABEL, SHARED_LABEL
 from ..log import Item, Reply, User, opening
 from .links import Link, Mark, Thread, marks_of
 from .model_call import ModelCall

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 from ..decode.values import as_text
-from ..log import Item, Reply, Result, Setup, ToolCall, User
+from ..log import Item, Reply, Setup, ToolCall, ToolResult, User
 from ..messages.transfers import target_of
 from .model_call import ModelCall
 
@@ -14,7 +14,7 @@ Mark = tuple[str, str]
 # Shorter ids and texts are likely to be the same by chance.
 DISTINCTIVE = 20
 # How many candidates are weighed for one call, which keeps the work linear.
-RIVALS = 50
+MOST_CANDIDATES = 50
 # What a policy puts in place of a forbidden value, such as `[card]`.
 _MASK = re.compile(r"\[[\w -]{1,50}\]")
 
@@ -49,7 +49,7 @@ class Thread:
     tips: tuple[Mark, ...] = ()
     """What the next request may end on."""
     story: int = 0
-    """A hash of all that was said. Two threads with one story have nothing to keep apart."""
+    """A hash of all that was said. Threads with the same hash are interchangeable."""
 
     @property
     def last(self) -> ModelCall:
@@ -63,16 +63,19 @@ class Thread:
             self.seen.update(marks_of(call.prompt))
         for item in items:
             self.seen.update(facts_of(item))
-            if isinstance(item, Result):
+            if isinstance(item, ToolResult):
                 self.waiting.pop(item.call_id, None)
             elif isinstance(item, User):
                 self.waiting.clear()
             elif isinstance(item, Reply):
                 self.waiting.update({each.id: each for each in item.calls if each.id})
         if call.reply:
-            tips = [*marks_of(call.reply), *(("call", key) for key in list(self.waiting)[-RIVALS:])]
+            tips = [
+                *marks_of(call.reply),
+                *(("call", key) for key in list(self.waiting)[-MOST_CANDIDATES:]),
+            ]
             # A router's choice seldom enters the history, which then ends as it did before.
-            earlier = self.tips[-RIVALS:] if call.reply.choice else ()
+            earlier = self.tips[-MOST_CANDIDATES:] if call.reply.choice else ()
             self.tips = tuple(dict.fromkeys([*earlier, *tips]))
 
     def knows(self, user: User) -> bool:
@@ -85,7 +88,7 @@ class Thread:
         return all(
             ("call", item.call_id) in self.seen or ("result", item.text) in self.seen
             for item in items
-            if isinstance(item, Result)
+            if isinstance(item, ToolResult)
         )
 
     def repeated_length(self, items: list[Item]) -> int:
@@ -101,7 +104,7 @@ class Thread:
         results = {
             item.call_id: item
             for item in call.inputs[:start]
-            if isinstance(item, Result) and item.call_id in self.waiting
+            if isinstance(item, ToolResult) and item.call_id in self.waiting
         }
         later = [item for item in call.inputs[start:] if self._is_new(item)]
         return Link(index, call, [*results.values(), *later])
@@ -112,7 +115,7 @@ class Thread:
             if not item.calls and _is_masked_copy(item.text.strip(), answer.strip()):
                 return False
             return marks_of(item)[0] not in self.seen
-        if isinstance(item, Result):
+        if isinstance(item, ToolResult):
             closed = marks_of(item)[0] in self.seen and item.call_id not in self.waiting
             return not (item.call_id and closed)
         if isinstance(item, User):
@@ -127,7 +130,7 @@ def marks_of(item: Item) -> list[Mark]:
     if isinstance(item, Reply):
         calls = [("call", call.id or f"{call.name} {as_text(call.args)}") for call in item.calls]
         return [*calls, ("text", item.text.strip())] if item.text or not calls else calls
-    if isinstance(item, Result):
+    if isinstance(item, ToolResult):
         return [("call", item.call_id)]
     return [("user", item.text.strip())] if isinstance(item, User) else []
 
@@ -136,7 +139,7 @@ def facts_of(item: Item) -> list[Mark]:
     """An item's marks, and what else in it may tell one conversation from another."""
     if isinstance(item, Reply):
         return [*marks_of(item), *(("tool", call.name) for call in item.calls)]
-    if isinstance(item, Result):
+    if isinstance(item, ToolResult):
         return [*marks_of(item), ("result", item.text)]
     return [("setup", item.instructions)] if isinstance(item, Setup) else marks_of(item)
 

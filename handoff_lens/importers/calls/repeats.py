@@ -5,7 +5,7 @@ from typing import Any, Generic, TypeVar
 
 from ...core.dialects import Json
 from ..decode.values import check_count
-from ..log import Item, Notes, Reply, Result, Setup
+from ..log import Item, Notes, Reply, Setup, ToolResult
 from ..messages import nested_history, read_messages, split_setup
 
 Value = TypeVar("Value")
@@ -41,7 +41,7 @@ class Repeats:
             # After a nested handoff, the SDK may list again the calls that its transcript holds.
             items += [each for each in read if not _ids(each) & folded] if folded else read
             if is_transcript:
-                folded.update(*(_ids(each) for each in read if isinstance(each, Result)))
+                folded.update(*(_ids(each) for each in read if isinstance(each, ToolResult)))
         return items
 
     def _stretch(self, stretch: list[Any], start: int, notes: Notes) -> _Stretch:
@@ -53,7 +53,7 @@ class Repeats:
 
 
 class _Memo(Generic[Value]):
-    """Knows its sources by identity, which costs nothing, or else by their content."""
+    """Remembers what was read from some sources, found by identity first and then by content."""
 
     def __init__(self) -> None:
         self._entries: dict[int, tuple[Sequence[Any], Value, Notes | None]] = {}
@@ -94,4 +94,4 @@ def _stretches(messages: list[Any]) -> Iterator[tuple[int, list[Any]]]:
 def _ids(item: Item) -> set[str]:
     if isinstance(item, Reply):
         return {call.id for call in item.calls} - {""}
-    return {item.call_id} - {""} if isinstance(item, Result) else set()
+    return {item.call_id} - {""} if isinstance(item, ToolResult) else set()

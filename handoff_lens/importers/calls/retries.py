@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from ..log import Reply, Result
+from ..log import Reply, ToolResult
 from ..messages.transfers import target_of
 from .links import marks_of, story_of
 from .model_call import CUT_OFF, ModelCall
@@ -12,7 +12,7 @@ def drop_retries(calls: list[ModelCall]) -> list[ModelCall]:
     distinct = {id(item): item for call in calls for item in call.inputs}.values()
     used = {hash(mark) for item in distinct for mark in marks_of(item)}
     # A sub-agent's answer is used as a tool's result.
-    used |= {hash(("text", item.text.strip())) for item in distinct if isinstance(item, Result)}
+    used |= {hash(("text", item.text.strip())) for item in distinct if isinstance(item, ToolResult)}
     followed = {call.follows for call in calls if call.follows != call.response_id}
     latest: dict[int, int] = {}
     dropped: set[int] = set()
@@ -52,7 +52,7 @@ def _paying_for(first: ModelCall, call: ModelCall) -> ModelCall:
 
 
 def _may_be_two_people(call: ModelCall) -> bool:
-    """Anybody may begin with the same words, and get a whole answer."""
+    """Whether an answered opening request may be another user's, who wrote the same words."""
     has_history = any(isinstance(item, Reply) for item in call.inputs)
     return not (has_history or call.trace or call.follows or CUT_OFF in call.notes)
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from ...core.errors import InputError
 from ..decode.values import as_dict, as_records, dig, unpack
-from ..log import Found, Log, Notes, Result, ToolCall, User, shorten
+from ..log import Found, Log, Notes, ToolCall, ToolResult, User, shorten
 from ..messages import label_of, messages_of
 from ..messages.content import loose_object, read_output
 from ..messages.langchain_messages import is_message, to_chat
@@ -100,7 +100,7 @@ def _model_calls(spans: list[Span], notes: Notes) -> tuple[list[ModelCall], str]
         models.sort(key=lambda span: len(messages_of(payloads[span][0])))
     above = {span: list(_ancestors(span, by_id)) for span in payloads}
     asides = {span for span in payloads if any(each.aside for each in (span, *above[span]))}
-    # A framework and its client may both trace one call. The client's account is the nearer.
+    # A framework and its client may both trace one call. The client's span is the more exact.
     wrappers = {each for span in models for each in _wrappers(above[span])}
     spoken, gap = set(models), ""
     for span in payloads.keys() - spoken - wrappers - asides:
@@ -167,7 +167,7 @@ class _Results:
         if match is None or match[2] is None:
             return call
         unused.remove(match)
-        return replace(call, result=Result(call.id, _output(match[2], notes)))
+        return replace(call, result=ToolResult(call.id, _output(match[2], notes)))
 
 
 def _output(value: Any, notes: Notes) -> str:

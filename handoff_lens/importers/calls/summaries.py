@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 
 from ..log import Item, Reply, Setup, User
-from .links import DISTINCTIVE, RIVALS, Link, Thread
+from .links import DISTINCTIVE, MOST_CANDIDATES, Link, Thread
 from .model_call import ModelCall
 
 _ASKS_FOR_ONE = re.compile(r"summar|condens|compact|recap", re.IGNORECASE)
@@ -54,7 +54,7 @@ class Summaries:
         return unplaced
 
     def _first_reader(self, maker: ModelCall, readers: list[tuple[Thread, Link]]) -> Link | None:
-        """Two people may get the same summary, but only one's words were summarised."""
+        """The first request to hold a summary, in the thread whose words were summarised."""
         if maker.trace and (own := [link for _, link in readers if link.call.trace == maker.trace]):
             return own[0] if maker.aside or own[0].call.inputs else None
         firsts = {thread: link for thread, link in reversed(readers) if link is not thread.links[0]}
@@ -82,7 +82,7 @@ class Summaries:
         makers = [
             maker
             for summary in found
-            for maker in summary.makers[-RIVALS:]
+            for maker in summary.makers[-MOST_CANDIDATES:]
             if maker.conversation == call.conversation
         ]
         if not makers:
@@ -95,7 +95,7 @@ class Summaries:
         )
         for maker in makers:
             readers = self._readers.setdefault(maker, [])
-            readers += [changed] if len(readers) < RIVALS else []
+            readers += [changed] if len(readers) < MOST_CANDIDATES else []
         return changed
 
     def _found_in(self, text: str) -> Iterator[_Summary]:
@@ -104,7 +104,7 @@ class Summaries:
                 # Most apps put a heading before the summary, and nothing after it.
                 tails = (text[match.end() :].strip() for match in re.finditer(r"^|\n|: ", text))
                 exact = next((alike[tail] for tail in islice(tails, 8) if tail in alike), None)
-                newest = islice(reversed(alike.values()), RIVALS)
+                newest = islice(reversed(alike.values()), MOST_CANDIDATES)
                 yield from [exact] if exact else (each for each in newest if each.text in text)
 
     def _shown_to(self, maker: ModelCall) -> str:

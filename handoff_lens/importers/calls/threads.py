@@ -4,11 +4,11 @@ from bisect import bisect_right
 from collections import deque
 from dataclasses import replace
 
-from ..doubts import KEPT_APART
-from ..log import Reply, Result, User
-from .links import RIVALS, Link, Thread, inputs_of, marks_of
+from ..figure_notes import KEPT_APART
+from ..log import Reply, ToolResult, User
+from .links import MOST_CANDIDATES, Link, Thread, inputs_of, marks_of
 from .model_call import ModelCall
-from .rivals import Rivals
+from .thread_index import ThreadIndex
 
 __all__ = ["Link", "marks_of", "thread_calls"]
 
@@ -24,9 +24,9 @@ class _Sorter:
     def __init__(self, calls: list[ModelCall]) -> None:
         self.threads: list[Thread] = []
         self._calls = calls
-        self._rivals = Rivals(calls)
+        self._thread_index = ThreadIndex(calls)
         self._stored: dict[str, Thread] = {}
-        self._recent: deque[Thread] = deque(maxlen=4 * RIVALS)
+        self._recent: deque[Thread] = deque(maxlen=4 * MOST_CANDIDATES)
         self._follows = {call.follows for call in calls}
         self._opening_instructions: set[str] = set()
         self._greetings: set[str] = set()
@@ -40,7 +40,7 @@ class _Sorter:
         else:
             thread, link = self._begin(call), Link(index, call, list(call.inputs))
         thread.extend(link)
-        self._rivals.file(thread)
+        self._thread_index.file(thread)
         self._recent.append(thread)
         if call.response_id and call.response_id in self._follows:
             self._stored[call.response_id] = thread
@@ -59,7 +59,7 @@ class _Sorter:
         repeated, position, is_whole = self._by_history(index, call)
         if not repeated or any(isinstance(item, User) for item in call.inputs[position + 1 :]):
             # Behind a filter, what looks like a stranger's next turn is a turn that was handed on.
-            handing, all_weighed = self._rivals.by_handoff(call)
+            handing, all_weighed = self._thread_index.by_handoff(call)
             if handing and not set(handing) & set(repeated):
                 return _handed(_only(handing[::-1], all_weighed, call), index, call)
         if repeated:
@@ -70,7 +70,7 @@ class _Sorter:
         return _handed(self._by_order(index, call), index, call)
 
     def _by_history(self, index: int, call: ModelCall) -> tuple[list[Thread], int, bool]:
-        threads, position, is_whole = self._rivals.by_history(index, call)
+        threads, position, is_whole = self._thread_index.by_history(index, call)
         anchor, rest = call.inputs[position : position + 1], call.inputs[position:]
         if not threads or not any(isinstance(item, User) for item in rest):
             return threads, position, is_whole
@@ -80,9 +80,9 @@ class _Sorter:
         if is_greeting:
             return [], 0, True
         # A question in place of the awaited results starts a sub-agent that was given the history.
-        if not any(isinstance(item, Result) for item in rest):
+        if not any(isinstance(item, ToolResult) for item in rest):
             threads = [each for each in threads if not _awaits_results(each)]
-            if not call.trace and self._rivals.is_sub_task(call):
+            if not call.trace and self._thread_index.is_sub_task(call):
                 threads = [each for each in threads if each.waiting]
         if not any(each.last.reply and each.last.reply.calls for each in threads):
             # Instructions may name the customer, and a turn begins at an agent that has spoken.
@@ -109,7 +109,7 @@ class _Sorter:
         """A filter may rewrite everything. Then only a log with one handoff under way can tell."""
         if call.trace or call.setup.instructions in self._opening_instructions:
             return None
-        threads = self._rivals.handing_off(call)
+        threads = self._thread_index.handing_off(call)
         if len(threads) == 1 and threads[0].links[-1].index == index - 1:
             if self._is_taken_up_later(threads[0], index):
                 return None

@@ -6,8 +6,8 @@ from typing import Any
 
 from ...core.dialects import Bill, Json, bill_in, pick
 from ..decode.values import as_dict, as_name, dig, unpack
-from ..doubts import NO_INSTRUCTIONS, NO_SCHEMA, NO_TOOLS
-from ..log import Notes, Reply, Result, User
+from ..figure_notes import NO_INSTRUCTIONS, NO_SCHEMA, NO_TOOLS
+from ..log import Notes, Reply, ToolResult, User
 from ..messages import is_item, messages_of
 from ..messages.wire import as_request
 from .model_call import CallReader, ModelCall
@@ -37,9 +37,11 @@ def missing_input(calls: list[ModelCall]) -> str:
     if not any(call.reply for call in calls):
         return "no call in it has a reply"
     items = [item for call in calls for item in call.inputs]
-    if any(isinstance(item, User | Reply | Result) and item.text == _REDACTED for item in items):
+    if any(
+        isinstance(item, User | Reply | ToolResult) and item.text == _REDACTED for item in items
+    ):
         return "the tracer hid the messages"
-    if not any(isinstance(item, Result) for item in items) and _goes_on_after_a_tool(calls):
+    if not any(isinstance(item, ToolResult) for item in items) and _goes_on_after_a_tool(calls):
         return "its requests leave out the tool calls and results before them"
     bills: dict[str, int] = {}
     for call in calls:

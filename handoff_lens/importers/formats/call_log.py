@@ -12,7 +12,7 @@ from ..calls.model_call import CallReader, ModelCall, is_provider_response
 from ..calls.nesting import Nesting
 from ..calls.spans import seconds
 from ..decode.values import as_dict, as_list, as_name, dig, unpack
-from ..doubts import BEGINS_LATE, KEPT_APART
+from ..figure_notes import BEGINS_LATE, KEPT_APART
 from ..log import Found, Log, Notes, Reply, User, opening
 from ..messages import messages_of
 
@@ -27,7 +27,7 @@ def find(data: Any) -> list[Found]:
     skipped, faults = Notes(), list[str]()
     nesting, conversations = sort_calls(_read_calls(lines, skipped, faults))
     damaged = tuple(faults)
-    # Worded once, so that no conversation pays for each line that the others lost.
+    # Every conversation gets these notes, so they are worded once for the whole file.
     told = [line.removesuffix(".") for line in skipped.lines()]
     return [
         Found(NAME, opening(links[0].news), partial(_read, nesting, links, told), damaged)

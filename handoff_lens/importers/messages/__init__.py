@@ -9,7 +9,7 @@ from ...core.dialects import Json, block_kind, calls_in, pick, words_in
 from ...core.errors import InputError
 from ...request import Api
 from ..decode.values import as_dict, as_list, as_name, as_records, as_text, check_count, dig
-from ..log import Item, Notes, Reply, Result, Setup, ToolCall, User, shorten
+from ..log import Item, Notes, Reply, Setup, ToolCall, ToolResult, User, shorten
 from . import langchain_messages, nested_history
 from .content import (
     NOT_REPLAYED,
@@ -130,7 +130,7 @@ def _read_item(item: Json, notes: Notes) -> list[Item]:
     if kind in _RESULT_ITEMS:
         output = item.get("output")
         text = read_output([output] if dig(output, "type") == "text" else output, notes)
-        return [Result(call_id, text, target=as_name(item.get("target")))]
+        return [ToolResult(call_id, text, target=as_name(item.get("target")))]
     notes.add(NOT_REPLAYED, kind if kind == "reasoning" else f"{kind} items")
     return []
 
@@ -177,7 +177,7 @@ def _read_results(message: Json, notes: Notes) -> list[Item]:
         return [*read_content(body, notes).results]
     call_id = as_name(pick(message, "tool_call_id", "id"))
     name = as_name(pick(message, "name", "tool_name"))
-    return [Result(call_id, read_output(body, notes), name, as_name(message.get("target")))]
+    return [ToolResult(call_id, read_output(body, notes), name, as_name(message.get("target")))]
 
 
 def _append(items: list[Item], item: Item) -> None:
@@ -185,7 +185,7 @@ def _append(items: list[Item], item: Item) -> None:
     match (*items[-2:], item):
         case (*_, Reply() as last, Reply("", calls) as new) if calls and last.agent == new.agent:
             items[-1] = _joined(last, new)
-        case (Reply() as first, Reply(calls=()) as words, Result()) if first.calls:
+        case (Reply() as first, Reply(calls=()) as words, ToolResult()) if first.calls:
             items[-2:] = [_joined(first, words), item]
         case _:
             items.append(item)

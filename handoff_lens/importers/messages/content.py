@@ -11,7 +11,7 @@ from ...core.errors import InputError
 from ...core.python_text import read_python
 from ..decode.sharing import with_shared_keys
 from ..decode.values import as_dict, as_list, as_name, as_records, as_text, check_count, unpack
-from ..log import Notes, Result, ToolCall, shorten
+from ..log import Notes, ToolCall, ToolResult, shorten
 
 NOT_REPLAYED = "Left out, because a scenario cannot hold it"
 
@@ -31,7 +31,7 @@ class UnknownShape(InputError):
 class Content:
     parts: list[Json] = field(default_factory=list)
     calls: list[ToolCall] = field(default_factory=list)
-    results: list[Result] = field(default_factory=list)
+    results: list[ToolResult] = field(default_factory=list)
 
     @property
     def text(self) -> str:
@@ -136,7 +136,7 @@ def _read_block(block: Json, content: Content, notes: Notes) -> None:
         content.calls.append(read_call(block, notes))
     elif kind == "result":
         call_id, output = dialects.result_in(block)
-        content.results.append(Result(as_name(call_id), read_output(output, notes)))
+        content.results.append(ToolResult(as_name(call_id), read_output(output, notes)))
     elif kind == "image" and (url := dialects.image_in(block)):
         content.parts.append({"image": url})
     elif not given or given.startswith(_FOREIGN):

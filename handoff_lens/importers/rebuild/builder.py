@@ -11,17 +11,17 @@ from ..calls.structured import answer_in_call
 from ..log import Log, Notes, Reply, Setup, ToolCall, User, opening
 from ..messages import transfers
 from ..native import validate
-from .carrying import carrier_of
+from .draft_visit import DraftVisit
+from .history_carrier import carrier_of
 from .openers import restarts_each_turn, silent_supervisor
 from .pairing import pair
 from .roster import write_roster
 from .speakers import Speaker, Speakers, offers_handoff_to, same_name
-from .stints import Stint
 from .turns import Cue, LoggedTurn, cues_of, split_turns
 
 
-def build(log: Log) -> tuple[Scenario, list[Stint]]:
-    """The scenario, and the stint that takes each of its turns."""
+def build(log: Log) -> tuple[Scenario, list[DraftVisit]]:
+    """The scenario, and the visit that takes each of its turns."""
     greeting, turns, last_setup = split_turns(pair(log.items, log.notes), log.notes)
     if not turns:
         raise InputError("the log holds no user message, so there is no conversation to replay.")
@@ -29,11 +29,11 @@ def build(log: Log) -> tuple[Scenario, list[Stint]]:
     if leader := silent_supervisor(turns[0].cues):
         log.notes.add("A worker speaks first, but the first agent was taken to be", leader)
         builder.speakers.identify(builder.speakers.first, leader, None)
-    stints = [builder.add_turn(turn) for turn in turns]
+    drafts = [builder.add_turn(turn) for turn in turns]
     builder.finish(last_setup)
     roster = write_roster(builder.speakers, builder.called)
     first = builder.speakers.first
-    written = [_write_turn(turn, stint, first) for turn, stint in zip(turns, stints, strict=True)]
+    written = [_write_turn(turn, draft, first) for turn, draft in zip(turns, drafts, strict=True)]
     title = log.title or opening(log.items) or None
     setups = (each.setup for each in builder.speakers.all if each.setup)
     api = next((setup.api for setup in setups), None)
@@ -47,28 +47,28 @@ def build(log: Log) -> tuple[Scenario, list[Stint]]:
             "greeting": greeting,
             "turns": written,
         }
-    ), stints
+    ), drafts
 
 
-def _write_turn(turn: LoggedTurn, stint: Stint, first: Speaker) -> Json:
+def _write_turn(turn: LoggedTurn, draft: DraftVisit, first: Speaker) -> Json:
     parts = list(turn.user.parts)
     return {
         "user": parts[0]["text"] if len(parts) == 1 and "text" in parts[0] else parts,
-        "to": None if stint.speaker is first else stint.speaker.name,
-        "steps": stint.write(),
+        "to": None if draft.speaker is first else draft.speaker.name,
+        "steps": draft.write(),
     }
 
 
-def _is_namesake(stint: Stint, name: str, owing: Iterable[str]) -> bool:
-    """Each team's leader is `supervisor` by default. Until the team hands back, it is its own."""
-    above = any(each.speaker.answers_to(name) for each in stint.chain[1:])
-    return above and any(map(stint.speaker.answers_to, owing))
+def _is_namesake(draft: DraftVisit, name: str, owing: Iterable[str]) -> bool:
+    """Whether a name such as `supervisor` means a team's own leader, and not one further up."""
+    above = any(each.speaker.answers_to(name) for each in draft.chain[1:])
+    return above and any(map(draft.speaker.answers_to, owing))
 
 
-def _is_chosen(stint: Stint, choice: str, after: Cue) -> bool:
+def _is_chosen(draft: DraftVisit, choice: str, after: Cue) -> bool:
     """Whether a new agent speaks next. One with a prompt of its own may just be a later step."""
     name = after.reply.agent
-    is_new = all(each.speaker.differs_from(name, after.setup) for each in stint.chain)
+    is_new = all(each.speaker.differs_from(name, after.setup) for each in draft.chain)
     return is_new and (not after.reply.brief or not name or same_name(choice, name))
 
 
@@ -89,9 +89,9 @@ class _Builder:
         self._answered = False
         self._words = ""
 
-    def add_turn(self, turn: LoggedTurn) -> Stint:
+    def add_turn(self, turn: LoggedTurn) -> DraftVisit:
         self._words = turn.user.text or self._words
-        root = Stint(self._opener(turn.cues[0]) if turn.cues else self._holder)
+        root = DraftVisit(self._opener(turn.cues[0]) if turn.cues else self._holder)
         last = self._play(root, turn.cues)
         self._holder = last.speaker
         self._answered = bool(last.steps) and not last.steps[-1][1]
@@ -126,93 +126,93 @@ class _Builder:
         speaker = self.speakers.identify(holder, cue.reply.agent, cue.setup)
         return speaker if speaker in self._reached else first
 
-    def _play(self, stint: Stint, cues: Sequence[Cue]) -> Stint:
-        """Take the replies in order, and give the stint that holds the conversation after them."""
+    def _play(self, draft: DraftVisit, cues: Sequence[Cue]) -> DraftVisit:
+        """Take the replies in order, and give the visit that holds the conversation after them."""
         owed = Counter(cue.reply.agent for cue in cues if transfers.is_scripted_handback(cue.reply))
         for cue, after in zip(cues, [*cues[1:], None], strict=False):
             if transfers.is_scripted_handback(cue.reply):
                 owed[cue.reply.agent] -= 1
-                stint = self._hand_back(stint, cue.reply)
+                draft = self._hand_back(draft, cue.reply)
                 continue
-            name = "" if _is_namesake(stint, cue.reply.agent, +owed) else cue.reply.agent
-            speaker = self.speakers.identify(stint.speaker, name, cue.setup)
-            stint = self._move(stint, speaker, cue.reply)
-            stint = self._route(stint, cue.reply, after) or self._add_reply(stint, cue.reply, after)
-        return stint
+            name = "" if _is_namesake(draft, cue.reply.agent, +owed) else cue.reply.agent
+            speaker = self.speakers.identify(draft.speaker, name, cue.setup)
+            draft = self._move(draft, speaker, cue.reply)
+            draft = self._route(draft, cue.reply, after) or self._add_reply(draft, cue.reply, after)
+        return draft
 
-    def _route(self, stint: Stint, reply: Reply, after: Cue | None) -> Stint | None:
+    def _route(self, draft: DraftVisit, reply: Reply, after: Cue | None) -> DraftVisit | None:
         """Follow a router's choice of who goes next. None if the reply is no such thing."""
         if not reply.choice:
             return None
-        router = stint.speaker
-        if after and _is_chosen(stint, reply.choice, after):
+        router = draft.speaker
+        if after and _is_chosen(draft, reply.choice, after):
             worker = self.speakers.chosen(router, reply.choice, after.reply.agent, after.setup)
             self.notes.add("A router's choice was read as a delegation", reply.choice)
-            child = self._open(stint, worker, after.reply.brief)
-            stint.add("", [child], reply)
+            child = self._open(draft, worker, after.reply.brief)
+            draft.add("", [child], reply)
         elif router.is_router:
             # It has chosen to stop, which the user never sees.
-            child = stint
-            stint.add("", [], reply)
+            child = draft
+            draft.add("", [], reply)
         else:
             return None
         router.forms.update(call.name for call in reply.calls)
         return child
 
-    def _hand_back(self, stint: Stint, reply: Reply) -> Stint:
+    def _hand_back(self, draft: DraftVisit, reply: Reply) -> DraftVisit:
         self.notes.add("The supervisor's hand-back messages were removed, since a replay adds them")
-        author = next((each for each in stint.chain if each.speaker.answers_to(reply.agent)), None)
+        author = next((each for each in draft.chain if each.speaker.answers_to(reply.agent)), None)
         name = reply.text.removeprefix("Transferring back to ")
         if author and author.parent and author.parent.speaker.name:
             return author.parent
         target = transfers.Target(name, back=True)
-        speaker = self.speakers.reach(stint.speaker, target, "")
-        return next((each for each in stint.chain if each.speaker is speaker), stint)
+        speaker = self.speakers.reach(draft.speaker, target, "")
+        return next((each for each in draft.chain if each.speaker is speaker), draft)
 
-    def _move(self, stint: Stint, speaker: Speaker, reply: Reply) -> Stint:
+    def _move(self, draft: DraftVisit, speaker: Speaker, reply: Reply) -> DraftVisit:
         """Follow a change of speaker that no call announced, or a new task for the same one."""
-        has_answered = bool(stint.steps) and not stint.steps[-1][1]
-        if stint.parent and stint.speaker is speaker and has_answered and reply.brief:
+        has_answered = bool(draft.steps) and not draft.steps[-1][1]
+        if draft.parent and draft.speaker is speaker and has_answered and reply.brief:
             self.notes.add(
                 "An agent's tasks in a row were read as a delegation each",
                 speaker.name or "an unnamed agent",
             )
-            child = self._open(stint.parent, speaker, reply.brief)
-            stint.parent.add("", [child])
+            child = self._open(draft.parent, speaker, reply.brief)
+            draft.parent.add("", [child])
             return child
-        for above in stint.chain:
-            beside = above.latest_children if above is not stint else []
+        for above in draft.chain:
+            beside = above.latest_children if above is not draft else []
             for each in (above, *beside):
                 if each.speaker is speaker:
                     return each
-        change = f"{stint.speaker.name or 'the first agent'} → {speaker.name or 'an unnamed agent'}"
+        change = f"{draft.speaker.name or 'the first agent'} → {speaker.name or 'an unnamed agent'}"
         self.notes.add("A change of speaker without a handoff call was read as one", change)
-        child = self._open(stint, speaker, reply.brief)
-        stint.add("", [child])
+        child = self._open(draft, speaker, reply.brief)
+        draft.add("", [child])
         return child
 
-    def _add_reply(self, stint: Stint, reply: Reply, after: Cue | None) -> Stint:
+    def _add_reply(self, draft: DraftVisit, reply: Reply, after: Cue | None) -> DraftVisit:
         if after is None and (answer := answer_in_call(reply)):
             self.notes.add("A structured answer in a call was read as words", reply.calls[0].name)
-            stint.add(answer, [], reply)
-            return stint
-        handoffs = self._handoffs(stint.speaker, reply, after)
-        actions: list[Json | Stint] = []
-        following: list[Stint] = []
+            draft.add(answer, [], reply)
+            return draft
+        handoffs = self._handoffs(draft.speaker, reply, after)
+        actions: list[Json | DraftVisit] = []
+        following: list[DraftVisit] = []
         for call in reply.calls:
             if handoff := next((each for each in handoffs if each.call is call), None):
-                following.append(self._follow(stint, handoff, actions, after))
+                following.append(self._follow(draft, handoff, actions, after))
             elif call.work:
-                actions.append(self._nest(stint, call))
-            elif not self._drop_ignored(stint.speaker, call, bool(handoffs)):
+                actions.append(self._nest(draft, call))
+            elif not self._drop_ignored(draft.speaker, call, bool(handoffs)):
                 actions.append(self._call(call))
-        if stint.steps and not stint.steps[-1][1]:
+        if draft.steps and not draft.steps[-1][1]:
             self.notes.add(
                 "A replay joins an agent's replies in a row",
-                stint.speaker.name or "the first agent",
+                draft.speaker.name or "the first agent",
             )
-        stint.add(reply.text, actions, reply)
-        return following[0] if following else stint
+        draft.add(reply.text, actions, reply)
+        return following[0] if following else draft
 
     def _handoffs(self, sender: Speaker, reply: Reply, after: Cue | None) -> list[_Handoff]:
         setup = after.setup if after else None
@@ -231,14 +231,18 @@ class _Builder:
         return [handoff for handoff in found if handoff.to is not sender]
 
     def _follow(
-        self, stint: Stint, handoff: _Handoff, actions: list[Json | Stint], after: Cue | None
-    ) -> Stint:
-        sender, tool = stint.speaker, handoff.call.name
+        self,
+        draft: DraftVisit,
+        handoff: _Handoff,
+        actions: list[Json | DraftVisit],
+        after: Cue | None,
+    ) -> DraftVisit:
+        sender, tool = draft.speaker, handoff.call.name
         sender.routes[tool] = handoff.to
         query, others = transfers.task_of(handoff.call)
         if others:
             self.notes.add("Left out of handoffs, which hold only a query", *others)
-        if above := next((each for each in stint.chain if each.speaker is handoff.to), None):
+        if above := next((each for each in draft.chain if each.speaker is handoff.to), None):
             sender.returns.add(tool)
             return above
         if handoff.to is self.speakers.first:
@@ -246,29 +250,29 @@ class _Builder:
                 "A sub-agent that began a turn hands back. That is written as a delegation, since "
                 "a turn's steps are those of the agent that began it"
             )
-        child = self._open(stint, handoff.to, query or (after.reply.brief if after else ""))
+        child = self._open(draft, handoff.to, query or (after.reply.brief if after else ""))
         actions.append(child)
         return child
 
-    def _nest(self, stint: Stint, call: ToolCall) -> Stint:
+    def _nest(self, draft: DraftVisit, call: ToolCall) -> DraftVisit:
         items = pair(call.work, self.notes)
         cues = cues_of(items)
         name, setup = (cues[0].reply.agent, cues[0].setup) if cues else ("", None)
-        speaker = self.speakers.for_tool(stint.speaker, call.name, name, setup)
+        speaker = self.speakers.for_tool(draft.speaker, call.name, name, setup)
         query = next((item.text for item in items if isinstance(item, User)), "")
-        child = self._open(stint, speaker, query)
+        child = self._open(draft, speaker, query)
         self._play(child, cues)
         return child
 
-    def _open(self, stint: Stint, speaker: Speaker, query: str) -> Stint:
+    def _open(self, draft: DraftVisit, speaker: Speaker, query: str) -> DraftVisit:
         self._reached.add(speaker)
-        stint.speaker.delegated[speaker] = None
+        draft.speaker.delegated[speaker] = None
         if not query:
             self.notes.add(
                 "The log has no query, so the latest user message stands in for",
                 speaker.name or "an unnamed agent",
             )
-        return stint.open(speaker, query or self._words, derived=not query)
+        return draft.open(speaker, query or self._words, derived=not query)
 
     def _drop_ignored(self, sender: Speaker, call: ToolCall, handed_off: bool) -> bool:
         target = transfers.target_of(call)

@@ -1,24 +1,21 @@
 """Which framework wrote a log, by the stock wording that each leaves in it."""
 
-from ...modes import Framework
-from ..log import Item, Reply, Result, Setup
-
-_MARKS: dict[Framework, tuple[str, ...]] = {
-    "sdk": ("Handoff to the ", '{"assistant":', "{'assistant':", "Agents SDK"),
-    "graph": ("Ask agent '", "Successfully transferred", "Transferring back to ", "LangChain"),
-}
+from ...modes import FRAMEWORKS, FrameworkId
+from ..log import Item, Reply, Setup, ToolResult
 
 
-def framework_of(format_name: str, items: list[Item]) -> Framework | None:
-    """None unless the signs all point one way."""
+def framework_of(format_name: str, items: list[Item]) -> FrameworkId | None:
+    """The framework whose signs the log holds. None if it holds those of none, or of several."""
     texts = [format_name]
     for item in items:
         if isinstance(item, Setup):
             texts += [tool["description"] for tool in item.tools]
-            # The input of `as_tool()` has a schema of this name.
-            titles = [(tool["parameters"] or {}).get("title") for tool in item.tools]
-            texts += ["Agents SDK"] if "AgentAsToolInput" in titles else []
-        elif isinstance(item, Reply | Result):
+            texts += [str((tool["parameters"] or {}).get("title")) for tool in item.tools]
+        elif isinstance(item, Reply | ToolResult):
             texts.append(item.text)
-    found = [name for name, marks in _MARKS.items() if any(t.startswith(marks) for t in texts)]
+    found = [
+        each.id
+        for each in FRAMEWORKS.values()
+        if any(text.startswith(each.log_signs) for text in texts)
+    ]
     return found[0] if len(found) == 1 else None

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from ..log import Item, Notes, Reply, Result, Setup, ToolCall, User
+from ..log import Item, Notes, Reply, Setup, ToolCall, ToolResult, User
 
 _Place = tuple[int, int]
 
@@ -14,7 +14,7 @@ def pair(items: Iterable[Item], notes: Notes) -> list[Setup | User | Reply]:
     calls: dict[int, list[ToolCall]] = {}
     waiting: dict[str, list[_Place]] = {}
     for item in items:
-        if isinstance(item, Result):
+        if isinstance(item, ToolResult):
             _settle(item, calls, waiting, notes)
             continue
         if isinstance(item, Reply):
@@ -31,7 +31,7 @@ def pair(items: Iterable[Item], notes: Notes) -> list[Setup | User | Reply]:
 
 
 def _settle(
-    result: Result,
+    result: ToolResult,
     calls: dict[int, list[ToolCall]],
     waiting: dict[str, list[_Place]],
     notes: Notes,
@@ -48,7 +48,7 @@ def _settle(
         _remove_from_end(waiting[key], place)
 
 
-def _key(result: Result, waiting: dict[str, list[_Place]], notes: Notes) -> str:
+def _key(result: ToolResult, waiting: dict[str, list[_Place]], notes: Notes) -> str:
     if result.call_id and f"id {result.call_id}" in waiting:
         return f"id {result.call_id}"
     key = f"name {result.name}" if result.name else "any"

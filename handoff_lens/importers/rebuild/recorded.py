@@ -10,23 +10,23 @@ from ...request import RequestReader
 from ...run import Exchange, Run
 from ...scenario import Call, Scenario
 from ...timeline import Moment, Timeline, Visit
-from ..doubts import REPLIED_TWICE
+from ..figure_notes import REPLIED_TWICE
 from ..log import Notes, Reply, Sent
 from ..messages.transfers import is_named_like_one
-from .stints import Stint
+from .draft_visit import DraftVisit
 
 MODE = "as-recorded"
 
 
-def recorded_run(scenario: Scenario, stints: list[Stint], notes: Notes) -> Run | None:
-    if not any(map(_has_requests, stints)):
+def recorded_run(scenario: Scenario, drafts: list[DraftVisit], notes: Notes) -> Run | None:
+    if not any(map(_has_requests, drafts)):
         return None
     timeline, reader = Timeline(scenario), RequestReader()
     exchanges: dict[Moment, Exchange] = {}
     asides: list[Exchange | None] = []
     renamed: set[str] = set()
-    for stint, visit in zip(stints, timeline.holders, strict=True):
-        for moment, reply in _place(stint, visit):
+    for draft, visit in zip(drafts, timeline.holders, strict=True):
+        for moment, reply in _place(draft, visit):
             renamed.update(call.name for call in reply.calls if call.target)
             asides += [_exchange(moment, r, r.sent, reader, notes) for r in reply.asides if r.sent]
             if reply.sent and moment in exchanges:
@@ -49,15 +49,15 @@ def _transfers(exchanges: tuple[Exchange, ...], scenario: Scenario) -> frozenset
     return frozenset(filter(is_named_like_one, called - ordinary))
 
 
-def _has_requests(stint: Stint) -> bool:
-    return bool(stint.requests) or any(map(_has_requests, stint.children))
+def _has_requests(draft: DraftVisit) -> bool:
+    return bool(draft.requests) or any(map(_has_requests, draft.children))
 
 
-def _place(stint: Stint, visit: Visit) -> Iterator[tuple[Moment, Reply]]:
-    for number, reply in stint.requests:
+def _place(draft: DraftVisit, visit: Visit) -> Iterator[tuple[Moment, Reply]]:
+    for number, reply in draft.requests:
         yield visit.moments[number], reply
     visits = [child for moment in visit.moments for child in moment.children]
-    for child, child_visit in zip(stint.children, visits, strict=True):
+    for child, child_visit in zip(draft.children, visits, strict=True):
         yield from _place(child, child_visit)
 
 

@@ -1,4 +1,4 @@
-"""A scenario's steps while they are being written."""
+"""A visit to an agent, while its steps are being collected from a log."""
 
 from __future__ import annotations
 
@@ -12,51 +12,53 @@ from .speakers import Speaker
 
 
 @dataclass(eq=False)
-class Stint:
+class DraftVisit:
     """One agent's stretch of work. It becomes a turn's steps, or a delegation."""
 
     speaker: Speaker
-    parent: Stint | None = None
+    parent: DraftVisit | None = None
     query: str = ""
     derived: bool = False
-    steps: list[tuple[str, list[Json | Stint]]] = field(default_factory=list)
+    steps: list[tuple[str, list[Json | DraftVisit]]] = field(default_factory=list)
     """The words and the actions of each reply."""
     requests: list[tuple[int, Reply]] = field(default_factory=list)
     """Each recorded reply, after the number of replies with actions that came before it."""
     acted: int = 0
 
     @property
-    def chain(self) -> list[Stint]:
-        """This stint and those above it, nearest first."""
+    def chain(self) -> list[DraftVisit]:
+        """This visit and those above it, nearest first."""
         return [self, *self.parent.chain] if self.parent else [self]
 
     @property
-    def children(self) -> list[Stint]:
-        return [each for _, actions in self.steps for each in actions if isinstance(each, Stint)]
+    def children(self) -> list[DraftVisit]:
+        return [
+            each for _, actions in self.steps for each in actions if isinstance(each, DraftVisit)
+        ]
 
     @property
-    def latest_children(self) -> list[Stint]:
+    def latest_children(self) -> list[DraftVisit]:
         actions = self.steps[-1][1] if self.steps else []
-        return [each for each in actions if isinstance(each, Stint)]
+        return [each for each in actions if isinstance(each, DraftVisit)]
 
-    def add(self, text: str, actions: list[Json | Stint], reply: Reply | None = None) -> None:
+    def add(self, text: str, actions: list[Json | DraftVisit], reply: Reply | None = None) -> None:
         if reply and reply.sent:
             self.requests.append((self.acted, reply))
         self.steps.append((text, actions))
         self.acted += bool(actions)
 
-    def open(self, speaker: Speaker, query: str, derived: bool) -> Stint:
+    def open(self, speaker: Speaker, query: str, derived: bool) -> DraftVisit:
         if 2 * len(self.chain) > limits.NESTING:
             raise too_deep()
-        return Stint(speaker, self, query, derived)
+        return DraftVisit(speaker, self, query, derived)
 
     def write(self) -> list[Json]:
         """The steps in the scenario's shape. Call it once every speaker has a name."""
         return [_step(text, actions) for text, actions in self.steps if text or actions]
 
 
-def _step(text: str, actions: list[Json | Stint]) -> Json:
-    written = [_delegation(each) if isinstance(each, Stint) else each for each in actions]
+def _step(text: str, actions: list[Json | DraftVisit]) -> Json:
+    written = [_delegation(each) if isinstance(each, DraftVisit) else each for each in actions]
     if not written:
         return {"say": text}
     return (
@@ -64,10 +66,10 @@ def _step(text: str, actions: list[Json | Stint]) -> Json:
     )
 
 
-def _delegation(stint: Stint) -> Json:
+def _delegation(draft: DraftVisit) -> Json:
     return {
-        "delegate": stint.speaker.name,
-        "query": stint.query,
-        "query_derived": stint.derived,
-        "steps": stint.write(),
+        "delegate": draft.speaker.name,
+        "query": draft.query,
+        "query_derived": draft.derived,
+        "steps": draft.write(),
     }

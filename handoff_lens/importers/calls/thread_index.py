@@ -1,12 +1,21 @@
-"""The threads that a call may go on from, found without looking through the others."""
+"""An index of threads, to find those that a call may continue without looking at them all."""
 
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
-from ..log import Item, Reply, Result, User
+from ..log import Item, Reply, ToolResult, User
 from ..messages.transfers import target_of
-from .links import DISTINCTIVE, RIVALS, Mark, Thread, facts_of, inputs_of, is_given, marks_of
+from .links import (
+    DISTINCTIVE,
+    MOST_CANDIDATES,
+    Mark,
+    Thread,
+    facts_of,
+    inputs_of,
+    is_given,
+    marks_of,
+)
 from .model_call import ModelCall
 
 _Pool = dict[Thread, None]
@@ -14,8 +23,11 @@ _Pool = dict[Thread, None]
 _ENDINGS = {"finish", "finished", "end", "__end__", "done", "stop", "none"}
 
 
-class Rivals:
-    """Files each thread under what its next request may hold. A conversation's label is a wall."""
+class ThreadIndex:
+    """Files each thread under what its next request may hold.
+
+    Every key includes the conversation's label, so calls with different labels never match.
+    """
 
     def __init__(self, calls: list[ModelCall]) -> None:
         # Nearly every key has one thread, and a pool for each would fill a large log's memory.
@@ -54,14 +66,14 @@ class Rivals:
             if not pool:
                 continue
             past = call.inputs[: position + 1]
-            if len(pool) > RIVALS:
+            if len(pool) > MOST_CANDIDATES:
                 narrower = (self._pool(call, (mark, h)) for h in (call.trace, *_hints(past)) if h)
                 pool = min(filter(None, narrower), key=len, default=pool)
             threads = self._free(_newest(pool), index, call)
             is_sure = mark[0] == "call" and len(mark[1]) >= DISTINCTIVE and len(pool) == 1
             if threads := threads if is_sure else [t for t in threads if _may_have_had(t, past)]:
                 best = _best_informed(threads, past)
-                return best, position, len(pool) <= RIVALS or _has_had(best[0], past)
+                return best, position, len(pool) <= MOST_CANDIDATES or _has_had(best[0], past)
         return [], 0, True
 
     def by_handoff(self, call: ModelCall) -> tuple[list[Thread], bool]:
@@ -73,7 +85,7 @@ class Rivals:
         if call.prompt is None:
             return [], True
         pool = self._pool(call, ("handoff of", call.prompt.text.strip()))
-        if len(pool) > RIVALS:
+        if len(pool) > MOST_CANDIDATES:
             pool = self._pool(call, ("handoff after", _users(call.inputs))) or pool
         users = [item for item in call.inputs if isinstance(item, User) and item is not call.prompt]
         threads = [
@@ -82,7 +94,7 @@ class Rivals:
             if all(map(thread.knows, users)) and thread.has_seen_results(call.inputs)
         ]
         said = [item for item in call.inputs if isinstance(item, Reply)]
-        return _best_informed(threads, said), len(pool) <= RIVALS
+        return _best_informed(threads, said), len(pool) <= MOST_CANDIDATES
 
     def handing_off(self, call: ModelCall) -> list[Thread]:
         """The threads that wait for some agent to take over."""
@@ -104,7 +116,7 @@ class Rivals:
         return {pool: None} if isinstance(pool, Thread) else pool
 
     def _free(self, threads: list[Thread], index: int, call: ModelCall) -> list[Thread]:
-        """Without those that the labels of runs rule out."""
+        """Leave out the threads that the labels of runs show this call cannot continue."""
         if not call.trace:
             return threads
         if own := [each for each in threads if each.last.trace == call.trace]:
@@ -117,11 +129,11 @@ class Rivals:
 
 
 def _newest(pool: _Pool) -> list[Thread]:
-    return list(islice(reversed(pool), RIVALS))
+    return list(islice(reversed(pool), MOST_CANDIDATES))
 
 
 def _others(pool: _Pool, call: ModelCall) -> list[Thread]:
-    """Nobody hands off to itself, to another run, or into a tool."""
+    """The threads that may have handed off to this call: other agents in its run and tool."""
     return [
         thread
         for thread in _newest(pool)
@@ -139,11 +151,11 @@ def _is_same_agent(one: ModelCall, other: ModelCall) -> bool:
 
 
 def _offers(thread: Thread) -> Iterator[tuple[str, object]]:
-    """What a request may be known by if it takes up a task that this thread has set."""
+    """The keys by which to recognise a request that takes up a task of this thread."""
     call, reply = thread.last, thread.last.reply
     assert reply is not None
     yield from (("input", text) for each in reply.calls for text in inputs_of(each))
-    for waiting in filter(target_of, islice(reversed(thread.waiting.values()), RIVALS)):
+    for waiting in filter(target_of, islice(reversed(thread.waiting.values()), MOST_CANDIDATES)):
         # A query that the thread has seen as a prompt since was taken up already.
         fresh = waiting in reply.calls
         texts = [t for t in inputs_of(waiting) if fresh or ("user", t) not in thread.seen]
@@ -158,7 +170,7 @@ def _offers(thread: Thread) -> Iterator[tuple[str, object]]:
 
 
 def _hints(history: list[Item]) -> list[object]:
-    """What narrows down many threads that end on the same words."""
+    """Further keys, which tell apart threads that end on the same words."""
     replies = (item for item in reversed(history) if isinstance(item, Reply) and item.calls)
     return [_users(history), next((("id", reply.calls[-1].id) for reply in replies), "")]
 
@@ -179,7 +191,10 @@ def _anchors(inputs: list[Item]) -> Iterator[tuple[int, Mark]]:
 
 
 def _may_have_had(thread: Thread, past: list[Item]) -> bool:
-    """Not if it holds a user's words that the thread lacks, or another outcome of its calls."""
+    """Whether a history may be this thread's.
+
+    It is not if it holds a user's words that the thread lacks, or another result for its tools.
+    """
     # Its last agent may have been shown history that a policy hid from the agents before.
     past = past[thread.repeated_length(past) :]
     foreign = set()
@@ -197,7 +212,7 @@ def _may_have_had(thread: Thread, past: list[Item]) -> bool:
                 and ("tool", call.name) in thread.seen
                 and not target_of(call)
             }
-    results = (item for item in past if isinstance(item, Result) and item.call_id in foreign)
+    results = (item for item in past if isinstance(item, ToolResult) and item.call_id in foreign)
     return all(("result", result.text) in thread.seen for result in results)
 
 
@@ -206,12 +221,12 @@ def _has_had(thread: Thread, past: list[Item]) -> bool:
 
 
 def _best_informed(threads: list[Thread], past: Iterable[Item]) -> list[Thread]:
-    """Those that have seen the most of a history."""
+    """The threads that have seen the most of a history."""
     if len(threads) < 2:
         return threads
     said = list(past)
     # The result that ends a request is news to its own thread, so it tells nothing.
-    while said and isinstance(said[-1], Result):
+    while said and isinstance(said[-1], ToolResult):
         said.pop()
     facts = {fact for item in said for fact in facts_of(item)}
     known = [len(facts & thread.seen) for thread in threads]

@@ -30,6 +30,6 @@ _ALL = (
 )
 
 
-def doubts_in(notes: tuple[str, ...]) -> tuple[str, ...]:
-    """Without the cases that a note names, which may quote the conversation."""
-    return tuple(doubt for doubt in _ALL if any(note.startswith(doubt) for note in notes))
+def figure_notes_in(notes: tuple[str, ...]) -> tuple[str, ...]:
+    """Which of these notes were given, without their cases, which may quote the conversation."""
+    return tuple(known for known in _ALL if any(note.startswith(known) for note in notes))

@@ -8,6 +8,7 @@ from contextlib import suppress
 
 from ...core.dialects import is_held_on_server
 from ...core.transcript import split_transcript
+from ...modes import FRAMEWORKS
 from ...request import read_request
 from ...scenario import Carrier
 from ..log import Log, Sent
@@ -25,7 +26,9 @@ def carrier_of(log: Log, turns: Sequence[LoggedTurn]) -> Carrier:
         replies = [cue.reply for turn in turns[:-1] for cue in turn.cues]
         # A filtered handoff is missing from a session too, so only the other calls tell.
         plain = [reply for reply in replies if not any(map(target_of, reply.calls))]
-        if framework_of("", log.items) != "sdk" or len(plain) == len(replies):
+        framework = framework_of("", log.items)
+        has_sessions = framework is not None and FRAMEWORKS[framework].has_sessions
+        if not has_sessions or len(plain) == len(replies):
             return "session"
         call_ids = {call.id for reply in plain for call in reply.calls}
         if later[-1] is not openings[-1] or not _is_rewritten(later[-1], call_ids):
