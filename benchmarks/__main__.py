@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from scripts.browser import chromium
 
 from . import app, engine, files, policy, sets
-from .result import Result
+from .measurement import Measurement
 
 
 def main(wanted: list[str]) -> None:
@@ -31,7 +31,7 @@ def main(wanted: list[str]) -> None:
         _report(measure.__name__, measure(), wanted)
 
 
-def _report(name: str, results: Iterator[Result], wanted: list[str]) -> None:
+def _report(name: str, results: Iterator[Measurement], wanted: list[str]) -> None:
     if name in wanted or not wanted:
         for result in results:
             print(result, flush=True)

@@ -15,7 +15,7 @@ from playwright.sync_api import Browser, Locator, Page
 from scripts.browser import APP, ROOT, Address, serve, settle
 
 from .conversation import conversation
-from .result import Result
+from .measurement import Measurement
 from .sets import write_log
 
 _STARTS = 11
@@ -39,7 +39,7 @@ _CLICK_AND_WAIT = """(target, [selector, words]) => new Promise(resolve => {
 })"""
 
 
-def starts(browser: Browser) -> Iterator[Result]:
+def starts(browser: Browser) -> Iterator[Measurement]:
     rounds = []
     for _ in range(_STARTS):
         with tempfile.TemporaryDirectory() as cache:
@@ -48,12 +48,12 @@ def starts(browser: Browser) -> Iterator[Result]:
             (later,) = _start(browser, serve(HANDOFF_LENS_CACHE=cache), ".hl-board")
         rounds.append((bare, *first, later))
     bare, page, finished, later = map(median, zip(*rounds, strict=True))
-    yield Result("start to comparison, second start onward", later, bare, "s", 1.5)
-    yield Result("very first start, to the page's heading", page, bare, "s", 1.5)
-    yield Result("very first start, to comparison", finished, bare, "s", 3)
+    yield Measurement("start to comparison, second start onward", later, bare, "s", 1.5)
+    yield Measurement("very first start, to the page's heading", page, bare, "s", 1.5)
+    yield Measurement("very first start, to comparison", finished, bare, "s", 3)
 
 
-def clicks(browser: Browser) -> Iterator[Result]:
+def clicks(browser: Browser) -> Iterator[Measurement]:
     with _bare() as bare_address, serve() as address:
         bare_page, page = _open(browser, bare_address, "h2"), _open(browser, address, ".hl-board")
         button = bare_page.get_by_role("button", name="Click")
@@ -80,12 +80,12 @@ def clicks(browser: Browser) -> Iterator[Result]:
             bare.append(_click(bare_page, button, "h2", f"Clicks: {number}"))
         for name in dict(timed):
             taken = median(ms for each, ms in timed if each == name)
-            yield Result(f"switching {name}", taken, median(bare), "ms", 2)
+            yield Measurement(f"switching {name}", taken, median(bare), "ms", 2)
         page.close()
         bare_page.close()
 
 
-def during_an_audit(browser: Browser) -> Iterator[Result]:
+def during_an_audit(browser: Browser) -> Iterator[Measurement]:
     with (
         tempfile.TemporaryDirectory() as folder,
         serve([*APP, str(write_log(Path(folder), 1000))]) as address,
@@ -106,11 +106,11 @@ def during_an_audit(browser: Browser) -> Iterator[Result]:
         settle(auditor, ".hl-verdict")
         auditor.close()
         page.close()
-    yield Result("a click by another visitor during an audit", during, alone, "ms", 2)
+    yield Measurement("a click by another visitor during an audit", during, alone, "ms", 2)
 
 
-def visitors(browser: Browser) -> Iterator[Result]:
-    yield Result(
+def visitors(browser: Browser) -> Iterator[Measurement]:
+    yield Measurement(
         f"server memory, {_VISITORS} visitors against 1",
         _visit(browser, _VISITORS),
         _visit(browser, 1),

@@ -20,7 +20,7 @@ from handoff_lens.views.board import board
 from handoff_lens.views.labels import opening_moment
 
 from .conversation import conversation
-from .result import Result, peak_megabytes
+from .measurement import Measurement, peak_megabytes
 
 
 class _CannedWire(Wire):
@@ -35,7 +35,7 @@ class _CannedWire(Wire):
         )
 
 
-def overhead() -> Iterator[Result]:
+def overhead() -> Iterator[Measurement]:
     _analysed(20)  # Loads the frameworks, which both sides need.
     for messages, repeats in ((100, 5), (1000, 1)):
         ours, bare = [], []
@@ -44,13 +44,15 @@ def overhead() -> Iterator[Result]:
             comparison = _analysed(messages)
             ours.append(time.perf_counter() - start)
             bare.append(_bare(comparison))
-        yield Result(f"replay and analysis, {messages:,} messages", min(ours), min(bare), "s", 1.25)
+        yield Measurement(
+            f"replay and analysis, {messages:,} messages", min(ours), min(bare), "s", 1.25
+        )
 
 
-def memory() -> Iterator[Result]:
+def memory() -> Iterator[Measurement]:
     command = [sys.executable, "-m", __name__]
     large, small = (float(subprocess.check_output([*command, size])) for size in ("1000", "100"))
-    yield Result("peak memory, 1,000 messages against 100", large, small, "MB", 2)
+    yield Measurement("peak memory, 1,000 messages against 100", large, small, "MB", 2)
 
 
 def _analysed(messages: int) -> Comparison:

@@ -13,13 +13,13 @@ from handoff_lens.core import limits
 from handoff_lens.importers import load
 
 from .large_log import write_log
-from .result import Result, peak_megabytes
+from .measurement import Measurement, peak_megabytes
 
 _MOST_SECONDS = 2
 _MOST_MEGABYTES = 500
 
 
-def loads(megabytes: tuple[int, int] = (100, 1000)) -> Iterator[Result]:
+def loads(megabytes: tuple[int, int] = (100, 1000)) -> Iterator[Measurement]:
     """Processor time is set against parsing each line and keeping nothing, memory against 1 GB."""
     per_megabyte = []
     for size in megabytes:
@@ -27,20 +27,22 @@ def loads(megabytes: tuple[int, int] = (100, 1000)) -> Iterator[Result]:
             write_log(file, size * 1_000_000)
             seconds, peak = _in_a_new_process("load", file.name)
             parsing = _time_parsing(Path(file.name))
-        yield Result(f"loading a log of {size:,} MB", seconds, parsing, "s", None)
-        yield Result(f"peak memory, a log of {size:,} MB", peak, 1000, "MB", 1)
+        yield Measurement(f"loading a log of {size:,} MB", seconds, parsing, "s", None)
+        yield Measurement(f"peak memory, a log of {size:,} MB", peak, 1000, "MB", 1)
         per_megabyte.append(seconds / size)
     small, large = (100 * seconds for seconds in per_megabyte)
-    yield Result("time for each 100 MB, the large log against the small", large, small, "s", 1.25)
+    yield Measurement(
+        "time for each 100 MB, the large log against the small", large, small, "s", 1.25
+    )
 
 
-def refusals() -> Iterator[Result]:
+def refusals() -> Iterator[Measurement]:
     measured = {name: _refuse(text) for name, text in _past_a_limit()}
     for index, (what, cap, unit) in enumerate(
         [("slowest refusal", _MOST_SECONDS, "s"), ("most memory to refuse", _MOST_MEGABYTES, "MB")]
     ):
         figure, name = max((figures[index], name) for name, figures in measured.items())
-        yield Result(f"{what} ({name})", figure, cap, unit, 1)
+        yield Measurement(f"{what} ({name})", figure, cap, unit, 1)
 
 
 def _past_a_limit() -> Iterator[tuple[str, str]]:

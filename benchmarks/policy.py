@@ -14,7 +14,7 @@ from langchain_core.messages import convert_to_messages
 
 from handoff_lens.policy import Policy
 
-from .result import Result
+from .measurement import Measurement
 
 _MOST_MICROSECONDS = 5_000
 _POLICY = r"""
@@ -34,7 +34,7 @@ agents:
 _TOOLS = ("lookup_order", "read_log", "search")
 
 
-def policy_calls() -> Iterator[Result]:
+def policy_calls() -> Iterator[Measurement]:
     """Each figure is the least CPU time of many calls, none of which reuses another's result."""
     policy = Policy.parse(_POLICY)
     sdk, longer, trimmer, graph, pii = _microseconds(
@@ -44,12 +44,14 @@ def policy_calls() -> Iterator[Result]:
         _middleware_call(policy, 100),
         _pii_call(100),
     )
-    yield Result("policy on 100 messages, Agents SDK", sdk, _MOST_MICROSECONDS, "µs", 1)
-    yield Result("policy on 100 messages, LangChain", graph, _MOST_MICROSECONDS, "µs", 1)
-    yield Result("policy on 1,000 messages, against 100", longer, sdk, "µs", 11)
-    yield Result("policy against ToolOutputTrimmer, which only clips", sdk, trimmer, "µs", None)
+    yield Measurement("policy on 100 messages, Agents SDK", sdk, _MOST_MICROSECONDS, "µs", 1)
+    yield Measurement("policy on 100 messages, LangChain", graph, _MOST_MICROSECONDS, "µs", 1)
+    yield Measurement("policy on 1,000 messages, against 100", longer, sdk, "µs", 11)
+    yield Measurement(
+        "policy against ToolOutputTrimmer, which only clips", sdk, trimmer, "µs", None
+    )
     what = "policy against two PIIMiddleware, which read only the latest turn"
-    yield Result(what, graph, pii, "µs", None)
+    yield Measurement(what, graph, pii, "µs", None)
 
 
 def _microseconds(*calls: Callable[[], object]) -> list[float]:

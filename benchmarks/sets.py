@@ -10,7 +10,7 @@ from pathlib import Path
 
 from handoff_lens.sets import example
 
-from .result import Result
+from .measurement import Measurement
 
 _IMPORT = """
 import sys
@@ -21,7 +21,7 @@ for listed in conversations_in([sys.argv[1]]):
 # The largest process counts, be it the command or one of its workers.
 _AUDIT = """
 import json, resource, sys
-from benchmarks.result import peak_megabytes
+from benchmarks.measurement import peak_megabytes
 from handoff_lens.cli import main
 assert main(["audit", *sys.argv[1:]]) == 0
 peak = max(peak_megabytes(), resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1000)
@@ -29,7 +29,7 @@ print(json.dumps([peak, bool({"agents", "langgraph"} & sys.modules.keys())]))
 """
 
 
-def audits() -> Iterator[Result]:
+def audits() -> Iterator[Measurement]:
     with tempfile.TemporaryDirectory() as folder:
         small, large = (str(write_log(Path(folder), size)) for size in (200, 2000))
         recorded = ["--modes", "as-recorded,as-recorded+policy", "--policy", str(example.POLICY)]
@@ -37,20 +37,20 @@ def audits() -> Iterator[Result]:
         seconds, (_, has_framework) = _timed(_AUDIT, large, *recorded)
         if has_framework:
             raise SystemExit("An audit of recorded requests loaded a framework.")
-        yield Result("audit of 2,000 as recorded, against the import", seconds, alone, "s", 3)
+        yield Measurement("audit of 2,000 as recorded, against the import", seconds, alone, "s", 3)
         (few, (less, _)), (many, (more, _)) = (
             _timed(_AUDIT, log, "--modes", "sdk-handoff") for log in (small, large)
         )
-        yield Result("audit of 2,000 against 200, time", many, few, "s", 11)
-        yield Result("audit of 2,000 against 200, memory", more, less, "MB", 1.5)
+        yield Measurement("audit of 2,000 against 200, time", many, few, "s", 11)
+        yield Measurement("audit of 2,000 against 200, memory", more, less, "MB", 1.5)
 
 
-def jobs() -> Iterator[Result]:
+def jobs() -> Iterator[Measurement]:
     """Each worker first loads the frameworks, so a small set gains less."""
     with tempfile.TemporaryDirectory() as folder:
         log, modes = write_log(Path(folder), 600), "sdk-handoff,sdk-tool,sdk-handoff-nested"
         one, two = (_timed(_AUDIT, str(log), "--modes", modes, "--jobs", n)[0] for n in "12")
-    yield Result("600 conversations with 2 jobs, against 1", two, one, "s", 1 / 1.7)
+    yield Measurement("600 conversations with 2 jobs, against 1", two, one, "s", 1 / 1.7)
 
 
 def write_log(folder: Path, size: int) -> Path:

@@ -22,7 +22,7 @@ from handoff_lens.analysis.tokens.makers import is_for_claude
 from handoff_lens.request import Request, read_request
 
 
-class Bill(NamedTuple):
+class BilledRequest(NamedTuple):
     request: Request
     tokens: int
     repository: str
@@ -49,11 +49,11 @@ def main() -> None:
         print(table_row(group, errors))
 
 
-def read_bills(path: Path) -> list[Bill]:
+def read_bills(path: Path) -> list[BilledRequest]:
     with path.open(encoding="utf-8") as lines:
         rows = [json.loads(line) for line in lines if line.strip()]
     return [
-        Bill(read_request(row["request"]), row["billed_input_tokens"], _repository(row))
+        BilledRequest(read_request(row["request"]), row["billed_input_tokens"], _repository(row))
         for row in rows
     ]
 
@@ -77,7 +77,7 @@ def errors_by_group(bills: Path) -> dict[str, list[float]]:
     return dict(sorted(groups.items(), key=lambda item: item[0].lower()))
 
 
-def held_out_errors(bills: list[Bill]) -> dict[str, list[float]]:
+def held_out_errors(bills: list[BilledRequest]) -> dict[str, list[float]]:
     """Measure each repository's bills with Claude's constants fitted on the other repositories."""
     repositories = sorted({bill.repository for bill in bills})
     if len(repositories) < 2:
@@ -93,7 +93,7 @@ def held_out_errors(bills: list[Bill]) -> dict[str, list[float]]:
     return groups | {"held out: all": [error for group in groups.values() for error in group]}
 
 
-def fit(bills: list[Bill]) -> Constants:
+def fit(bills: list[BilledRequest]) -> Constants:
     """Find the constants with the least absolute error, as a share of each bill."""
     # A count is linear in the constants but for rounding, which a large probe makes negligible.
     probe, size = 1000, len(fields(Constants))
@@ -114,7 +114,7 @@ def fit(bills: list[Bill]) -> Constants:
     return Constants(*(round(float(value), 2) for value in values))
 
 
-def _estimate(bill: Bill, constants: Constants) -> int:
+def _estimate(bill: BilledRequest, constants: Constants) -> int:
     return ClaudeLedger(bill.request.model, constants).count(bill.request).total
 
 

@@ -78,6 +78,10 @@ def _help() -> list[str]:
     # argparse fits its text to the terminal, and the page must not depend on whose that is.
     with patch.dict(os.environ, COLUMNS="100", PYTHON_COLORS="0"):
         pages = [f"### `{each.prog}`\n\n```text\n{each.format_help()}```" for each in _parsers()]
+    # The page says once that every command has --help.
+    pages = [
+        re.sub(r"(\noptions:\n)?  -h, --help .*\n(?=```)|  -h, --help .*\n", "", p) for p in pages
+    ]
     # Before Python 3.13, a short option repeats its value's name.
     return [re.sub(r"(-\w) \S+, --", r"\1, --", page) for page in pages]
 

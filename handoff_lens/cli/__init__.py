@@ -3,15 +3,18 @@
 import argparse
 import io
 import os
+import signal
 import sys
-from collections.abc import Sequence
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from importlib.metadata import version
 from typing import Any, NoReturn
 
 from ..core.errors import InputError, unknown
 from ..locations import fixture_paths
+from .console import tell
 from .launch import launch
-from .output import tell
 
 _COMMANDS = ("compare", "check", "audit", "fit", "export", "import", "report", "count")
 
@@ -28,20 +31,41 @@ def main(argv: Sequence[str] | None = None) -> int:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         options = _parse(list(sys.argv[1:] if argv is None else argv))
-        return int(options.run(options))
+        if "run" in options:
+            return _run(options)
+        return launch(options.port, options.app_custom, options.files)
     except InputError as error:
-        tell("handoff-lens", str(error))
-        return 2
-    except ValueError as error:
-        # Imported late, so that opening the app does not wait for Pydantic.
-        from ..policy import PolicyError
-
-        if not isinstance(error, PolicyError):
-            raise
         tell("handoff-lens", str(error))
         return 2
     except KeyboardInterrupt:
         return 130
+
+
+def _run(options: argparse.Namespace) -> int:
+    # Imported late, so that opening the app does not wait for Pydantic.
+    from ..policy import PolicyError
+    from .outputs import check_outputs
+
+    try:
+        with _exiting_on_sigterm():
+            check_outputs(options)
+            return int(options.run(options))
+    except PolicyError as error:
+        raise InputError(str(error)) from None
+
+
+@contextmanager
+def _exiting_on_sigterm() -> Iterator[None]:
+    """Exit by an exception, so that workers are stopped and unfinished files are removed."""
+    # Only the main thread may handle a signal.
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)
 
 
 def _parse(arguments: list[str]) -> argparse.Namespace:
@@ -66,7 +90,7 @@ def _app_parser(**options: Any) -> argparse.ArgumentParser:
         metavar="MODULE:FUNCTION",
         help="offer your own filter as a mode; may be repeated",
     )
-    app.set_defaults(files=[], run=lambda given: launch(given.port, given.app_custom, given.files))
+    app.set_defaults(files=[])
     return app
 
 

@@ -2,6 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from ..comparison import APIS, MONTHLY_RUNS
@@ -9,6 +10,7 @@ from ..modes import DEFAULT_WINDOW, FRAMEWORKS
 from ..run import DEFAULT_MODEL
 from ..sets.advice import TOLERANCE
 from . import commands, set_commands
+from .outputs import Output, OutputKind
 
 Command = Callable[[Namespace], int]
 _FILE = "a scenario, a log, a fixture's name, or - for standard input"
@@ -21,7 +23,7 @@ def add_commands(sub: Any) -> None:
     _add_modes(compare)
     compare.add_argument("--json", action="store_true", help="print every request as JSON")
 
-    check = _command(sub, "check", commands.check, "exit 1 on a blocking finding, for CI")
+    check = _command(sub, "check", set_commands.check, "exit 1 on a blocking finding, for CI")
     _add_files(check)
     _add_index(check)
     _add_replay(check)
@@ -31,7 +33,9 @@ def add_commands(sub: Any) -> None:
     about = "also fail when nothing was checked, or a rule matched nothing"
     check.add_argument("--strict", action="store_true", help=about)
     check.add_argument("--json", action="store_true", help="print the results as JSON")
-    check.add_argument("--junit", metavar="OUT.xml", help="also write them as JUnit XML")
+    check.add_argument(
+        "--junit", type=Output, metavar="OUT.xml", help="also write them as JUnit XML"
+    )
 
     _add_set_commands(sub)
 
@@ -39,7 +43,7 @@ def add_commands(sub: Any) -> None:
     _add_file(report)
     _add_replay(report)
     _add_modes(report)
-    report.add_argument("-o", "--output", required=True, metavar="OUT.html")
+    report.add_argument("-o", "--output", required=True, type=Output, metavar="OUT.html")
     _add_runs(report)
 
     importing = _command(sub, "import", commands.import_, "turn a log or a trace into a scenario")
@@ -58,8 +62,10 @@ def _add_set_commands(sub: Any) -> None:
     about = "the share of conversations that may lose a fact (default: %(default)s)"
     audit.add_argument("--tolerance", type=float, default=TOLERANCE, metavar="PERCENT", help=about)
     audit.add_argument("--json", action="store_true", help="print the totals as JSON")
-    audit.add_argument("--csv", metavar="OUT.csv", help="also write the table")
-    audit.add_argument("-o", "--output", metavar="OUT.html", help="also write a report")
+    audit.add_argument("--csv", type=Output, metavar="OUT.csv", help="also write the table")
+    audit.add_argument(
+        "-o", "--output", type=Output, metavar="OUT.html", help="also write a report"
+    )
     audit.add_argument("--with-text", action="store_true", help="let the report quote examples")
 
     fit = _command(sub, "fit", set_commands.fit, "write a policy that mends the handoffs")
@@ -67,11 +73,17 @@ def _add_set_commands(sub: Any) -> None:
     about = "where to confirm it (default: as-recorded, or a mode that passes everything)"
     fit.add_argument("--mode", metavar="ID", help=about)
     fit.add_argument("--framework", choices=list(FRAMEWORKS), help="whose mode that default is")
-    fit.add_argument("-o", "--output", required=True, metavar="OUT.yaml")
+    _add_forced_output(fit, "policy", "OUT.yaml")
 
     export = _command(sub, "export", set_commands.export, "write a policy with its runtime")
     export.add_argument("policy", metavar="POLICY.yaml")
-    export.add_argument("-o", "--output", required=True, metavar="FOLDER")
+    _add_forced_output(export, "export", "FOLDER")
+
+
+def _add_forced_output(command: ArgumentParser, kind: OutputKind, metavar: str) -> None:
+    output = partial(Output, kind=kind)
+    command.add_argument("-o", "--output", required=True, type=output, metavar=metavar)
+    command.add_argument("--force", action="store_true", help=f"replace an existing {kind}")
 
 
 def _add_set(command: ArgumentParser) -> None:

@@ -1,4 +1,4 @@
-"""What each command does. Each returns its exit code."""
+"""The commands for one conversation or one file. Each returns its exit code."""
 
 import json
 import sys
@@ -15,50 +15,16 @@ from ..modes import Mode, pick_modes
 from ..modes.custom import custom_modes
 from ..modes.mode import WITH_POLICY
 from ..policy import Policy
-from ..sets.files import conversations_in
-from ..sets.gate import Compare, check_all
 from ..text.words import one_line
 from ..views import terminal
-from ..views.gate import gate_json, gate_junit, gate_text
-from .output import refuse_to_overwrite, say, tell, write_file
+from .console import say, tell
+from .outputs import write_outputs
 
 
 def compare(options: Namespace) -> int:
-    result = _comparer(options)(_load(options))
+    result = _compared(options)
     say(json.dumps(result.to_dict()) if options.json else terminal.summary(result))
     return 0
-
-
-def check(options: Namespace) -> int:
-    if options.modes is None and not [*options.app_custom, *options.custom]:
-        raise InputError("check needs --mode ID or --custom MODULE:FUNCTION.")
-    if options.max_tokens is not None and options.max_tokens < 1:
-        raise InputError(f"--max-tokens must be at least 1, not {options.max_tokens}.")
-    refuse_to_overwrite(options.junit, [*options.files, options.policy], "the report")
-    options.modes = options.modes or []
-    policy, compare_one = load_policy(options), _comparer(options)
-    told: set[str] = set()
-
-    def noting(imported: Imported) -> comparison.Comparison:
-        # A note may quote the log, and the same one would come with each conversation.
-        for note in imported.notes:
-            kind, _, details = note.partition(":")
-            if kind not in told:
-                told.add(kind)
-                tell("note", f"{kind}: … (`import` gives the details)" if details else kind)
-        return compare_one(imported)
-
-    conversations = conversations_in(options.files, options.index)
-    gate = check_all(
-        conversations, noting, policy=policy, budget=options.max_tokens, strict=options.strict
-    )
-    for name, why in gate.unreadable:
-        tell("handoff-lens", f"{name}: {why}")
-    if options.junit:
-        write_file(options.junit, gate_junit(gate))
-    if options.json or gate.results:
-        say(json.dumps(gate_json(gate)) if options.json else gate_text(gate))
-    return gate.exit_code
 
 
 def report(options: Namespace) -> int:
@@ -67,9 +33,8 @@ def report(options: Namespace) -> int:
 
     if options.runs < 1:
         raise InputError(f"--runs must be at least 1, not {options.runs}.")
-    refuse_to_overwrite(options.output, [options.file, options.policy], "the report")
-    write_file(options.output, draw(_comparer(options)(_load(options)), options.runs))
-    say(one_line(f"Wrote {options.output}. It holds the conversation's text."))
+    write_outputs({options.output.path: draw(_compared(options), options.runs)})
+    say(one_line(f"Wrote {options.output.name}. It holds the conversation's text."))
     return 0
 
 
@@ -115,23 +80,21 @@ def picked_modes(options: Namespace) -> tuple[list[Mode] | None, list[Mode]]:
     return pick_modes(wanted, options.window, policy), []
 
 
-def _comparer(options: Namespace) -> Compare:
+def _compared(options: Namespace) -> comparison.Comparison:
     policy, (named, extra) = load_policy(options), picked_modes(options)
-
-    def compare_one(imported: Imported) -> comparison.Comparison:
-        usual = comparison.default_modes(imported, options.framework, with_policy=bool(policy))
-        with redirect_stdout(sys.stderr):
-            return comparison.compare(
-                imported,
-                named or [*usual, *extra],
-                model=options.model,
-                api=options.api,
-                window=options.window,
-                policy=policy,
-                framework=options.framework,
-            )
-
-    return compare_one
+    imported = _load(options)
+    framework = options.framework or imported.framework
+    usual = comparison.default_modes(imported, framework, with_policy=bool(policy))
+    with redirect_stdout(sys.stderr):
+        return comparison.compare(
+            imported,
+            named or [*usual, *extra],
+            model=options.model,
+            api=options.api,
+            window=options.window,
+            policy=policy,
+            framework=options.framework,
+        )
 
 
 def _load(options: Namespace) -> Imported:

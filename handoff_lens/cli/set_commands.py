@@ -6,9 +6,8 @@ import sys
 import time
 from argparse import Namespace
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import redirect_stdout, suppress
 from dataclasses import replace
-from pathlib import Path
 
 from ..analysis.column import Column
 from ..comparison import compare, default_modes
@@ -19,9 +18,10 @@ from ..modes import DEFAULT_FRAMEWORK, FRAMEWORKS, RECORDED, Mode, pick_modes
 from ..modes.mode import WITH_POLICY
 from ..policy import Policy
 from ..sets.advice import advise, cause_words
-from ..sets.audit import run_audit, sample_of, start, takes_minutes
+from ..sets.audit import audit_as_read, run_audit, sample_of, start, takes_minutes
+from ..sets.check import Check
 from ..sets.examine import Plan
-from ..sets.export import MARK, exported_files
+from ..sets.export import exported_files
 from ..sets.files import Listed, conversations_in
 from ..sets.fit import LIMIT, fit_one, whole_modes
 from ..sets.fit_set import Fitter
@@ -30,9 +30,11 @@ from ..sets.totals import totals_of
 from ..sets.workers import MOST_JOBS, Workers, usual_jobs
 from ..text.words import one_line
 from ..views.audit_data import audit_csv, audit_json, audit_text
+from ..views.check import check_json, check_junit, check_text
 from ..views.policy_file import policy_yaml, usage_code
 from .commands import load_policy, picked_modes
-from .output import refuse_to_overwrite, say, tell, write_file
+from .console import say, tell
+from .outputs import write_outputs
 
 # Below this many conversations, starting workers takes longer than it saves.
 _WORTH_WORKERS = 12
@@ -41,8 +43,6 @@ _WORTH_WORKERS = 12
 def audit(options: Namespace) -> int:
     if not (options.runs >= 1 and 0 <= options.tolerance <= 100):
         raise InputError("--runs must be at least 1, and --tolerance from 0 to 100.")
-    for output in (options.output, options.csv):
-        refuse_to_overwrite(output, [*options.files, options.policy], "the report")
     named, extra = picked_modes(options)
     conversations, plan, first = _prepare(options)
     if not (first.recorded or plan.splits):
@@ -62,18 +62,15 @@ def audit(options: Namespace) -> int:
             "note",
             "This will take minutes. --sample 100 is quicker, and Ctrl-C prints what is done.",
         )
-    result, progress, code = (
-        start(conversations, replace(plan, modes=tuple(modes)), places),
-        _Progress(),
-        0,
-    )
+    result = start(conversations, replace(plan, modes=tuple(modes)), places)
+    progress, code = _Progress(), 0
     try:
         run_audit(
             result,
             conversations,
             places,
             workers,
-            lambda a: progress("Auditing", a.done, a.planned),
+            lambda audit: progress("Auditing", audit.done, audit.planned),
         )
     except KeyboardInterrupt:
         code = 130
@@ -82,15 +79,16 @@ def audit(options: Namespace) -> int:
     if totals.unreadable and not totals.conversations:
         raise InputError("{}: {}".format(*totals.unreadable[0]))
     advice = advise(totals, options.tolerance, options.runs)
+    texts = {}
     if options.csv:
-        write_file(options.csv, audit_csv(totals, options.runs).decode())
+        texts[options.csv.path] = audit_csv(totals, options.runs).decode()
     if options.output:
         # Plotly is slow to load, and only the report draws.
         from ..views.audit import audit_report
 
-        write_file(
-            options.output, audit_report(totals, advice, options.runs, with_text=options.with_text)
-        )
+        report = audit_report(totals, advice, options.runs, with_text=options.with_text)
+        texts[options.output.path] = report
+    write_outputs(texts)
     say(
         json.dumps(audit_json(totals, advice, options.runs))
         if options.json
@@ -99,8 +97,30 @@ def audit(options: Namespace) -> int:
     return code
 
 
+def check(options: Namespace) -> int:
+    if options.modes is None and not [*options.app_custom, *options.custom]:
+        raise InputError("check needs --mode ID or --custom MODULE:FUNCTION.")
+    if options.max_tokens is not None and options.max_tokens < 1:
+        raise InputError(f"--max-tokens must be at least 1, not {options.max_tokens}.")
+    named, extra = picked_modes(options)
+    modes = tuple(named or extra)
+    plan = replace(_plan(options), modes=modes, details=True, max_tokens=options.max_tokens)
+    # What a user's filter prints must not end up in the JSON.
+    with redirect_stdout(sys.stderr):
+        audited = audit_as_read(conversations_in(options.files, options.index), plan)
+    result = Check(totals_of(audited), options.strict)
+    for note in dict.fromkeys(note for _, details in result.details for note in details.notes):
+        tell("note", note)
+    for name, why in result.totals.unreadable:
+        tell("handoff-lens", f"{name}: {why}")
+    if options.junit:
+        write_outputs({options.junit.path: check_junit(result)})
+    if options.json or result.results:
+        say(json.dumps(check_json(result)) if options.json else check_text(result))
+    return result.exit_code
+
+
 def fit(options: Namespace) -> int:
-    refuse_to_overwrite(options.output, options.files, "the policy")
     options.modes = [options.mode.removesuffix(WITH_POLICY)] if options.mode else None
     named, extra = picked_modes(options)
     if named and len(named) > 1:
@@ -115,7 +135,8 @@ def fit(options: Namespace) -> int:
     totals = result.confirmed
     if not totals.conversations:
         raise InputError("{}: {}".format(*totals.unreadable[0]))
-    write_file(options.output, policy_yaml(result.fit.policy, result.fit, [*result.lines(), LIMIT]))
+    text = policy_yaml(result.fit.policy, result.fit, [*result.lines(), LIMIT])
+    write_outputs({options.output.path: text})
     title = totals.modes[1].mode.title
     left = [c for c in totals.causes if c.example.blocking and title in c.modes]
     lines = [
@@ -125,26 +146,15 @@ def fit(options: Namespace) -> int:
         *(f"unreadable: {name}: {why}" for name, why in totals.unreadable),
         *result.lines(),
         LIMIT,
-        f"Wrote {options.output}.",
+        f"Wrote {options.output.name}.",
     ]
     say("\n".join(map(one_line, lines)))
     return 0
 
 
 def export(options: Namespace) -> int:
-    policy, folder = Policy.load(options.policy), Path(options.output)
-    try:
-        ours = folder / "__init__.py"
-        is_ours = ours.is_file() and MARK in ours.read_text("utf-8", "replace")
-        files = exported_files(policy)
-        if not is_ours and (taken := [name for name in files if (folder / name).exists()]):
-            raise InputError(f"{folder}: {taken[0]} is there already. Name a new folder.")
-        for part in ("core", "policy"):
-            (folder / "runtime" / part).mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"{folder}: cannot be written: {error.strerror}.") from None
-    for name, text in files.items():
-        write_file(folder / name, text)
+    policy, folder = Policy.load(options.policy), options.output.path
+    write_outputs({folder / name: text for name, text in exported_files(policy).items()})
     package = folder.resolve().name
     loading = f"from {package if package.isidentifier() else 'agent_policy'} import policy"
     say(one_line(f"Wrote {folder}. Copy it into your app."))
@@ -158,12 +168,17 @@ def export(options: Namespace) -> int:
     return 0
 
 
+def _plan(options: Namespace) -> Plan:
+    if options.model is not None and not options.model.strip():
+        raise InputError("the model's name is empty.")
+    return Plan(policy=load_policy(options), model=options.model, api=options.api)
+
+
 def _prepare(options: Namespace) -> tuple[list[Listed], Plan, Imported]:
     """The conversations, what to do with them, and the first, from which defaults are taken."""
     if options.sample is not None and options.sample < 1:
         raise InputError(f"--sample must be at least 1, not {options.sample}.")
-    splits = tuple(map(Split.parse, options.split))
-    plan = Plan((), load_policy(options), splits, options.model, options.api)
+    plan = replace(_plan(options), splits=tuple(map(Split.parse, options.split)))
     conversations, errors = list(conversations_in(options.files)), []
     for listed in conversations:
         try:

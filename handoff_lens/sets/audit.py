@@ -1,8 +1,7 @@
 """Runs a plan over every conversation of a set."""
 
 import random
-from collections.abc import Callable, Hashable, Iterator, MutableMapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Hashable, Iterable, Iterator, MutableMapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from ..core.errors import InputError
@@ -20,7 +19,6 @@ _LONG_SECONDS = 120
 
 Memory = MutableMapping[Hashable, Examined | bytes]
 """Earlier work on the same set: each mode's outcome, and each replay."""
-Progress = Callable[["Audit"], None]
 
 
 @dataclass
@@ -28,16 +26,23 @@ class Audit:
     """What is known so far. Conversations are keyed by their place in the set."""
 
     plan: Plan
-    names: Sequence[str]
-    planned: int
+    names: list[str] = field(default_factory=list)
+    planned: int = 0
     examined: dict[int, Examined] = field(default_factory=dict)
     unreadable: dict[int, str] = field(default_factory=dict)
     damage: Damage = field(default_factory=Damage)
-    files: frozenset[str] = frozenset()
+    files: set[str] = field(default_factory=set)
 
     @property
     def done(self) -> int:
         return len(self.examined) + len(self.unreadable)
+
+    def add(self, listed: Listed) -> int:
+        """Make a conversation a part of the set, and return its place."""
+        self.names.append(listed.name)
+        self.files.add(listed.file)
+        self.damage.note(listed)
+        return len(self.names) - 1
 
 
 def sample_of(size: int, sample: int | None = None) -> list[int]:
@@ -51,12 +56,9 @@ def takes_minutes(size: int, modes: Sequence[Mode], jobs: int) -> bool:
 
 
 def start(conversations: Sequence[Listed], plan: Plan, places: Sequence[int]) -> Audit:
-    files = frozenset(each.file for each in conversations)
-    audit = Audit(plan, [each.name for each in conversations], len(places), files=files)
+    audit = Audit(plan, planned=len(places))
     for listed in conversations:
-        if audit.damage.is_new(listed):
-            with suppress(InputError):
-                audit.damage.note(listed, listed.load())
+        audit.add(listed)
     return audit
 
 
@@ -65,20 +67,40 @@ def run_audit(
     conversations: Sequence[Listed],
     places: Sequence[int],
     workers: Workers,
-    progress: Progress = lambda _: None,
+    progress: Callable[[Audit], object] = lambda _: None,
     memory: Memory | None = None,
 ) -> Audit:
     """Fill `audit` in. With a `memory`, nothing is replayed or checked twice."""
+    placed = ((place, conversations[place]) for place in places)
+    _examine_each(audit, placed, workers, progress, memory)
+    return audit
+
+
+def audit_as_read(conversations: Iterable[Listed], plan: Plan) -> Audit:
+    """Audit in this process and in the set's order, with only one file in memory at a time."""
+    audit = Audit(plan)
+    placed = ((audit.add(listed), listed) for listed in conversations)
+    _examine_each(audit, placed, Workers())
+    return audit
+
+
+def _examine_each(
+    audit: Audit,
+    placed: Iterable[tuple[int, Listed]],
+    workers: Workers,
+    progress: Callable[[Audit], object] = lambda _: None,
+    memory: Memory | None = None,
+) -> None:
     plan = audit.plan
     known: dict[int, list[Examined]] = {}
 
     def tasks() -> Iterator[tuple[int, Task]]:
-        for place in places:
+        for place, listed in placed:
             found = recall(memory or {}, plan, place)
             left = tuple(mode for mode in plan.modes if mode.id not in found)
             if not left:
                 audit.examined[place] = _joined(list(found.values()))
-            elif imported := _load(audit, conversations, place):
+            elif imported := _load(audit, listed, place):
                 known[place] = list(found.values())
                 packed = {m.id: (memory or {}).get(_run_key(plan, place, m)) for m in left}
                 runs = {name: run for name, run in packed.items() if isinstance(run, bytes)}
@@ -93,7 +115,6 @@ def run_audit(
             if memory is not None:
                 remember(memory, plan, place, result)
         progress(audit)
-    return audit
 
 
 def why_it_failed(error: BaseException) -> str:
@@ -118,9 +139,9 @@ def remember(memory: Memory, plan: Plan, place: int, result: Examined) -> None:
             memory[_run_key(plan, place, mode)] = result.runs[mode.id]
 
 
-def _load(audit: Audit, conversations: Sequence[Listed], place: int) -> Imported | None:
+def _load(audit: Audit, listed: Listed, place: int) -> Imported | None:
     try:
-        return conversations[place].load()
+        return listed.load()
     except InputError as error:
         audit.unreadable[place] = str(error)
         return None

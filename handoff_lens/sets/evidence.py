@@ -16,7 +16,7 @@ from ..timeline import Event, Moment
 Pair = tuple[str, str]
 """An agent, and a tool."""
 WHOLE: Path = ()
-# A shorter word is in any answer by chance.
+# A shorter word would be found in almost any answer by chance.
 _QUOTED_LENGTHS = range(4, 121)
 
 
@@ -97,7 +97,10 @@ def evidence_of(expectations: Expectations) -> Evidence:
 def _used(
     expectations: Expectations, needs: list[Need], calls: list[Event]
 ) -> dict[str, set[Path]]:
-    """Every field that held a used value. The fewest that would do is a cover by luck."""
+    """Every field that held a used value.
+
+    Two fields may hold the same value here and differ in the next conversation, so both are kept.
+    """
     used: dict[str, set[Path]] = {}
     for need in needs:
         for event in calls:
@@ -119,7 +122,7 @@ def _add_copied(
 ) -> None:
     """Count the fields of others' results whose whole value a reply repeats, such as `CA`.
 
-    That is too weak a sign to fail a mode on, and so no need. It is reason enough to keep a field.
+    Such a match may be chance, so it fails no mode. It is still a reason to keep the field.
     """
     own = (action.call for action in moment.actions if action.call)
     passed = {value.lower() for call in own for _, value in argument_values(call.args)}
@@ -128,7 +131,7 @@ def _add_copied(
         return
     for tool, path, value in _others_values(expectations, moment, calls):
         pair, needle = (moment.visit.agent, tool), expectations.tracer.needle(value)
-        is_passed = value.lower() in passed and not _is_anywhere(value)
+        is_passed = value.lower() in passed and not _matches_by_chance(value)
         if not is_passed and not (len(value) in _QUOTED_LENGTHS and needle.is_in(words)):
             continue
         evidence.used.setdefault(pair, Counter())[path] = 1
@@ -138,7 +141,7 @@ def _add_copied(
             evidence.vital.setdefault(pair, Counter())[path] = 1
 
 
-def _is_anywhere(value: str) -> bool:
+def _matches_by_chance(value: str) -> bool:
     """Some field of almost any result holds a 0 or a no."""
     return len(value) == 1 or value.lower() in ("yes", "no")
 

@@ -22,6 +22,7 @@ from ..policy import Policy
 from ..request import Api
 from ..run import settings_for
 from ..timeline import Timeline
+from .details import Details, details_of
 from .split import Split, tools_taken, with_splits
 
 _KEPT_ADVICE = ("personal-data", "depends-on-query")
@@ -29,7 +30,11 @@ _KEPT_ADVICE = ("personal-data", "depends-on-query")
 
 @dataclass(frozen=True)
 class Plan:
-    """What to do with each conversation. `price` is for models that the price list lacks."""
+    """What to do with each conversation. `price` is for models that the price list lacks.
+
+    With `details`, each conversation also keeps what `check` tells of it, and there a request
+    over `max_tokens` is a failure.
+    """
 
     modes: tuple[Mode, ...] = ()
     policy: Policy | None = None
@@ -38,6 +43,8 @@ class Plan:
     api: Api | None = None
     price: Price | None = None
     framework: FrameworkId | None = None
+    details: bool = False
+    max_tokens: int | None = None
 
     def prepared(self, imported: Imported) -> tuple[Imported, Expectations]:
         imported = with_splits(imported, self.splits)
@@ -46,7 +53,7 @@ class Plan:
 
 @dataclass(frozen=True)
 class Task:
-    """`runs` are earlier replays, packed, by mode. With `keep_runs`, new ones come back so."""
+    """`runs` has earlier replays by mode, compressed. With `keep_runs`, new ones are returned."""
 
     imported: Imported
     plan: Plan
@@ -63,13 +70,14 @@ class Examined:
     delegations: int
     rules_met: frozenset[Key]
     runs: dict[str, bytes] = field(default_factory=dict)
-    doubts: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
     """The import's notes that bear on the totals."""
     has_asides: bool = False
     is_partial: bool = False
     """Whether the provider's server holds history that the recorded requests lack."""
     split_tools: frozenset[str] = frozenset()
     """The tools that the agent of a split calls."""
+    details: Details | None = None
 
 
 def examine(task: Task) -> Examined:
@@ -78,7 +86,9 @@ def examine(task: Task) -> Examined:
     settings = settings_for(imported.scenario, plan.model, plan.api)
     price = tariff_of(settings.all_models, plan.price)
     outcomes, runs, counter = {}, {}, TokenCounter()
-    recorded = imported.recorded
+    recorded, columns = imported.recorded, []
+    # A pattern that is too slow shows itself here, before anything is replayed.
+    expectations.check_rules()
     for mode in plan.modes:
         if mode.is_recorded and recorded is None:
             raise _not_recorded(mode, plan)
@@ -88,7 +98,8 @@ def examine(task: Task) -> Examined:
             run = run_of(imported, expectations.timeline, mode, settings)
             if task.keep_runs and not (mode.is_recorded or mode.policy):
                 runs[mode.id] = zlib.compress(pickle.dumps(run), 1)
-        outcome = Column(expectations, mode, run, counter).outcome(price, settings)
+        columns.append(Column(expectations, mode, run, counter))
+        outcome = columns[-1].outcome(price, settings)
         outcomes[mode.id] = replace(outcome, findings=_causes(outcome.findings, expectations))
     delegations = len(expectations.timeline.delegations)
     met = rules_met(expectations) if plan.policy else frozenset()
@@ -102,6 +113,7 @@ def examine(task: Task) -> Examined:
         has_asides=bool(recorded and recorded.asides),
         is_partial=bool(recorded and any(each.request.is_partial for each in recorded.exchanges)),
         split_tools=tools_taken(imported.scenario, plan.splits),
+        details=details_of(imported, columns, plan.max_tokens) if plan.details else None,
     )
 
 
@@ -125,7 +137,7 @@ def _causes(findings: tuple[Finding, ...], expectations: Expectations) -> tuple[
 
 
 def _about(finding: Finding, expectations: Expectations) -> str:
-    """A forbidden text is another for each customer, so it is grouped by its kind or its field."""
+    """Each customer has another forbidden text, so leaks are grouped by its kind or field."""
     if finding.kind != "leak" or not finding.about.startswith("forbidden text"):
         return finding.about
     if hits := PERSONAL_DATA.find(finding.text):

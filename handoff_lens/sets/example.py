@@ -44,7 +44,7 @@ def packed(examined: dict[int, Examined], fit_lines: list[str]) -> bytes:
 
 
 def results() -> tuple[list[str], dict[int, Examined]]:
-    """What the fit reported, and each outcome. Nothing, under other frameworks or prices."""
+    """What the fit reported, and each outcome. Both are empty if frameworks or prices changed."""
     basis, fit_lines, examined = TypeAdapter(_Stored).validate_json(
         gzip.decompress(RESULTS.read_bytes())
     )

@@ -25,7 +25,7 @@ class Listed:
 
     @property
     def name(self) -> str:
-        """Its place. Its title is the user's own words, and so is unfit for a log."""
+        """The file and the index. The title would put the user's own words into a CI log."""
         return self.file if self.index is None else f"{self.file}[{self.index}]"
 
     def load(self) -> Imported:
@@ -44,17 +44,20 @@ class Damage:
         self.warnings: list[str] = []
         self._files: set[str] = set()
 
-    def is_new(self, listed: Listed) -> bool:
-        return bool(listed.entry.damaged) and listed.file not in self._files
-
-    def note(self, listed: Listed, imported: Imported) -> None:
-        if self.is_new(listed):
-            self._files.add(listed.file)
-            if imported.format in _ONE_A_LINE:
-                self.unreadable += [(listed.file, why) for why in listed.entry.damaged]
-            else:
-                count, first = counted(len(listed.entry.damaged), "line"), listed.entry.damaged[0]
-                self.warnings.append(f"{listed.file}: {count} could not be read. First, {first}")
+    def note(self, listed: Listed) -> None:
+        damaged = listed.entry.damaged
+        if not damaged or listed.file in self._files:
+            return
+        try:
+            is_one_a_line = listed.load().format in _ONE_A_LINE
+        except InputError:
+            return
+        self._files.add(listed.file)
+        if is_one_a_line:
+            self.unreadable += [(listed.file, why) for why in damaged]
+        else:
+            count = counted(len(damaged), "line")
+            self.warnings.append(f"{listed.file}: {count} could not be read. First, {damaged[0]}")
 
 
 def conversations_in(sources: Sequence[str], index: int | None = None) -> Iterator[Listed]:

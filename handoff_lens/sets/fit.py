@@ -10,7 +10,7 @@ from ..analysis.findings import Finding
 from ..core.fields import Path, covers, join_path
 from ..modes import FRAMEWORKS, MODES, FrameworkId, Mode
 from ..policy import Policy
-from ..policy.rules import Cut, Rules, ToolRule
+from ..policy.rules import ANY, Cut, ToolRule
 from ..policy.secrets import MOST_RULES, Forbidden, Secrets
 from ..text.words import counted
 from .evidence import WHOLE, Evidence, evidence_of
@@ -37,28 +37,32 @@ class Fit:
 
 
 def draft(evidence: Evidence, given: Policy | None = None) -> Fit:
-    """What the evidence suggests, which no replay has confirmed. It keeps what `given` forbids."""
+    """What the evidence suggests, which no replay has confirmed. Every rule of `given` stays."""
     given, fit = given or Policy(), Fit(Policy(), conflicts=tuple(evidence.conflicts))
-    agents = {name: Rules(must_not_see=rules.must_not_see) for name, rules in given.agents.items()}
+    agents = dict(given.agents)
     for agent, general in evidence.secrets.items():
-        key = given.key_for(agent)
-        name = key if key and key != "*" else agent
-        kept = dict.fromkeys(given.rules_for(agent).must_not_see, "The given policy forbids it.")
+        name, rules = _own_key(given, agent), given.rules_for(agent)
+        kept = dict.fromkeys(rules.must_not_see, "The given policy forbids it.")
         secrets = dict(list((kept | general | kept).items())[:MOST_RULES])
         fit.secret_reasons.update({(name, rule): why for rule, why in secrets.items()})
-        tools: dict[str, ToolRule] = {}
+        tools = dict(rules.tools)
         for tool in (tool for owner, tool in evidence.inherited if owner == agent):
+            # A new rule for a tool would override the given one, or the given "*".
+            if tool in rules.tools or ANY in rules.tools:
+                continue
             rule, fit.tool_reasons[name, tool] = _tool_rule(
                 evidence, agent, tool, Secrets(list(secrets))
             )
-            tools |= {} if rule == "keep" else {tool: rule}
-        if tools or general:
-            agents[name] = Rules(must_not_see=list(secrets), tools=tools)
+            if rule != "keep":
+                tools[tool] = rule
+        if general or tools != rules.tools:
+            # An agent that is listed inherits nothing from "*", so it starts from a copy.
+            agents[name] = rules.model_copy(update={"must_not_see": list(secrets), "tools": tools})
     return replace(fit, policy=Policy(agents=agents))
 
 
 def with_leaks_mended(fit: Fit, findings: Iterable[Finding], texts: Container[str]) -> Fit:
-    """Forbid, as the texts that they are, the values that a kind or a field has let through.
+    """Add a text rule for each value that a kind or a field rule has let through.
 
     Only `texts` are added, which are those that the conversations list themselves.
     """
@@ -67,9 +71,7 @@ def with_leaks_mended(fit: Fit, findings: Iterable[Finding], texts: Container[st
         for finding in findings
         if finding.kind == "leak" and finding.message and finding.text in texts
     ):
-        key = fit.policy.key_for(leak.agent)
-        name = key if key and key != "*" else leak.agent
-        rules = fit.policy.rules_for(leak.agent)
+        name, rules = _own_key(fit.policy, leak.agent), fit.policy.rules_for(leak.agent)
         if leak.text not in rules.must_not_see and len(rules.must_not_see) < MOST_RULES:
             more = rules.model_copy(update={"must_not_see": [*rules.must_not_see, leak.text]})
             why = "It also stands outside its field, so only the text itself hides it."
@@ -96,6 +98,12 @@ def fit_one(expectations: Expectations, bases: list[Mode], run: RunMode) -> tupl
 
 def whole_modes(framework: FrameworkId) -> list[Mode]:
     return [MODES[name] for name in FRAMEWORKS[framework].whole_modes]
+
+
+def _own_key(policy: Policy, agent: str) -> str:
+    """The key under `agents` for this agent alone, in the policy's spelling if it is listed."""
+    key = policy.key_for(agent)
+    return key if key and key != ANY else agent
 
 
 def _tool_rule(evidence: Evidence, agent: str, tool: str, secrets: Secrets) -> tuple[ToolRule, str]:
@@ -125,7 +133,7 @@ def _tool_rule(evidence: Evidence, agent: str, tool: str, secrets: Secrets) -> t
 
 
 def _for_any_key(wanted: list[Path], known: Iterable[Path]) -> Iterator[Path]:
-    """Keys that are names, as in `cars.golf.vin`, show by the same field standing below many."""
+    """Turn `cars.golf.vin` into `cars.*.vin` if many keys have the same field below them."""
     counts = Counter(each for path in known for each in _starred(path))
     for path in wanted:
         yield next((each for each in _starred(path) if counts[each] >= _ENOUGH_KEYS), path)

@@ -7,15 +7,15 @@ from ..core.errors import InputError
 from ..modes import Mode
 from ..text.words import counted, percent
 from .audit import SEED, Audit, Memory, run_audit, start, why_it_failed
-from .copies import marks_of, set_aside
 from .evidence import Evidence, evidence_of
 from .examine import Plan, Task
 from .files import Listed
 from .fit import Fit, draft, with_leaks_mended
+from .near_copies import marks_of, set_aside
 from .totals import ModeTotal, Totals, totals_of
 from .workers import Workers
 
-Report = Callable[[str, int, int], None]
+OnStatus = Callable[[str, int, int], None]
 """Takes what is being done, and how many conversations of how many are through."""
 
 
@@ -52,7 +52,7 @@ class Fitter:
         conversations: Sequence[Listed],
         plan: Plan,
         workers: Workers,
-        report: Report = lambda *_: None,
+        report: OnStatus = lambda *_: None,
         memory: Memory | None = None,
     ) -> None:
         self._conversations, self._plan, self._workers = conversations, plan, workers
@@ -73,7 +73,7 @@ class Fitter:
             raise InputError(f"{self._conversations[place].name}: {why}")
 
     def fit(self, base: Mode) -> SetFit:
-        """The policy is fitted on all, since a trial fit shows the method and not the result."""
+        """Try the method on a part of the set, and then fit the policy on all of it."""
         unseen = set_aside(self.marks, SEED)
         trial = self.trial(base, unseen) if unseen else None
         everything, places = self._added(self.evidence), sorted(self.evidence)

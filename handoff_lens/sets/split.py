@@ -33,7 +33,7 @@ class Split:
 
 
 def with_splits(imported: Imported, splits: Iterable[Split]) -> Imported:
-    """The requests that were recorded are another app's, so they go."""
+    """Apply the splits. The recorded requests are dropped, since a split app would send others."""
     for split in splits:
         data = imported.scenario.model_dump()
         first = data["agents"][0]

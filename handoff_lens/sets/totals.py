@@ -10,7 +10,7 @@ from ..analysis.findings import Finding
 from ..analysis.tokens import is_rough
 from ..modes import Mode
 from .audit import Audit
-from .doubts import doubts_about, doubts_about_files
+from .warnings import conversation_warnings, file_warnings
 
 _Z = 1.959964
 
@@ -28,7 +28,7 @@ class Rate:
 
     @property
     def interval(self) -> tuple[float, float]:
-        """Wilson's 95% interval, which stays honest at a count of zero."""
+        """Wilson's 95% interval, which is still meaningful at a count of zero."""
         if not self.of:
             return 0, 1
         spread = _Z * math.sqrt(self.count * (1 - self.share) + _Z**2 / 4)
@@ -95,6 +95,8 @@ class Totals:
     delegating: int
     is_rough: bool
     warnings: list[str]
+    idle_rules: list[str]
+    """The policy's rules that match nothing in any conversation. They are among the warnings."""
 
     @property
     def baseline(self) -> ModeTotal:
@@ -127,9 +129,9 @@ def totals_of(audit: Audit) -> Totals:
     met = frozenset().union(*(each.rules_met for each in examined.values()))
     policy = audit.plan.policy
     delegating = sum(bool(each.delegations) for each in examined.values())
-    warnings = list(idle_rules(policy, met)) if policy and examined else []
-    warnings += doubts_about_files(audit.files)
-    warnings += doubts_about(audit.plan, examined.values())
+    idle = idle_rules(policy, met) if policy and examined else []
+    warnings = [*audit.damage.warnings, *idle, *file_warnings(audit.files)]
+    warnings += conversation_warnings(audit.plan, examined.values())
     if examined and not delegating and not audit.plan.splits:
         warnings.append(
             "No conversation has a delegation. A split gives some tools to a sub-agent."
@@ -145,7 +147,8 @@ def totals_of(audit: Audit) -> Totals:
         len(examined),
         delegating,
         any(map(is_rough, {model for each in examined.values() for model in each.models})),
-        [*audit.damage.warnings, *warnings],
+        warnings,
+        idle,
     )
 
 

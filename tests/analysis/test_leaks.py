@@ -6,7 +6,7 @@ from handoff_lens.analysis.findings import Finding
 from handoff_lens.cli import main
 from handoff_lens.importers import dump_scenario, read_scenario
 from handoff_lens.policy import Policy
-from handoff_lens.sets.discreet import discreet
+from handoff_lens.sets.redaction import redacted
 from handoff_lens.text.words import quote
 from handoff_lens.views import who_saw
 from handoff_lens.views.board import board
@@ -120,7 +120,7 @@ def test_a_result_that_the_gate_quotes_loses_its_short_secrets_too():
     expectations = column(RECORD.replace("RULE", "{field: lookup.age}"), "sdk-tool").expectations
     output = expectations.results[0][1]
     finding = Finding("duplicate", "faq", output, f"faq gets {quote(output)} twice.", "d1.1", 1)
-    told = discreet(finding, expectations)
+    told = redacted(finding, expectations)
     assert '"age":"[age]"' in told.text
     assert "42" not in told.detail
 

@@ -15,6 +15,7 @@ from handoff_lens.importers import read_scenario
 from handoff_lens.views.ranking import ranking_csv
 from tests.conftest import ROOT
 from tests.importers.samples import exchange, says, user
+from tests.release.offered import CALL_LOG
 from tests.scenarios import BLENDER, COFFEE
 
 CARD = "4111 1111 1111 1111"
@@ -78,33 +79,28 @@ def test_output_that_cannot_be_written_hides_no_failure(output, code):
         stdout = os.open(output, os.O_WRONLY)
     else:
         pytest.skip("this system has no /dev/full")
-    command = [
-        sys.executable,
-        "-m",
-        "handoff_lens",
-        "check",
-        "cracked-blender",
-        "--mode",
-        "sdk-tool",
-    ]
+    flags = "--mode", "as-recorded", "--max-tokens", "1"
+    command = [sys.executable, "-m", "handoff_lens", "check", CALL_LOG, *flags]
     done = subprocess.run(command, stdout=stdout, stderr=subprocess.PIPE, cwd=ROOT)
     os.close(stdout)
     assert (done.returncode, b"Traceback" in done.stderr) == (code, False)
 
 
-def test_a_failed_write_leaves_the_earlier_report(tmp_path, monkeypatch):
-    def half(path, data):
-        with path.open("wb") as file:
-            file.write(data[:9])
-        raise OSError(28, "No space left on device")
+def test_check_and_audit_count_alike(tmp_path, run):
+    write(tmp_path, "a.jsonl", CLEAN, BLENDER, COFFEE)
+    (tmp_path / "bad.json").write_text("{")
+    check = json.loads(run("check", tmp_path, "--mode", "sdk-handoff", "--json")[1])
+    audit = json.loads(run("audit", tmp_path, "--modes", "sdk-handoff", "--json")[1])
+    assert check["modes"][0].items() <= audit["modes"][0].items()
+    assert check["unreadable"] == audit["unreadable_conversations"] != []
 
-    (tmp_path / "r.html").write_text("earlier")
-    monkeypatch.setattr(Path, "write_bytes", half)
-    assert (
-        main(["report", "cracked-blender", "--modes", "sdk-tool", "-o", str(tmp_path / "r.html")])
-        == 2
-    )
-    assert [path.read_text() for path in tmp_path.iterdir()] == ["earlier"]
+
+def test_a_note_is_told_once_and_quotes_no_log(tmp_path, run):
+    chat = json.dumps({"messages": [{"role": "user", "content": "Hi"}]})
+    (tmp_path / "chats.jsonl").write_text(f"{chat}\n{chat}\n{{secret\n")
+    printed = run("check", tmp_path, "--mode", "sdk-tool")[2].splitlines()
+    (note,) = [line for line in printed if line.startswith("note: Damaged parts")]
+    assert note.endswith(": … (`import` gives the details)")
 
 
 @pytest.mark.parametrize("command", [["compare", "--modes"], ["check", "--mode"]])

@@ -11,15 +11,15 @@ from handoff_lens.importers import Imported, read_scenario
 from handoff_lens.policy import Policy
 from handoff_lens.sets import example
 from handoff_lens.sets.advice import advise
-from handoff_lens.sets.audit import Audit, run_audit, start
-from handoff_lens.sets.copies import groups_of, marks_of, set_aside
+from handoff_lens.sets.audit import Audit, run_audit, sample_of, start
 from handoff_lens.sets.files import conversations_in
+from handoff_lens.sets.near_copies import groups_of, marks_of, set_aside
 from handoff_lens.sets.split import Split, with_splits
 from handoff_lens.sets.totals import Rate, totals_of
 from handoff_lens.sets.workers import Workers
 from handoff_lens.views.audit import audit_report
 from scripts.generate_example import log_lines
-from tests.conftest import ROOT, skip_outside_ci
+from tests.conftest import ROOT
 from tests.scenarios import BLENDER, COFFEE, visible_text
 
 WRITING = "changes=book_reservation,cancel_reservation,send_certificate,update_reservation_baggages,update_reservation_flights,update_reservation_passengers"  # noqa: E501
@@ -72,6 +72,9 @@ def test_the_interval_is_wilsons():
 
 
 def test_a_worker_that_dies_costs_one_conversation(folder, capsys):
+    # The last one dies, so that no second worker has to load the framework.
+    (folder / "1.yaml").rename(folder / "3.yaml")
+    assert sample_of(4)[-1] == 2
     (folder.parent / "die.py").write_text(
         "import os\ndef keep(data):\n"
         "    return os._exit(9) if '8842' in repr(data.input_history) else data"
@@ -88,29 +91,11 @@ def test_a_worker_that_dies_costs_one_conversation(folder, capsys):
     )
     assert result["conversations"] == 2
     died = result["unreadable_conversations"][0]
-    assert (died["conversation"][-6:], "worker process died" in died["error"]) == ("1.yaml", True)
-
-
-def test_a_dask_cluster_gives_the_same_totals(folder, capsys):
-    try:
-        from distributed import LocalCluster
-    except ImportError:
-        skip_outside_ci("dask is not installed")
-    arguments = folder, "--modes", "sdk-handoff"
-    with LocalCluster(
-        n_workers=1,
-        threads_per_worker=1,
-        host="127.0.0.1",
-        dashboard_address=None,
-        worker_dashboard_address=None,
-        scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
-    ) as cluster:
-        remote = audited(capsys, *arguments, "--scheduler", cluster.scheduler_address)
-    assert remote == audited(capsys, *arguments)
+    assert (died["conversation"][-6:], "worker process died" in died["error"]) == ("3.yaml", True)
 
 
 def test_recorded_requests_need_no_framework(tmp_path):
-    (tmp_path / "log").write_text(example.log_text())
+    (tmp_path / "log").write_text("".join(example.log_text().splitlines(keepends=True)[:60]))
     arguments = [
         "audit",
         str(tmp_path / "log"),

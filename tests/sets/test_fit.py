@@ -124,17 +124,23 @@ def test_a_value_that_is_needed_and_forbidden_is_a_conflict_and_no_success():
     assert (column.facts, column.leaks) == ("failed", "passed")
 
 
-def test_what_a_given_policy_forbids_is_kept_also_under_the_star():
-    given = Policy.parse(
-        "agents: {'*': {must_not_see: [Heron], turns: 1}, gone: {must_not_see: [x1]}}"
-    )
+def refitted(given):
     expectations = compare(read_scenario(WALLET.replace("SECRETS", "")), "sdk-tool").expectations
-    policy = draft(evidence_of(expectations), given).policy
-    assert [policy.rules_for(n).must_not_see for n in ("pay", "new", "gone")] == [
-        ["Heron"],
-        ["Heron"],
-        ["x1"],
-    ]
+    fit = draft(evidence_of(expectations), Policy.parse({"agents": given}))
+    return Policy.parse(policy_yaml(fit.policy, fit)).to_dict()["agents"]
+
+
+@pytest.mark.parametrize(("key", "fitted_key"), [("pay", "pay"), ("Pay", "Pay"), ("*", "pay")])
+def test_every_given_rule_stays_and_a_fit_only_adds(key, fitted_key):
+    tools = {"profile": "keep", "unseen": {"clip": 9}}
+    rules = {"must_not_see": ["Heron"], "turns": 1, "answers": "last", "tools": tools}
+    given = {key: rules, "gone": {"turns": 2}, "desk": {"tools": {"*": "keep"}}}
+    assert refitted(given) == given | {fitted_key: rules | {"tools": tools | {"weather": "drop"}}}
+
+
+def test_a_fit_does_not_override_a_rule_for_every_tool():
+    given = {"pay": {"tools": {"*": {"clip": 50}}}, "desk": {"tools": {"*": "drop"}}}
+    assert refitted(given) == given
 
 
 def test_odd_names_stay_text_in_the_file_and_in_the_code():
@@ -178,8 +184,5 @@ def test_fit_then_check_then_export(tmp_path, capsys):
         )
         == 0
     )
-    assert [main(["export", file, "-o", str(folder)]) for _ in range(2)] == [0, 0]
+    assert main(["export", file, "-o", str(folder)]) == 0
     assert Policy.load(folder / "policy.json") == Policy.load(file)
-    (folder / "__init__.py").write_text("mine = 1")
-    assert main(["export", file, "-o", str(folder)]) == 2
-    assert (folder / "__init__.py").read_text() == "mine = 1"

@@ -6,64 +6,65 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from ..analysis.column import STATES
 from ..core.dialects import Json
-from ..sets.gate import Gate, Result
+from ..sets.check import Check
+from ..sets.details import ModeCheck
 from ..text.words import counted, one_line
 from .terminal import finding_line
 
 _OUTCOMES = {**STATES, "failed": "FAILED"}
 
 
-def gate_text(gate: Gate) -> str:
-    several = len({result.conversation for result in gate.results}) + len(gate.unreadable) > 1
+def check_text(check: Check) -> str:
+    unreadable = len(check.totals.unreadable)
+    several = check.totals.conversations + unreadable > 1
     lines = []
-    for result in gate.results:
+    for name, result in check.results:
         own = [*_problems(result), _outcome(result)]
-        lines += [f"{result.conversation}: {line}" for line in own] if several else own
-    if not several and any(result.facts == "unchecked" for result in gate.results):
+        lines += [f"{name}: {line}" for line in own] if several else own
+    if not several and any(result.facts == "unchecked" for _, result in check.results):
         lines.append(
             "Nothing was checked for missing facts: none is marked as needed, or the query decides."
         )
-    lines += [f"caution: {line}" for line in gate.cautions]
-    lines += [f"FAILED under --strict: {line}" for line in gate.strict_failures]
-    lines += [] if gate.strict else [f"warning: {line}" for line in gate.idle]
-    for mode, counts in gate.tally().items() if several else ():
+    lines += [f"caution: {line}" for line in check.cautions]
+    lines += [f"FAILED under --strict: {line}" for line in check.strict_failures]
+    lines += [] if check.strict else [f"warning: {line}" for line in check.idle_rules]
+    for mode, counts in check.tally().items() if several else ():
         parts = ", ".join(
             f"{counts[state]:,} {_OUTCOMES[state]}" for state in STATES if counts[state]
         )
         lines.append(f"{mode}: of {counted(counts.total(), 'conversation')}, {parts}.")
-    if several and gate.unreadable:
-        lines.append(f"{counted(len(gate.unreadable), 'conversation')} could not be checked.")
+    if several and unreadable:
+        lines.append(f"{counted(unreadable, 'conversation')} could not be checked.")
     return "\n".join(map(one_line, lines))
 
 
-def gate_json(gate: Gate) -> Json:
+def check_json(check: Check) -> Json:
     return {
-        "ok": gate.exit_code == 0,
-        "conversations": len({result.conversation for result in gate.results}),
+        "ok": check.exit_code == 0,
+        "conversations": check.totals.conversations,
         "modes": [
             {"mode": mode, **{state: counts[state] for state in STATES}}
-            for mode, counts in gate.tally().items()
+            for mode, counts in check.tally().items()
         ],
-        "results": [
-            {**asdict(r), "findings": [{**asdict(f), "blocking": f.blocking} for f in r.findings]}
-            for r in gate.results
+        "results": [_result_json(name, result) for name, result in check.results],
+        "unreadable": [
+            {"conversation": name, "error": why} for name, why in check.totals.unreadable
         ],
-        "unreadable": [{"conversation": name, "error": why} for name, why in gate.unreadable],
-        "idle_rules": gate.idle,
-        "strict_failures": gate.strict_failures,
+        "idle_rules": check.idle_rules,
+        "strict_failures": check.strict_failures,
     }
 
 
-def gate_junit(gate: Gate) -> str:
+def check_junit(check: Check) -> str:
     """A case for each conversation and mode. One in which nothing was checked is skipped."""
     suite = Element("testsuite", name="handoff-lens check")
-    for result in gate.results:
+    for name, result in check.results:
         tag = {"failed": "failure", "unchecked": "skipped", "passed": ""}[result.state]
-        _case(suite, result.mode, result.conversation, tag, [_outcome(result), *_problems(result)])
-    for name, why in gate.unreadable:
+        _case(suite, result.mode, name, tag, [_outcome(result), *_problems(result)])
+    for name, why in check.totals.unreadable:
         _case(suite, "unreadable", name, "error", [why])
-    if gate.strict_failures:
-        _case(suite, "strict", "every rule and mode was checked", "failure", gate.strict_failures)
+    if check.strict_failures:
+        _case(suite, "strict", "every rule and mode was checked", "failure", check.strict_failures)
     suite.set("tests", str(len(suite)))
     for name, tag in (("failures", "failure"), ("errors", "error"), ("skipped", "skipped")):
         suite.set(name, str(len(suite.findall(f"testcase/{tag}"))))
@@ -71,6 +72,11 @@ def gate_junit(gate: Gate) -> str:
     root.append(suite)
     indent(root)
     return '<?xml version="1.0" encoding="utf-8"?>\n' + tostring(root, "unicode") + "\n"
+
+
+def _result_json(name: str, result: ModeCheck) -> Json:
+    findings = [{**asdict(each), "blocking": each.blocking} for each in result.findings]
+    return {"conversation": name, **asdict(result), "findings": findings}
 
 
 def _case(suite: Element, group: str, name: str, tag: str, lines: list[str]) -> None:
@@ -83,12 +89,12 @@ def _xml(text: str) -> str:
     return re.sub("[\ud800-\udfff\ufffe\uffff]", "\ufffd", one_line(text))
 
 
-def _problems(result: Result) -> list[str]:
+def _problems(result: ModeCheck) -> list[str]:
     found = dict.fromkeys(finding_line(result.mode, finding) for finding in result.findings)
     return [*found, *(f"{result.mode}: over budget: {line}" for line in result.over_budget)]
 
 
-def _outcome(result: Result) -> str:
+def _outcome(result: ModeCheck) -> str:
     return (
         f"{result.mode}: {_OUTCOMES[result.state]}. The largest request has "
         f"{result.largest_request:,} tokens. "

@@ -34,7 +34,7 @@ _EFFECTS = {
 }
 
 
-def doubts_about_files(files: frozenset[str]) -> Iterator[str]:
+def file_warnings(files: Collection[str]) -> Iterator[str]:
     # Both are read, since a rotated log can have the same name and other calls.
     if doubled := sorted(name for name in files if f"{name}.gz" in files):
         yield (
@@ -43,8 +43,8 @@ def doubts_about_files(files: frozenset[str]) -> Iterator[str]:
         )
 
 
-def doubts_about(plan: Plan, examined: Collection[Examined]) -> Iterator[str]:
-    counts = Counter(note for each in examined for note in each.doubts)
+def conversation_warnings(plan: Plan, examined: Collection[Examined]) -> Iterator[str]:
+    counts = Counter(note for each in examined for note in each.notes)
     for note, effect in _EFFECTS.items():
         if counts[note]:
             yield f"In {counted(counts[note], 'conversation')}, {effect}"

@@ -5,7 +5,7 @@ from pathlib import Path
 
 
 @dataclass(frozen=True)
-class Result:
+class Measurement:
     what: str
     ours: float
     against: float

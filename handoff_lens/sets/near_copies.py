@@ -9,7 +9,7 @@ from ..scenario import Scenario
 
 _UNSEEN_SHARE = 1 / 3
 _ID = re.compile(r"\b(?=\w*\d)(?=\w*[^\W\d])\w{6,}|\d{7,}|\b\w+-\d{4,}|[\w.]{1,64}@[\w.]+")
-# An id that more conversations than this share is a product or a place, and not a customer.
+# An id in a larger share of the conversations names a product or a place, and not a customer.
 _RARE_SHARE = 0.1
 
 

@@ -1,4 +1,4 @@
-"""Findings in a form that may stand in a log that is kept."""
+"""Takes the secrets out of a finding, so that it can be printed in a CI log."""
 
 from dataclasses import replace
 
@@ -9,7 +9,7 @@ from ..policy.masking import masked_result, masked_text
 from ..text.words import quote
 
 
-def discreet(finding: Finding, expectations: Expectations) -> Finding:
+def redacted(finding: Finding, expectations: Expectations) -> Finding:
     """A leaked value is named by its kind, and any other text is masked by every agent's rules."""
     if finding.kind in ("leak", "personal-data"):
         shapes = [hit.rule for hit in PERSONAL_DATA.find(finding.text)]
