@@ -42,15 +42,11 @@ _CLICK_AND_WAIT = """(target, [selector, words]) => new Promise(resolve => {
 def starts(browser: Browser) -> Iterator[Measurement]:
     rounds = []
     for _ in range(_STARTS):
-        with tempfile.TemporaryDirectory() as cache:
-            (bare,) = _start(browser, _bare(), "h2")
-            first = _start(browser, serve(HANDOFF_LENS_CACHE=cache), ".hl-brand", ".hl-board")
-            (later,) = _start(browser, serve(HANDOFF_LENS_CACHE=cache), ".hl-board")
-        rounds.append((bare, *first, later))
-    bare, page, finished, later = map(median, zip(*rounds, strict=True))
-    yield Measurement("start to comparison, second start onward", later, bare, "s", 1.5)
-    yield Measurement("very first start, to the page's heading", page, bare, "s", 1.5)
-    yield Measurement("very first start, to comparison", finished, bare, "s", 3)
+        (bare,) = _start(browser, _bare(), "h2")
+        rounds.append((bare, *_start(browser, serve(), ".hl-brand", ".hl-board")))
+    bare, page, finished = map(median, zip(*rounds, strict=True))
+    yield Measurement("start, to the page's heading", page, bare, "s", 1.5)
+    yield Measurement("start, to comparison", finished, bare, "s", 1.5)
 
 
 def clicks(browser: Browser) -> Iterator[Measurement]:

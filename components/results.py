@@ -9,9 +9,8 @@ from cachetools import LRUCache
 from handoff_lens.analysis.column import Column
 from handoff_lens.comparison import Comparison, run_of
 from handoff_lens.modes import Mode
-from handoff_lens.modes.wiring import UserFilter
 from handoff_lens.replay import replay
-from handoff_lens.replay.store import load_run, save_run
+from handoff_lens.replay.opening import opening_run
 from handoff_lens.run import Run
 from handoff_lens.views.markup import Html
 
@@ -66,7 +65,7 @@ def with_the_best(selection: Selection, ranked: Comparison) -> Comparison:
 
 
 def _column(selection: Selection, mode: Mode) -> Column | None:
-    """From memory or disk. Needs reach no request, so editing them checks the same run again."""
+    """Without a replay. Needs reach no request, so editing them checks the same run again."""
     conversation = selection.conversation
     known = _recall(_key(selection, mode))
     if same := [column for column in known if column.expectations is selection.expectations]:
@@ -75,24 +74,15 @@ def _column(selection: Selection, mode: Mode) -> Column | None:
     if mode.is_recorded:
         run = run_of(conversation.imported, conversation.timeline, mode, selection.settings)
     else:
-        run = known[0].run if known else _from_disk(selection, mode)
+        run = (
+            known[0].run if known else opening_run(conversation.timeline, mode, selection.settings)
+        )
     return _keep(selection, mode, run) if run else None
 
 
 def _replayed(selection: Selection, mode: Mode, watch: Callable[[float], None]) -> Column:
     run = replay(selection.conversation.timeline, mode, selection.settings, watch)
-    if _may_go_on_disk(selection, mode):
-        save_run(repr(_key(selection, mode)), run)
     return _keep(selection, mode, run)
-
-
-def _from_disk(selection: Selection, mode: Mode) -> Run | None:
-    return load_run(repr(_key(selection, mode))) if _may_go_on_disk(selection, mode) else None
-
-
-def _may_go_on_disk(selection: Selection, mode: Mode) -> bool:
-    is_ours = not mode.policy and not isinstance(mode.wiring.keep, UserFilter)
-    return selection.conversation.is_public and is_ours
 
 
 def _is_public(selection: Selection, mode: Mode) -> bool:
@@ -100,7 +90,6 @@ def _is_public(selection: Selection, mode: Mode) -> bool:
 
 
 def _key(selection: Selection, mode: Mode) -> Hashable:
-    """Versions are left out: in memory they cannot change, and the disk adds them."""
     return selection.conversation.timeline.digest, mode, selection.settings
 
 

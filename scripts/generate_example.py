@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from handoff_lens import compare
 from handoff_lens.modes import RECORDED
 from handoff_lens.policy import Policy
-from handoff_lens.replay.store import OPENING, opening_text
+from handoff_lens.replay.opening import OPENING, opening_text
 from handoff_lens.replay.wire import response_to
 from handoff_lens.sets import example
 from handoff_lens.sets.audit import run_audit, start
@@ -46,10 +46,9 @@ def _with_own_ids(line: str, place: int) -> str:
 
 
 def opening_runs() -> str:
-    """The first screen's runs, under the keys by which the app asks for them."""
     first = compare("cracked-blender")
-    keys = (repr((first.timeline.digest, each.mode, first.settings)) for each in first.columns)
-    return opening_text({key: each.run for key, each in zip(keys, first.columns, strict=True)})
+    runs = {column.mode: column.run for column in first.columns}
+    return opening_text(first.timeline, runs, first.settings)
 
 
 def main() -> None:

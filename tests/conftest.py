@@ -24,9 +24,8 @@ def shared_data():
 
 @pytest.fixture(scope="session", autouse=True)
 def private_folders(tmp_path_factory):
-    """Tests and their servers touch neither the user's own cache nor their saved work."""
+    """Tests and their servers do not touch the user's saved work."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("HANDOFF_LENS_CACHE", str(tmp_path_factory.mktemp("cache")))
         # By the fallback, since some tests clear all our own variables.
         patch.delenv("HANDOFF_LENS_DATA", raising=False)
         patch.setenv("XDG_DATA_HOME", str(tmp_path_factory.mktemp("data")))

@@ -9,11 +9,11 @@ from ..core.errors import InputError
 from . import formats
 from .decode import database
 from .decode.lines import SAMPLE_BYTES, is_json_lines, read_lines
-from .decode.other_files import refuse_a_table, refuse_by_signature
+from .decode.other_texts import refuse_a_table, refuse_markup
 from .decode.parsing import AS_LINES, check_text_size, is_json, parse, unfence
 from .decode.sharing import Sharer
 from .decode.stream import Progress, Source, Stream, opened
-from .decode.text import decode, guess_encoding
+from .decode.text import decode, encoding_of
 from .decode.values import as_dict, as_list, size_of
 from .formats import sqlite_session
 from .log import Found
@@ -38,7 +38,6 @@ def read_contents(source: Source, progress: Progress) -> FileContents:
         start = stream.start(SAMPLE_BYTES)
         if start.startswith(database.SIGNATURE):
             return _database(source, stream)
-        refuse_by_signature(start)
         if not is_json_lines(stream):
             return _document_or_refusal(stream, start)
         if len(start) < SAMPLE_BYTES and (whole := _small_document(stream)):
@@ -87,7 +86,8 @@ def _small_document(stream: Stream) -> FileContents | None:
 
 
 def _document_or_refusal(stream: Stream, start: bytes) -> FileContents:
-    sample = start.decode(guess_encoding(start), "replace").lstrip("\ufeff")
+    sample = start.decode(encoding_of(start), "replace").lstrip("\ufeff")
+    refuse_markup(sample)
     try:
         contents = _document(stream)
     except InputError:

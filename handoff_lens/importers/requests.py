@@ -8,7 +8,6 @@ from ..core.errors import InputError
 from ..request import Request, RequestReader
 from .contents import whole_file
 from .decode.lines import SAMPLE_BYTES, is_json_lines, read_lines
-from .decode.other_files import refuse_by_signature
 from .decode.parsing import after_gap, unfence
 from .decode.stream import Source, Stream, opened
 from .decode.text import decode
@@ -31,10 +30,8 @@ def read_requests(source: Source, damaged: list[str]) -> Iterator[Request]:
 
 
 def _numbered(stream: Stream, damaged: list[str]) -> Iterable[tuple[int, Any]]:
-    start = stream.start(SAMPLE_BYTES)
-    refuse_by_signature(start)
     has_lines = is_json_lines(stream)
-    if not has_lines or len(start) < SAMPLE_BYTES:
+    if not has_lines or len(stream.start(SAMPLE_BYTES)) < SAMPLE_BYTES:
         try:
             return _values(unfence(decode(whole_file(stream))))
         except InputError:

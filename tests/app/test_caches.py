@@ -2,17 +2,15 @@ import pytest
 import streamlit as st
 
 from components import results
-from handoff_lens.replay.store import FOLDER_VARIABLE
 from handoff_lens.views.board import board
 from tests.app.reading import html_of, upload
 from tests.scenarios import BLENDER
 
 
 @pytest.fixture
-def replayed(tmp_path, monkeypatch):
+def replayed(monkeypatch):
     """The modes that are replayed from here on, by a server that has cached nothing yet."""
-    monkeypatch.setenv(FOLDER_VARIABLE, str(tmp_path))
-    monkeypatch.setattr("handoff_lens.replay.store._opening", dict)
+    monkeypatch.setattr("handoff_lens.replay.opening._stored", dict)
     st.cache_resource.clear()
     modes, real = [], results.replay
     monkeypatch.setattr(results, "replay", lambda *a: (modes.append(a[1].id), real(*a))[1])
@@ -43,23 +41,6 @@ def test_other_settings_are_replayed(visit, replayed, change):
     assert len(replayed) == 2
 
 
-def test_a_second_start_shows_the_same_page_from_disk(visit, replayed):
-    first = html_of(visit())
-    st.cache_resource.clear()
-    assert html_of(visit()) == first
-    assert len(replayed) == 4
-
-
-def test_uploads_and_edits_never_reach_the_disk(visit, replayed, tmp_path):
-    app = visit(modes="sdk-tool")
-    fixture_files = list(tmp_path.iterdir())
-    app.toggle(key="what-if").set_value(True).run()
-    app.text_input(key="edit-query").set_value("A private query").run()
-    upload(app, BLENDER)
-    assert len(replayed) == 3
-    assert list(tmp_path.iterdir()) == fixture_files
-
-
 def test_columns_fill_as_they_finish_and_none_is_best_before_the_last(visit, replayed, monkeypatch):
     drawn = []
     spy = lambda *a, **k: drawn.append(board(*a, **k)) or drawn[-1]  # noqa: E731
@@ -71,8 +52,7 @@ def test_columns_fill_as_they_finish_and_none_is_best_before_the_last(visit, rep
     ]
 
 
-def test_the_very_first_start_replays_nothing(visit, tmp_path, monkeypatch):
-    monkeypatch.setenv(FOLDER_VARIABLE, str(tmp_path))
+def test_the_very_first_start_replays_nothing(visit, monkeypatch):
     st.cache_resource.clear()
     monkeypatch.setattr(results, "replay", None)
     assert html_of(visit()).count('"hl-header"') == 4

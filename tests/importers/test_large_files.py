@@ -52,7 +52,10 @@ def test_every_kind_of_source_gives_the_same(tmp_path, text):
         (chats("lost")[0][70:].encode(), "is not valid JSON"),
         (b"WARNING retrying in 2 s", "is not valid JSON at column 1"),
         (b"\0" * 40, "is not valid JSON"),
-        ('{"text": "é '.encode() + b'\xff"}', "cannot be read: byte 13 is not valid UTF-8"),
+        (
+            '{"text": "é '.encode() + b'\xff"}',
+            "cannot be read: some bytes are UTF-8 and some are not",
+        ),
         (b"[" * 5000, "cannot be read: nesting is over the limit"),
         (b'{"a":' * 80 + b"1" + b"}" * 80, "cannot be read: nesting is over the limit"),
     ],
@@ -73,6 +76,26 @@ def test_a_damaged_log_from_windows_keeps_its_words_and_line_numbers(encoding):
     one, two = (line.replace("X", "é") for line in chats("cafX", "thX"))
     entries = read_conversations("\r\n".join([one, "", '{"requ', two]).encode(encoding))
     assert (labels(entries), entries[0].damaged) == (["café", "thé"], ("Line 3 is cut off.",))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-le", "utf-16-be", "cp1252"])
+@pytest.mark.parametrize("write", ["\n".join, lambda calls: f"[{','.join(calls)}]"], ids="ab")
+def test_an_accent_far_into_a_file_is_read(encoding, write):
+    calls = chats("word " * (SAMPLE_BYTES // 4), "caf? 5 ?", "end")
+    text = write(calls).replace("caf? 5 ?", "café 5 €")
+    assert labels(read_conversations(text.encode(encoding)))[1:] == ["café 5 €", "end"]
+
+
+@pytest.mark.parametrize("answer", ["Voilà", "é", "“Oui” – 5 € ½", "Grüße!"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
+def test_a_short_chat_keeps_its_accents(encoding, answer):
+    (turn,) = read(f"User: Hi\r\nAssistant: {answer}".encode(encoding)).scenario.turns
+    assert turn.steps[0].say == answer
+
+
+def test_one_stray_byte_does_not_garble_a_file_in_utf_8():
+    with pytest.raises(InputError, match="some bytes are UTF-8 and some are not"):
+        read("User: Grüße\nAssistant: ".encode() + "Voilà!".encode("cp1252"))
 
 
 def test_an_entry_keeps_its_damage_when_it_is_pickled():

@@ -184,11 +184,15 @@ def zipped(name):
 @pytest.mark.parametrize(
     ("data", "kind"),
     [
-        (picture("PDF"), "a PDF"),
-        *((picture(each), "a picture") for each in ("PNG", "JPEG", "GIF", "WEBP", "TIFF", "BMP")),
-        (zipped("xl/workbook.xml"), "a spreadsheet"),
-        (zipped("word/document.xml"), "a text document"),
-        (zipped("calls.jsonl"), "a zip archive"),
+        (picture("PDF"), "a file of type application/pdf"),
+        *(
+            (picture(each), f"a file of type image/{each.lower()}")
+            for each in ("PNG", "JPEG", "GIF", "WEBP", "TIFF", "BMP")
+        ),
+        (zipped("xl/workbook.xml"), "a file of type .*spreadsheet"),
+        (zipped("word/document.xml"), "a file of type .*wordprocessing"),
+        (zipped("calls.jsonl"), "a file of type application/zip"),
+        (b"{\\rtf1\\ansi\nUser: Hi\\\nAssistant: Hello}", "a web page, XML or rich text"),
         (b"role,content\nuser,Hi\nassistant,Hello\n", "a CSV"),
         (b'"role";"content"\r\n"user";"Note: hi"\r\n"assistant";"One\nTwo"\r\n', "a CSV"),
         ("id\ttext\n1\tUser: Hi\n2\tAssistant: Hello".encode("utf-16"), "a CSV"),

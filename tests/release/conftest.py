@@ -16,7 +16,7 @@ def own_environment():
     """No developer's settings come in, and none that a command sets get out."""
     with patch.dict(os.environ):
         for name in list(os.environ):
-            if name.startswith(("OPENAI_", "HANDOFF_LENS_")) and name != "HANDOFF_LENS_CACHE":
+            if name.startswith(("OPENAI_", "HANDOFF_LENS_")):
                 del os.environ[name]
         os.environ.update(LANGSMITH_TRACING="false", no_proxy="127.0.0.1")
         yield

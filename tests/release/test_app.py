@@ -4,7 +4,6 @@ import csv
 import hashlib
 import io
 import time
-from uuid import uuid4
 
 import pytest
 import streamlit as st
@@ -152,23 +151,6 @@ def test_custom_filters_come_one_a_line(ranked, monkeypatch):
     monkeypatch.setenv("HANDOFF_LENS_CUSTOM", specs)
     modes = {"sdk-custom-strip_then_nest", "graph-custom-user_messages_only"}
     assert {row["mode"] for row in ranked(**PICKED | {"modes": ",".join(modes)})} == modes
-
-
-@pytest.mark.parametrize(
-    ("variable", "folder"),
-    [
-        ("HANDOFF_LENS_CACHE", "."),
-        ("XDG_CACHE_HOME", "handoff-lens"),
-        ("HOME", ".cache/handoff-lens"),
-    ],
-)
-def test_the_folder_of_the_cache(visit, monkeypatch, tmp_path, variable, folder):
-    for name in ("HANDOFF_LENS_CACHE", "XDG_CACHE_HOME"):
-        monkeypatch.delenv(name, raising=False)
-    monkeypatch.setenv(variable, str(tmp_path))
-    # A new model's name makes a run that memory cannot hold yet.
-    visit(**ONE_MODE, model=f"model-{uuid4().hex}")
-    assert any((tmp_path / folder).iterdir())
 
 
 def pretend_to_listen_on(monkeypatch, address):

@@ -11,7 +11,7 @@ from ...core.errors import InputError
 from .parsing import after_gap, fault_of, json_values
 from .sharing import Sharer
 from .stream import Stream
-from .text import decode, guess_encoding
+from .text import decode, encoding_of, is_wide
 from .values import check_lines, size_of
 
 SAMPLE_BYTES = 2_000_000
@@ -39,7 +39,7 @@ def is_json_lines(stream: Stream) -> bool:
 def read_lines(stream: Stream, damaged: list[str]) -> Iterator[tuple[int, Any]]:
     """Each value with the number of its line. `damaged` gets a sentence for each bad line."""
     sharer, number = Sharer(), 0
-    for number, line in enumerate(_lines(io.BufferedReader(stream), stream.start(4)), 1):
+    for number, line in enumerate(_lines(io.BufferedReader(stream), stream.start(SAMPLE_BYTES)), 1):
         check_lines(number)
         try:
             values = [sharer.share(value) for value in _values(line)]
@@ -57,9 +57,12 @@ def read_lines(stream: Stream, damaged: list[str]) -> Iterator[tuple[int, Any]]:
 
 def _lines(file: Any, start: bytes) -> Iterator[str]:
     """A line over the limit is given only up to just past the limit."""
-    encoding = guess_encoding(start)
-    errors = "surrogateescape" if encoding == "utf-8" else "replace"
-    text = io.TextIOWrapper(file, encoding, errors)
+    encoding = encoding_of(start)
+    if is_wide(encoding):
+        text = io.TextIOWrapper(file, encoding, "replace")
+    else:
+        # Each line's bytes are kept and decoded alone, so that damage in one spoils no other.
+        text = io.TextIOWrapper(file, "utf-8", "surrogateescape")
     while line := text.readline(limits.LINE_BYTES + 1):
         yield line
         while line and not line.endswith("\n"):

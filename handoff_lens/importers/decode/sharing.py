@@ -1,12 +1,9 @@
 """One object for each distinct message and text of a file."""
 
-import marshal
-from hashlib import blake2b
+from hashlib import sha256
 from typing import Any
 
-from ...core import limits
-from ...core.errors import too_deep
-from .values import sendable, unpack
+from .values import check_nesting, sendable, unpack
 
 _HISTORIES = {"messages", "input"}
 _REPEATED = {
@@ -14,12 +11,10 @@ _REPEATED = {
     *("message", "usage", "metadata"),
 }
 _BODIES = {"request", "response", "body"}
-# Data that has ids for keys has no end of shapes.
-_SHAPES = 500
 
 
 class Sharer:
-    """Every request repeats the history, so without sharing a log takes many times its size.
+    """Keeps what records repeat only once, since every request of a log repeats the history.
 
     What it gives back must never be changed in place.
     """
@@ -27,73 +22,40 @@ class Sharer:
     def __init__(self) -> None:
         self._texts: dict[str, str] = {}
         self._values: dict[bytes, Any] = {}
-        self._blanks: dict[tuple[str, ...], dict[str, Any]] = {}
 
     def share(self, record: Any) -> Any:
         """An equal record, made of the objects that earlier ones are made of."""
-        return self._copy(_with_bodies_parsed(record), 0)
+        record = _with_bodies_parsed(record)
+        check_nesting(record)
+        return self._copy(record)
 
-    def _copy(self, value: Any, depth: int, is_inside: bool = False) -> Any:
-        """`is_inside` says that the value is part of one that is kept once as a whole."""
+    def _copy(self, value: Any) -> Any:
         if isinstance(value, str):
             return self._text(value)
-        if not isinstance(value, dict | list):
-            return value
-        if depth > limits.NESTING:
-            raise too_deep()
         if isinstance(value, list):
-            # A comprehension leaves spare room in its list, and a copy has none.
-            return [self._copy(item, depth + 1, is_inside) for item in value].copy()
-        copy = self._blank(tuple(value))
-        for spelling, item in value.items():
-            key = spelling if spelling in copy else self._text(spelling)
-            if is_inside or not isinstance(item, dict | list):
-                copy[key] = self._copy(item, depth + 1, is_inside)
-            else:
-                copy[key] = self._field(key, item, depth + 1)
-        return copy
+            return [self._copy(item) for item in value]
+        if isinstance(value, dict):
+            return {self._text(key): self._field(key, item) for key, item in value.items()}
+        return value
 
-    def _field(self, key: str, value: Any, depth: int) -> Any:
+    def _field(self, key: str, value: Any) -> Any:
         if key in _HISTORIES and isinstance(value, list):
-            return [self._once(item, depth + 1) for item in value].copy()
-        if key in _REPEATED or not value:
-            return self._once(value, depth)
-        return self._copy(value, depth)
-
-    def _once(self, value: Any, depth: int) -> Any:
-        # From version 3 on, marshal's bytes depend on reference counts.
-        key = blake2b(marshal.dumps(value, 2), digest_size=15).digest()
-        if key not in self._values:
-            self._values[key] = self._copy(value, depth, is_inside=True)
-        return self._values[key]
-
-    def _blank(self, keys: tuple[str, ...]) -> dict[str, Any]:
-        if keys not in self._blanks:
-            blank = dict.fromkeys(map(self._text, keys))
-            if len(self._blanks) >= _SHAPES:
-                return blank
-            self._blanks[keys] = with_shared_keys(blank)
-        return self._blanks[keys].copy()
+            return [self._once(item) for item in value]
+        if key in _REPEATED and isinstance(value, dict | list):
+            return self._once(value)
+        return self._copy(value)
 
     def _text(self, text: str) -> str:
-        if (known := self._texts.get(text)) is None:
-            whole: str = sendable(text)
-            known = self._texts.setdefault(whole, whole)
-        return known
+        if text not in self._texts:
+            self._texts[text] = sendable(text)
+        return self._texts[text]
 
-
-def with_shared_keys(fields: dict[str, Any]) -> dict[str, Any]:
-    """An equal dict whose copies share one table of keys, and so take half the memory.
-
-    Small dicts are most of a parsed log. CPython shares keys only among the `__dict__`s of one
-    class (PEP 412), and gives up their spare room once the class has had 30 instances.
-    """
-    holder = type("Fields", (), {})
-    for _ in range(30):
-        shared: dict[str, Any] = vars(holder())
-        for key, value in fields.items():
-            shared[key] = value
-    return shared
+    def _once(self, value: Any) -> Any:
+        # A digest, since the text itself would take as much memory again as the value.
+        key = sha256(repr(value).encode()).digest()
+        if key not in self._values:
+            self._values[key] = self._copy(value)
+        return self._values[key]
 
 
 def _with_bodies_parsed(record: Any) -> Any:

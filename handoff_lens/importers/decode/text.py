@@ -1,50 +1,47 @@
-"""Bytes to text, however the file was saved."""
+"""Bytes to text, however the file was saved. chardet tells the encoding and the file's type."""
 
-import codecs
+import chardet
 
 from ...core.errors import InputError
 
-# UTF-32 comes first because its little-endian mark starts with UTF-16's.
-_MARKS = [
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-]
+# Among all the code pages, a guess from a few accents is often wrong.
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+_EXPORT = "Unpack it if it is an archive, or export the conversation as JSON or JSON Lines."
 
 
 def decode(data: bytes) -> str:
     """Text with plain line ends and no byte-order mark."""
-    text = _decode_bytes(data)
-    if "\0" in text:
-        raise _not_text()
-    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-
-
-def _decode_bytes(data: bytes) -> str:
-    encoding = guess_encoding(data)
+    encoding = encoding_of(data)
+    if b"\0" in data and not is_wide(encoding):
+        raise InputError(f"this is not a text file. {_EXPORT}")
     try:
-        return data.decode(encoding)
+        text = data.decode(encoding)
     except UnicodeDecodeError as error:
-        # Windows editors save in their own code page. With any real UTF-8 in the file, though,
-        # the bad byte is damage, and reading it all as cp1252 would garble the rest.
-        if encoding == "utf-8" and data.decode("utf-8", "ignore").isascii():
-            return data.decode("cp1252", "replace")
-        if encoding == "utf-8" and b"\0" in data:
-            raise _not_text() from None
         raise InputError(
             f"byte {error.start} is not valid {encoding.upper()}. Save the file again as UTF-8."
         ) from None
+    # Any bytes pass for Windows-1252, and one damaged byte of UTF-8 would garble all the rest.
+    if encoding == "cp1252" and not data.decode("utf-8", "ignore").isascii():
+        raise InputError("some bytes are UTF-8 and some are not. Save the file again as UTF-8.")
+    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _not_text() -> InputError:
-    return InputError("this is not a text file. Export the conversation as JSON or JSON Lines.")
+def encoding_of(data: bytes) -> str:
+    """The name of a codec. Raises InputError for a known type of file that is not text."""
+    found = chardet.detect(
+        data,
+        max_bytes=len(data) + 1,
+        include_encodings=_ENCODINGS,
+        no_match_encoding=None,
+        compat_names=False,
+    )
+    file_type = found["mime_type"]
+    if found["encoding"] is None and file_type != "application/octet-stream":
+        raise InputError(f"this is a file of type {file_type}, which is not supported. {_EXPORT}")
+    # Text with a terminal's colour codes, or with the zeros that a crash leaves, gets no name.
+    return found["encoding"] or "utf-8"
 
 
-def guess_encoding(data: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return encoding
-    # A crash can leave a run of zeros in a file, and that is no sign of UTF-16.
-    zeros = (data[:1] == b"\0", data[1:2] == b"\0")
-    return {(True, False): "utf-16-be", (False, True): "utf-16-le"}.get(zeros, "utf-8")
+def is_wide(encoding: str) -> bool:
+    """Whether even a plain letter takes several bytes, some of which are zero."""
+    return encoding.startswith(("utf-16", "utf-32"))

@@ -8,7 +8,6 @@ place of data, and `sqlite_session` takes a database.
 import re
 from typing import Any
 
-from ..decode.feed import LOOK_AHEAD, Feed
 from ..decode.stream import Progress
 from ..decode.values import as_dict, as_list, dig
 from ..log import Found
@@ -31,6 +30,7 @@ from . import (
 _MODULES = (tau_bench, langsmith, langfuse, sdk_trace, otel, call_log, run_state, message_list)
 # Text that is copied from a terminal may keep its colour codes.
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
+_FIRST_RECORDS = 100
 _TEXT_MODULES = (pretty_print, plain_chat)
 NAMES: tuple[str, ...] = tuple(
     name
@@ -40,9 +40,9 @@ NAMES: tuple[str, ...] = tuple(
 
 
 def find(data: Any, progress: Progress | None = None) -> list[Found]:
-    """A long call log is read here and now, with `progress`, and its list is used up."""
+    """The conversations in parsed data. Only a long call log takes long, and reports `progress`."""
     if _is_long_call_log(data):
-        return call_log.find(Feed(data, progress))
+        return call_log.find(data, progress)
     return next(filter(None, (module.find(data) for module in _MODULES)), [])
 
 
@@ -52,8 +52,8 @@ def find_in_text(text: str) -> list[Found]:
 
 
 def _is_long_call_log(data: Any) -> bool:
-    """Whether the call log's reader is sure to take it, so that no other needs its records."""
-    if len(as_list(data)) <= LOOK_AHEAD:
+    """Whether the call log's reader is sure to take it, so that no other need look through it."""
+    if len(as_list(data)) <= _FIRST_RECORDS:
         return False
-    requests = (dig(record, "request") for record in as_list(data)[:LOOK_AHEAD])
+    requests = (dig(record, "request") for record in as_list(data)[:_FIRST_RECORDS])
     return any(messages_of(as_dict(dig(request, "body") or request)) for request in requests)

@@ -11,6 +11,7 @@ from ..calls.links import Link
 from ..calls.model_call import CallReader, ModelCall, is_provider_response
 from ..calls.nesting import Nesting
 from ..calls.spans import seconds
+from ..decode.stream import Progress
 from ..decode.values import as_dict, as_list, as_name, dig, unpack
 from ..figure_notes import BEGINS_LATE, KEPT_APART
 from ..log import Found, Log, Notes, Reply, User, opening
@@ -20,12 +21,12 @@ NAME = "call log"
 NAMES = (NAME,)
 
 
-def find(data: Any) -> list[Found]:
+def find(data: Any, progress: Progress | None = None) -> list[Found]:
     lines = as_list(data) or [data]
     if not any(messages_of(_body(line, "request")) for line in lines):
         return []
     skipped, faults = Notes(), list[str]()
-    nesting, conversations = sort_calls(_read_calls(lines, skipped, faults))
+    nesting, conversations = sort_calls(_read_calls(lines, skipped, faults, progress))
     damaged = tuple(faults)
     # Every conversation gets these notes, so they are worded once for the whole file.
     told = [line.removesuffix(".") for line in skipped.lines()]
@@ -43,10 +44,14 @@ def _body(line: Any, key: str) -> Any:
     return as_dict(unpack(dig(value, "body")) or value)
 
 
-def _read_calls(lines: list[Any], skipped: Notes, faults: list[str]) -> list[ModelCall]:
+def _read_calls(
+    lines: list[Any], skipped: Notes, faults: list[str], progress: Progress | None
+) -> list[ModelCall]:
     reader, calls, times = CallReader(), [], []
     first_fault = None
     for number, line in enumerate(lines, 1):
+        if progress and number % (len(lines) // 100 + 1) == 0:
+            progress(number / len(lines))
         try:
             calls.append(_read_call(reader, line))
             times.append(seconds(dig(line, "time")))

@@ -9,7 +9,6 @@ from ...core import dialects
 from ...core.dialects import Json, pick
 from ...core.errors import InputError
 from ...core.python_text import read_python
-from ..decode.sharing import with_shared_keys
 from ..decode.values import as_dict, as_list, as_name, as_records, as_text, check_count, unpack
 from ..log import Notes, ToolCall, ToolResult, shorten
 
@@ -19,7 +18,6 @@ NOT_REPLAYED = "Left out, because a scenario cannot hold it"
 _FOREIGN = ("tool-", "dynamic-tool", "toolCall", "toolUse", "toolResult", "function_result")
 # Nearly every handoff has none, and a day's log has a great many handoffs. It is never changed.
 _NO_ARGUMENTS: Json = {}
-_TEXT_PART = with_shared_keys({"text": ""})
 _PRINTED = re.compile(r"(ChatCompletionMessage|Response[A-Z]\w+|[A-Z]\w+Block)\(\w+=")
 
 
@@ -46,7 +44,7 @@ def read_content(value: Any, notes: Notes) -> Content:
         if isinstance(block, dict):
             _read_block(block, content, notes)
         elif block is not None:
-            content.parts.append(_text_part(as_text(block)))
+            content.parts.append({"text": as_text(block)})
     cited = any(pick(block, "citations") and pick(block, "text") for block in blocks)
     if cited and all("text" in part for part in content.parts):
         # Anthropic cuts a sentence into blocks wherever a citation starts or ends.
@@ -112,12 +110,6 @@ def loose_object(value: Any) -> Json | None:
     return value if isinstance(value, dict) else None
 
 
-def _text_part(text: str) -> Json:
-    part = _TEXT_PART.copy()
-    part["text"] = text
-    return part
-
-
 def _is_block(value: object) -> bool:
     block = as_dict(value)
     if block.get("type") == "document":
@@ -131,7 +123,7 @@ def _is_block(value: object) -> bool:
 def _read_block(block: Json, content: Content, notes: Notes) -> None:
     kind, given = dialects.block_kind(block), as_name(block.get("type"))
     if kind == "text":
-        content.parts.append(_text_part(as_text(dialects.words_in(block))))
+        content.parts.append({"text": as_text(dialects.words_in(block))})
     elif kind == "call":
         content.calls.append(read_call(block, notes))
     elif kind == "result":
