@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from .core import dialects
+from .core.bodies import keys_of, messages_in, tools_in, with_messages
 from .core.dialects import Json
 from .core.messages import Message, Part, read_message
 
@@ -32,12 +33,7 @@ class Request:
 
     @property
     def tools(self) -> list[Json]:
-        """Tool definitions in the flat shape of Responses, with namespaces opened."""
-        tools = []
-        for tool in self.body.get("tools") or []:
-            inner = tool.get("tools") if tool.get("type") == "namespace" else None
-            tools += inner if isinstance(inner, list) else [tool]
-        return [dialects.flat_tool(tool) for tool in tools if isinstance(tool, dict)]
+        return tools_in(self.body)
 
     @property
     def is_partial(self) -> bool:
@@ -61,18 +57,9 @@ class RequestReader:
         self._tools: dict[str, Any] = {}
 
     def read(self, body: Json) -> Request:
-        api, key = _api_of(body)
-        items = body[key]
-        shared = dict(body)
-        if isinstance(items, str):
-            messages = [self._message({"role": "user", "content": items})]
-        else:
-            messages = [self._message(item) for item in items]
-            shared[key] = [message.raw for message in messages]
-        system = "instructions" if api == "responses" else "system"
-        if body.get(system):
-            messages.insert(0, self._message({"role": "system", "content": body[system]}))
-            shared[system] = messages[0].raw["content"]
+        api: Api = "chat" if keys_of(body)[0] == "messages" else "responses"
+        messages = [self._message(item) for item in messages_in(body)]
+        shared = with_messages(body, [message.raw for message in messages])
         if body.get("tools"):
             _check_tools(body["tools"])
             shared["tools"] = self._tools.setdefault(repr(body["tools"]), body["tools"])
@@ -94,11 +81,3 @@ def _check_tools(tools: object) -> None:
     listed = tools if isinstance(tools, list) else [None]
     if not all(isinstance(t, dict) and isinstance(t.get("function", {}), dict) for t in listed):
         raise ValueError('"tools" must be a list of tool definitions')
-
-
-def _api_of(body: Json) -> tuple[Api, str]:
-    if isinstance(body, dict) and isinstance(body.get("messages"), list):
-        return "chat", "messages"
-    if isinstance(body, dict) and isinstance(body.get("input"), list | str):
-        return "responses", "input"
-    raise ValueError('a request needs "messages" (Chat Completions) or "input" (Responses)')

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from ..text.words import quote, shortlist
 from .column import Column
-from .contents import Contents
 from .coverage import rules_met, unknown_names
 from .expectations import Expectations
+from .request_search import RequestSearch
 
 IDLE = "Some rules protect nothing here, since the conversation lacks the"
 # Well past the usual error of an estimate.
@@ -46,11 +46,11 @@ def about_the_log(column: Column) -> Iterator[str]:
 
 def _secrets_in_asides(column: Column) -> Iterator[str]:
     """This is no leak, since a guardrail may be there for the very purpose of reading a secret."""
-    expectations, contents = column.expectations, Contents()
+    expectations, search = column.expectations, RequestSearch()
     kinds = dict.fromkeys(
         (aside.agent, expectations.about(aside.agent, exposure.rule))
         for aside in column.run.asides
-        for exposure in contents.exposures(expectations.secrets(aside.agent), aside.request)
+        for exposure in search.exposures(expectations.secrets(aside.agent), aside.request)
     )
     for agent, what in kinds:
         yield (

@@ -11,13 +11,13 @@ from ..modes import Mode
 from ..run import Exchange, Run, Settings
 from .alignment import Piece, align
 from .caching import CacheUse, cache_use
-from .contents import Contents
 from .expectations import Expectations, value_of
 from .findings import Finding, findings_of
 from .findings.facts import personal_data
 from .findings.finding import Seen
 from .needs import Need
 from .prices import Price, Usage
+from .request_search import RequestSearch
 from .tariff import price_for, served_price
 from .tokens import TokenCount, TokenCounter
 
@@ -58,7 +58,7 @@ class Column:
         self.mode = mode
         self.run = run
         self._counter = counter or TokenCounter()
-        self._contents = Contents()
+        self._contents = RequestSearch()
         self.tokens: dict[str, int] = {}
         self.caveats: dict[str, None] = {}
         for moment in run.by_moment:

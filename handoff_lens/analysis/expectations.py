@@ -8,13 +8,14 @@ from functools import cache
 from propcache import cached_property
 
 from ..core.search import Needle
+from ..core.texts import texts_in
 from ..policy import Policy
 from ..policy.kinds import KINDS
 from ..policy.secrets import Forbidden, Secret, Secrets, label_of, unescaped
 from ..run import Run
 from ..timeline import Moment, Timeline, Visit
-from .contents import Contents
 from .needs import Need, Tracer
+from .request_search import RequestSearch
 from .sources import source_of
 
 
@@ -36,7 +37,7 @@ class Expectations:
         self.held = cache(self._find_held)
         self._masked = cache(self._find_masked)
         self.fields = self.tracer.fields
-        self._contents = Contents()
+        self._search = RequestSearch()
 
     def __reduce__(self) -> tuple[object, ...]:
         return Expectations, (self.timeline, self.policy, self.recorded)
@@ -109,7 +110,7 @@ class Expectations:
         exchanges = self.recorded.exchanges if self.recorded and rules else ()
         sent = {m for each in exchanges if each.agent == agent for m in each.request.messages}
         # Instructions may explain a label that never comes.
-        said = (message for message in sent if message.role not in ("system", "developer"))
+        said = (message for message in sent if not message.is_instructions)
         text = "\n".join(part.text for message in said for part in message.parts)
         labels = Counter(map(label_of, rules))
         return [rule for rule in rules if labels[label_of(rule)] == 1 and label_of(rule) in text]
@@ -143,9 +144,7 @@ class Expectations:
             for m in e.request.messages
         }
         return list(
-            dict.fromkeys(
-                [*texts, *sorted(p.text for m in sent for p in m.parts if p.kind != "image")]
-            )
+            dict.fromkeys([*texts, *sorted(text for message in sent for text in texts_in(message))])
         )
 
     @cached_property
@@ -180,7 +179,7 @@ class Expectations:
         sent = self.recorded.by_moment.get(moment.key) if self.recorded else None
         if sent is None or sent.request.is_partial:
             return uses
-        return [use for use in uses if self._contents.holds(use.needle, sent.request)]
+        return [use for use in uses if self._search.holds(use.needle, sent.request)]
 
 
 def value_of(rule: Forbidden, found: str) -> str:

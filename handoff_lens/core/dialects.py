@@ -1,17 +1,11 @@
 """Where OpenAI, Anthropic, LangChain and tracers each keep the same things in their JSON."""
 
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
+
+from .item_types import Meaning, type_of
 
 Json = dict[str, Any]
-BlockKind = Literal["text", "image", "call", "result", "reasoning", "other"]
 
-_BLOCKS: dict[BlockKind, tuple[str, ...]] = {
-    "text": ("text", "input_text", "output_text", "refusal"),
-    "image": ("image", "image_url", "input_image"),
-    "call": ("tool_use", "tool_call", "function_call"),
-    "result": ("tool_result", "tool_call_response"),
-    "reasoning": ("thinking", "redacted_thinking", "reasoning", "reasoning_content"),
-}
 _EMPTY: tuple[object, ...] = (None, "", [], {})
 _ANTHROPIC_BLOCKS = ("tool_use", "tool_result", "thinking", "redacted_thinking", "image")
 
@@ -34,10 +28,14 @@ def pick(record: object, *keys: str) -> Any:
     return None
 
 
-def block_kind(block: Json) -> BlockKind:
-    given = block.get("type") or ("text" if "text" in block else "")
-    usual: BlockKind = "image" if block.get("modality") == "image" else "other"
-    return next((kind for kind, types in _BLOCKS.items() if given in types), usual)
+def block_kind(block: Json) -> Meaning:
+    """What a block of content is. A built-in tool's call and result stay within their reply."""
+    if not block.get("type") and "text" in block:
+        return "text"
+    item_type = type_of(block)
+    if item_type.meaning == "other" and block.get("modality") == "image":
+        return "image"
+    return "other" if item_type.is_built_in else item_type.meaning
 
 
 def words_in(block: Json) -> Any:
@@ -53,23 +51,41 @@ def image_in(block: Json) -> str:
     return url.strip() if isinstance(url, str) else ""
 
 
+def detail_in(image: Json) -> str:
+    return str(pick(image.get("image_url"), "detail") or image.get("detail") or "")
+
+
 def calls_in(message: object) -> Any:
     """A message's list of calls, or its lone `function_call`, which is the older form."""
     return pick(message, "tool_calls", "function_call")
 
 
-def call_in(call: Json) -> tuple[Any, Any, Any]:
+def call_in(call: Json) -> tuple[str, Any, Any]:
     """A call's id, its tool's name and its arguments."""
     nested = pick(call, "function", "custom")
     function = nested if isinstance(nested, dict) else call
     keys = [key for key in ("arguments", "args", "input") if key in function]
     arguments = pick(function, *keys) or (function[keys[0]] if keys else "")
-    return pick(call, "call_id", "id"), function.get("name"), arguments
+    return _id_in(call, "call_id", "callId", "id"), function.get("name"), arguments
 
 
-def result_in(block: Json) -> tuple[Any, Any]:
-    """The id of the call that a block answers, and the output."""
-    return pick(block, "tool_use_id", "id"), pick(block, "content", "response", "result")
+def result_in(result: Json) -> tuple[str, Any]:
+    """The id of the call that a message, an item or a block answers, and the output."""
+    if result.get("role") == "function":
+        return _id_in(result, "name"), result.get("content")
+    call_id = _id_in(result, "tool_call_id", "tool_use_id", "call_id", "callId", "id")
+    return call_id, result.get(output_key(result))
+
+
+def output_key(result: Json) -> str:
+    keys = ("content", "output", "response", "result")
+    usual = "output" if type_of(result).is_item else "content"
+    return next((key for key in keys if result.get(key) is not None), usual)
+
+
+def _id_in(record: Json, *keys: str) -> str:
+    found = pick(record, *keys)
+    return str(found) if isinstance(found, str | int) else ""
 
 
 def flat_tool(tool: Json) -> Json:
@@ -91,7 +107,7 @@ def is_anthropic(body: Json) -> bool:
     )
 
 
-def is_held_on_server(body: Json) -> bool:
+def is_held_on_server(body: object) -> bool:
     return bool(pick(body, "previous_response_id", "conversation"))
 
 

@@ -16,6 +16,7 @@ def unknown(what: str, name: str, choices: Iterable[str]) -> str:
     """Say that a name is unknown, with the nearest valid one and the rest."""
     valid = list(choices)
     nearest = get_close_matches(name[:80], valid, n=1, cutoff=0.4)
+    nearest = nearest or get_close_matches(name[:80].lower(), valid, n=1, cutoff=0.4)
     hint = f" Did you mean '{nearest[0]}'?" if nearest else ""
     return " ".join(f"unknown {what} '{name[:80]}'.{hint} Valid: {', '.join(valid)}.".splitlines())
 

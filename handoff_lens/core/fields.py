@@ -7,7 +7,7 @@ from functools import lru_cache
 from json.encoder import encode_basestring
 from typing import Any
 
-from .reprs import BARE_FIELDS, read_repr
+from .python_text import BARE_FIELDS, read_printed_result
 
 Path = tuple[str, ...]
 
@@ -48,8 +48,8 @@ def read_data(text: str) -> Any:
         try:
             return _read_json(text)
         except json.JSONDecodeError:
-            return _DECODER.decode(json.dumps(read_repr(text)))
-    except (ValueError, SyntaxError, TypeError, OverflowError, RecursionError, MemoryError):
+            return _DECODER.decode(json.dumps(read_printed_result(text)))
+    except (ValueError, RecursionError):
         return None
 
 

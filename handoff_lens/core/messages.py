@@ -1,11 +1,12 @@
-"""One message of any dialect, read into its parts."""
+"""Reads one message or item of any dialect into its parts. Checks and policy both read this."""
 
 import json
 from dataclasses import dataclass, replace
 from typing import Literal
 
 from . import dialects
-from .dialects import Json
+from .dialects import Json, pick
+from .item_types import type_of
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -33,31 +34,78 @@ class Message:
     parts: tuple[Part, ...]
     raw: Json
     name: str = ""
+    built_in: Part | None = None
+    """The call or result that an item of a built-in tool is. In `parts` it is `other`, since
+    neither its tokens nor the provider's rules for it are known."""
+
+    @property
+    def tool_parts(self) -> list[Part]:
+        """The calls and results, also those of built-in tools."""
+        if self.built_in:
+            return [self.built_in]
+        return [part for part in self.parts if part.kind in ("call", "result")]
+
+    @property
+    def is_instructions(self) -> bool:
+        return self.role in ("system", "developer")
+
+    @property
+    def starts_turn(self) -> bool:
+        """Whether the user speaks. Anthropic sends tool results as the user too."""
+        return self.role == "user" and not self.tool_parts
+
+    @property
+    def has_answer(self) -> bool:
+        """Whether an assistant says something in words."""
+        return self.role == "assistant" and any(p.kind == "text" and p.text for p in self.parts)
 
 
 def read_message(item: Json) -> Message:
     if not isinstance(item, dict):
         raise ValueError(f"a message must be an object, not {_as_text(item)[:40]}")
-    message = _message(item)
+    message = _message(item) if "role" in item else _item(item)
     # Gateways take `cache_control` on a whole message too.
     if item.get("cache_control"):
         return replace(message, parts=_marked(message.parts, item))
     return message
 
 
-def _message(item: Json) -> Message:
-    kind = item.get("type")
-    if kind == "function_call":
-        return Message("assistant", (_call(item),), item)
-    if kind == "function_call_output":
-        return Message("tool", _result(item.get("output"), item.get("call_id")), item)
-    if "role" not in item:
+def is_words(block: object) -> bool:
+    return not isinstance(block, dict) or dialects.block_kind(block) == "text"
+
+
+def text_of(content: object) -> str:
+    """The words in a message's content or a result's output, as one text."""
+    if isinstance(content, str):
+        return content
+    return "".join(part.text for part in _content(content) if part.kind == "text")
+
+
+def _item(item: Json) -> Message:
+    item_type = type_of(item)
+    parts: tuple[Part, ...]
+    if item_type.meaning == "call":
+        role, parts = "assistant", (_call(item),)
+    elif item_type.meaning == "result":
+        role, parts = "tool", _result(*dialects.result_in(item))
+    else:
         return Message("assistant", (_other(item),), item)
+    if not item_type.is_built_in:
+        return Message(role, parts, item)
+    # Most built-in tools are named only by the type of their calls.
+    name = parts[0].name or item["type"].removesuffix("_call")
+    return Message("assistant", (_other(item),), item, built_in=replace(parts[0], name=name))
+
+
+def _message(item: Json) -> Message:
     role, name = str(item["role"]), str(item.get("name") or "")
-    if role == "tool":
-        return Message(role, _result(item.get("content"), item.get("tool_call_id")), item, name)
+    if role in ("tool", "function"):
+        return Message("tool", _result(*dialects.result_in(item)), item, name)
     listed = dialects.calls_in(item) or []
     calls = [_call(call) for call in (listed if isinstance(listed, list) else [listed])]
+    if calls and not item.get("tool_calls"):
+        # The older `function_call` has no id, and its result gives only the function's name.
+        calls = [replace(call, call_id=call.name) for call in calls]
     parts = _content(item.get("content"))
     if calls:
         # LangChain lists a call twice: among the provider's blocks, and on the message.
@@ -69,27 +117,29 @@ def _message(item: Json) -> Message:
 
 def _call(call: Json) -> Part:
     call_id, name, arguments = dialects.call_in(call)
-    return Part("call", _as_text(arguments), str(name or ""), str(call_id or ""))
+    return Part("call", _as_text(arguments), str(name or ""), call_id)
 
 
-def _result(output: object, call_id: object) -> tuple[Part, ...]:
+def _result(call_id: str, output: object) -> tuple[Part, ...]:
     parts = _content(output)
     text = "".join(part.text for part in parts if part.kind == "text")
     attachments = [part for part in parts if part.kind != "text"]
     marked = any(part.ends_prefix for part in parts if part.kind == "text")
-    return (Part("result", text, call_id=str(call_id or ""), ends_prefix=marked), *attachments)
+    return (Part("result", text, call_id=call_id, ends_prefix=marked), *attachments)
 
 
 def _content(content: object) -> list[Part]:
     if content is None:
         return []
+    if isinstance(content, str):
+        return [Part("text", content)]
     blocks = content if isinstance(content, list) else [content]
     return [part for block in blocks for part in _marked(_block(block), block)]
 
 
 def _marked(parts: tuple[Part, ...], source: object) -> tuple[Part, ...]:
     """Carry a block's or a message's `cache_control` over to its last part."""
-    if dialects.pick(source, "cache_control"):
+    if pick(source, "cache_control"):
         return (*parts[:-1], replace(parts[-1], ends_prefix=True))
     return parts
 
@@ -103,11 +153,10 @@ def _block(block: object) -> tuple[Part, ...]:
         case "call":
             return (_call(block),)
         case "result":
-            call_id, output = dialects.result_in(block)
-            return _result(output, call_id)
+            return _result(*dialects.result_in(block))
         case "image":
-            detail = dialects.pick(block.get("image_url"), "detail") or block.get("detail")
-            return (Part("image", dialects.image_in(block), detail=str(detail or "")),)
+            detail = dialects.detail_in(block)
+            return (Part("image", dialects.image_in(block), detail=detail),)
     return (_other(block),)
 
 
@@ -116,4 +165,6 @@ def _other(block: Json) -> Part:
 
 
 def _as_text(value: object) -> str:
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    if isinstance(value, str):
+        return value
+    return json.dumps(value, ensure_ascii=False, default=str)

@@ -1,13 +1,11 @@
 """The base of a policy's and a scenario's schema, and the wording of a mistake in such a file."""
 
-from collections.abc import Iterable
-from difflib import get_close_matches
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 from pydantic_core import PydanticCustomError
 
-from .errors import Place
+from .errors import Place, unknown
 
 _PLAIN_WORDS = {
     "missing": "this key is required.",
@@ -32,14 +30,6 @@ def fault(message: str, *below: str | int) -> PydanticCustomError:
     return PydanticCustomError("mistake", "{message}", {"message": message, "below": below})
 
 
-def no_such(what: str, name: object, choices: Iterable[str]) -> str:
-    shown, valid = repr(str(name)[:80]), list(choices)
-    hint = "".join(
-        f" Did you mean '{each}'?" for each in get_close_matches(shown[1:-1].lower(), valid, 1, 0.4)
-    )
-    return f"unknown {what} {shown}.{hint} Valid: {', '.join(valid)}."
-
-
 class Strict(BaseModel):
     """A part of a file, in which an unknown key is a mistake and a blank one is not given."""
 
@@ -52,7 +42,7 @@ class Strict(BaseModel):
             return data
         for key in data:
             if key not in cls.model_fields:
-                raise fault(no_such("key", key, cls.model_fields), str(key))
+                raise fault(unknown("key", str(key), cls.model_fields), str(key))
         # Only a tool can really return null.
         return {key: value for key, value in data.items() if value is not None or key == "result"}
 

@@ -22,6 +22,11 @@ class Transcript:
     lines: tuple[str, ...]
     tail: str
 
+    @property
+    def preamble(self) -> str:
+        """The words before the opening marker."""
+        return self.head.partition("\n")[0]
+
 
 def split_transcript(text: str) -> Transcript | None:
     """Cut up a transcript. Pass only an assistant's text: a user may type the markers too."""

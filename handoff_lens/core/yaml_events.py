@@ -1,5 +1,6 @@
 """YAML's values as a flat stream, which is measured before anything is built of it."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -8,14 +9,20 @@ import yaml
 from . import limits
 from .errors import InputError, too_deep
 
-Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+_FAST_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+_HALF_EMOJI = re.compile(r"\\u[dD][89a-fA-F]")
+
+
+def loader_for(text: str) -> Any:
+    """The fast loader refuses the pair of escapes by which JSON writes an emoji."""
+    return yaml.SafeLoader if _HALF_EMOJI.search(text) else _FAST_LOADER
 
 
 def expanded_events(text: str) -> Iterator[Any]:
     """The scalars, and the starts and ends of collections. An alias gives its anchor's again."""
     size = depth = 0
     anchors = _Anchors()
-    for parsed in yaml.parse(text, Loader=Loader):
+    for parsed in yaml.parse(text, Loader=loader_for(text)):
         is_alias = isinstance(parsed, yaml.AliasEvent)
         for event in anchors.events_of(parsed) if is_alias else [parsed]:
             if isinstance(event, yaml.ScalarEvent):

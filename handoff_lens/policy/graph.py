@@ -17,8 +17,9 @@ from langchain_core.runnables import Runnable, RunnableConfig, RunnableLambda
 from langgraph.graph import add_messages
 from langgraph.runtime import Runtime, get_runtime
 
-from .applying import apply_rules, plain_name
-from .items import Item
+from ..core.dialects import Json
+from .applying import apply_rules
+from .names import plain_name
 from .rules import Rules
 
 _ROLES = {
@@ -89,7 +90,7 @@ def filtered(
     rules: Rules, agent: str, messages: Sequence[BaseMessage], own: Collection[str] | None
 ) -> list[BaseMessage]:
     before = list(map(_as_item, messages))
-    after = apply_rules(rules, agent, before, own).messages
+    after = apply_rules(rules, agent, before, own)
     return [
         message if new == old else _with_item(message, new)
         for message, old, new in zip(messages, before, after, strict=True)
@@ -97,9 +98,9 @@ def filtered(
     ]
 
 
-def _as_item(message: BaseMessage) -> Item:
+def _as_item(message: BaseMessage) -> Json:
     role = _role_of(type(message)) or getattr(message, "role", message.type)
-    item: Item = {"role": role, "content": message.content, "name": message.name}
+    item: Json = {"role": role, "content": message.content, "name": message.name}
     if role == "tool":
         item["tool_call_id"] = getattr(message, "tool_call_id", None)
     elif isinstance(message, AIMessage) and (message.tool_calls or message.invalid_tool_calls):
@@ -112,7 +113,7 @@ def _role_of(kind: type) -> str | None:
     return next((role for base, role in _ROLES.items() if issubclass(kind, base)), None)
 
 
-def _with_item(message: BaseMessage, item: Item) -> BaseMessage:
+def _with_item(message: BaseMessage, item: Json) -> BaseMessage:
     update: dict[str, Any] = {"content": item.get("content") or ""}
     if isinstance(message, AIMessage):
         calls = item.get("tool_calls", [])

@@ -1,22 +1,13 @@
 """Puts labels such as `[card]` in place of forbidden values."""
 
-import json
 import re
 from collections.abc import Iterator
-from typing import Any
 
 from ..core.fields import read_data, replaced_at, write_data
 from ..core.transcript import parsed
 from .secrets import HIDDEN, Hit, Secrets, label_of
 
 _JSON_VALUE = re.compile(r'"(?:[^"\\]++|\\.)*+"|[^\s,:\[\]{}"]++')
-# What holds a request together, or is no text.
-_STRUCTURE = {
-    *("id", "call_id", "tool_call_id", "tool_use_id", "type", "role", "name", "status"),
-    *("encrypted_content", "signature", "data", "base64", "file_data", "file_id", "media_type"),
-}
-# Below these, every key is the tool's own and means nothing to a provider.
-_ARGUMENTS = ("args", "input", "arguments")
 _ROUNDS = 5
 
 
@@ -49,25 +40,6 @@ def masked_result(tool: str, text: str, secrets: Secrets) -> str:
     for rule in secrets.fields_of(tool):
         data = replaced_at(data, rule.path, label_of(rule))
     return masked_text(write_data(data), secrets)
-
-
-def masked(value: Any, secrets: Secrets, *, everything: bool = False) -> Any:
-    """A copy of a message, or of any part of one, with each of its texts masked."""
-    if isinstance(value, str):
-        is_picture = value.startswith("data:") and ";base64," in value[:100]
-        return value if is_picture else masked_text(value, secrets)
-    if isinstance(value, (list, tuple)):
-        return [masked(item, secrets, everything=everything) for item in value]
-    if isinstance(value, dict) and everything:
-        return json.loads(masked_text(json.dumps(value, ensure_ascii=False, default=str), secrets))
-    if isinstance(value, dict):
-        return {
-            key: masked(item, secrets, everything=key in _ARGUMENTS)
-            if item and key not in _STRUCTURE
-            else item
-            for key, item in value.items()
-        }
-    return value
 
 
 def _merged(hits: list[Hit]) -> list[Hit]:

@@ -5,9 +5,9 @@ from typing import Any
 
 from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResponse
 
-from .errors import PolicyError
+from ..core.bodies import tool_name
+from .errors import HELD_ON_SERVER, PolicyError
 from .graph import filtered
-from .history import HELD_ON_SERVER
 from .rules import Rules
 
 _SERVER_KEYS = ("use_previous_response_id", "previous_response_id", "conversation")
@@ -35,18 +35,12 @@ class PolicyMiddleware(AgentMiddleware[Any, Any]):
         if self._rules == Rules():
             return request
         _refuse_server_history(request)
-        own = {_tool_name(tool) for tool in request.tools}
+        own = {tool_name(tool) if isinstance(tool, dict) else tool.name for tool in request.tools}
         system = [request.system_message] if request.system_message else []
         kept: list[Any] = filtered(self._rules, self._agent, [*system, *request.messages], own)
         if system:
             return request.override(system_message=kept[0], messages=kept[1:])
         return request.override(messages=kept)
-
-
-def _tool_name(tool: Any) -> str:
-    if isinstance(tool, dict):
-        return str(tool.get("function", tool).get("name") or tool.get("type"))
-    return str(tool.name)
 
 
 def _refuse_server_history(request: ModelRequest[Any]) -> None:

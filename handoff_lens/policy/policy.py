@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, Any, Literal
 from pydantic import ValidationError, field_validator
 
 from ..core.schema import Strict, fault, mistakes
-from .applying import apply_rules, plain_name
+from .applying import apply_rules, kept
 from .errors import PolicyError
 from .files import MOST_BYTES, read_document
+from .names import plain_name
 from .rules import ANY, Rules
 from .secrets import Text
 
@@ -57,7 +58,7 @@ class Policy(Strict):
         be those that the messages show it calling.
         """
         given = [_as_dict(message) for message in messages]
-        return apply_rules(self.rules_for(agent), agent, given, own_tools).kept
+        return kept(apply_rules(self.rules_for(agent), agent, given, own_tools))
 
     def model_input_filter(self, data: CallModelData[Any]) -> Any:
         """For the Agents SDK's `RunConfig.call_model_input_filter`. It serves every agent."""

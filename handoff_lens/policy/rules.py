@@ -4,8 +4,17 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Discriminator, Field, Tag, model_validator
 
-from ..core.schema import Strict, fault, no_such
+from ..core.errors import unknown
+from ..core.schema import Strict, fault
+from .draft import Step
 from .secrets import ForbiddenList, Text
+from .steps.answers import Answers, KeepAnswers
+from .steps.clip import Clip
+from .steps.drop import DropTools
+from .steps.keep_fields import KeepFields
+from .steps.mask import Mask
+from .steps.removal import RemoveMarked
+from .steps.turns import KeepTurns
 
 ANY = "*"
 
@@ -28,13 +37,12 @@ class Cut(Strict):
 def _one_of(*words: str, others: tuple[str, ...] = ()) -> BeforeValidator:
     def check(value: Any) -> Any:
         if value not in words and not (others and isinstance(value, dict | Cut)):
-            raise fault(no_such("value", value, [*words, *others]))
+            raise fault(unknown("value", str(value), [*words, *others]))
         return value
 
     return BeforeValidator(check)
 
 
-Answers = Literal["all", "last", "none"]
 ToolRule = Literal["keep", "drop"] | Cut
 _CheckedToolRule = Annotated[
     Annotated[Literal["keep", "drop"], Tag("<word>")] | Annotated[Cut, Tag("<cut>")],
@@ -55,3 +63,19 @@ class Rules(Strict):
     turns: int | None = Field(default=None, ge=1)
     answers: Annotated[Answers, _one_of("all", "last", "none")] = "all"
     tools: dict[Text, _CheckedToolRule] = {}
+
+    def steps(self) -> list[Step]:
+        """What these rules do to a request, in order."""
+        cuts = {key: rule for key, rule in self.tools.items() if isinstance(rule, Cut)}
+        fields = {key: cut.fields for key, cut in cuts.items() if cut.fields is not None}
+        clips = {key: cut.clip for key, cut in cuts.items() if cut.clip}
+        return [
+            KeepTurns(self.turns),
+            KeepAnswers(self.answers),
+            DropTools({key for key, rule in self.tools.items() if rule == "drop"}),
+            RemoveMarked(),
+            KeepFields(fields, clips),
+            # Masked first, or a clip could leave half of a card number that no rule would find.
+            Mask(),
+            Clip(clips),
+        ]

@@ -7,9 +7,9 @@ from typing import Any, cast
 from agents import Agent, Handoff, RunContextWrapper
 from agents.run_config import CallModelData, CallModelInputFilter, ModelInputData
 
-from .applying import apply_rules
-from .errors import PolicyError
-from .history import HELD_ON_SERVER
+from ..core.dialects import is_held_on_server
+from .applying import apply_rules, kept
+from .errors import HELD_ON_SERVER, PolicyError
 from .rules import Rules
 
 
@@ -42,10 +42,10 @@ async def _filter_fetching(rules: Rules, data: CallModelData[Any]) -> ModelInput
 def _filtered(rules: Rules, data: CallModelData[Any], tools: Iterable[Any]) -> ModelInputData:
     agent, given = data.agent, data.model_data
     extras = (agent.model_settings.extra_args, agent.model_settings.extra_body)
-    named = {key for extra in extras if isinstance(extra, dict) for key in extra if extra[key]}
-    if rules != Rules() and named & {"previous_response_id", "conversation"}:
+    if rules != Rules() and any(map(is_held_on_server, extras)):
         raise PolicyError(HELD_ON_SERVER)
     own = {tool.name for tool in tools}
     own |= {each.tool_name for each in agent.handoffs if isinstance(each, Handoff)}
-    applied = apply_rules(rules, agent.name, cast(Any, given.input), own, given.instructions)
-    return ModelInputData(cast(Any, applied.kept), applied.instructions)
+    system = {"role": "system", "content": given.instructions}
+    system, *items = kept(apply_rules(rules, agent.name, [system, *cast(Any, given.input)], own))
+    return ModelInputData(cast(Any, items), system["content"])

@@ -16,8 +16,9 @@ from pydantic import (
     model_validator,
 )
 
+from ..core.errors import unknown
 from ..core.fields import Path, leaves, read_data, spans_after, split_path, values_at, write_data
-from ..core.schema import Strict, fault, no_such
+from ..core.schema import Strict, fault
 from ..core.search import Haystack, Needle, Span
 from .errors import PolicyError
 from .kinds import KINDS, Kind
@@ -49,7 +50,7 @@ class Secret(Strict):
     @classmethod
     def _check_kind(cls, kind: Any) -> Any:
         if kind is not None and str(kind) not in KINDS:
-            raise fault(no_such("kind", kind, KINDS))
+            raise fault(unknown("kind", str(kind), KINDS))
         return kind
 
     @model_validator(mode="after")

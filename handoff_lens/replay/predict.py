@@ -2,13 +2,14 @@
 
 from dataclasses import replace
 
+from ..core.bodies import messages_in, tool_name, with_messages
 from ..core.dialects import Json
+from ..core.messages import text_of
 from ..core.transcript import split_transcript
 from ..modes import FRAMEWORKS, FrameworkId
 from ..policy import Policy, PolicyError
-from ..policy.applying import apply_rules, is_transfer, plain_name
-from ..policy.history import HELD_ON_SERVER
-from ..policy.items import is_instructions, text_of
+from ..policy.applying import apply_to_body
+from ..policy.names import is_transfer, plain_name
 from ..policy.rules import Rules
 from ..request import Request, RequestReader
 from ..run import Exchange, Run
@@ -49,26 +50,19 @@ def _supervisor(run: Run) -> str | None:
 
 
 def _tool_names(request: Request) -> set[str]:
-    return {str(tool.get("name") or tool.get("type")) for tool in request.tools}
+    return set(map(tool_name, request.tools))
 
 
 def _body(rules: Rules, exchange: Exchange, supervisor: str | None, *, joins: bool) -> Json:
     request = exchange.request
-    if request.is_partial:
-        raise PolicyError(HELD_ON_SERVER)
-    given = [message.raw for message in request.messages]
-    kept = apply_rules(rules, exchange.agent, given, _tool_names(request)).kept
-    if exchange.agent == supervisor and given and is_instructions(given[0]):
+    kept = messages_in(apply_to_body(rules, exchange.agent, request.body))
+    given = messages_in(request.body)
+    if exchange.agent == supervisor and given and request.messages[0].is_instructions:
         # `create_supervisor` adds its prompt after the hook has run, so that is never masked.
         kept[0] = given[0]
-    if kept == given:
-        return request.body
-    body = dict(request.body)
-    key, system = ("messages", "system") if request.api == "chat" else ("input", "instructions")
-    if body.get(system):
-        body[system] = kept.pop(0)["content"]
-    body[key] = _rejoined(kept) if joins and request.api == "chat" else kept
-    return body
+    if kept != given and joins and request.api == "chat":
+        kept = _rejoined(kept)
+    return with_messages(request.body, kept)
 
 
 def _rejoined(messages: list[Json]) -> list[Json]:

@@ -5,6 +5,8 @@ import json
 import pytest
 
 from handoff_lens.policy import Policy, PolicyError
+from handoff_lens.policy.applying import apply_to_body
+from handoff_lens.policy.rules import Rules
 
 USER = {"role": "user", "content": "Hello"}
 
@@ -104,3 +106,49 @@ def test_a_listed_agent_does_not_inherit_the_rules_of_the_others():
 def test_a_result_without_its_call_raises():
     with pytest.raises(PolicyError, match="no call before it"):
         apply("{turns: 1}", [result("private")])
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        {"instructions": "On Heron.", "input": "Heron?"},
+        {"system": [{"type": "text", "text": "On Heron."}], "messages": [USER]},
+        {"messages": [{"role": "system", "content": "On Heron."}, USER]},
+    ],
+    ids=["Responses", "Anthropic", "Chat Completions"],
+)
+def test_a_whole_body_is_masked_and_keeps_its_shape(body):
+    after = apply_to_body(Rules(must_not_see=["Heron"]), "me", {"model": "m", **body})
+    assert json.dumps(after) == json.dumps({"model": "m", **body}).replace("Heron", "[hidden]")
+
+
+def test_the_tools_in_a_body_are_the_agents_own():
+    items = [USER, call("look", "1"), result("a", "1"), call("book", "2"), result("b", "2")]
+    body = {"input": items, "tools": [{"type": "function", "name": "book"}]}
+    assert apply_to_body(Rules(tools={"*": "drop"}), "me", body)["input"] == [USER, *items[3:]]
+
+
+def test_a_body_that_continues_a_history_on_the_server_raises():
+    with pytest.raises(PolicyError, match="the server holds"):
+        apply_to_body(Rules(turns=1), "me", {"input": "Hi", "previous_response_id": "resp_1"})
+
+
+def test_the_older_function_call_goes_with_its_result():
+    made = {"role": "assistant", "function_call": {"name": "look", "arguments": "{}"}}
+    answer = {"role": "function", "name": "look", "content": "private"}
+    assert apply("{tools: {look: drop}}", [USER, made, answer]) == [USER]
+
+
+def test_a_tool_search_stays_whole():
+    search = [{"type": f"tool_search_{half}", "call_id": "1"} for half in ("call", "output")]
+    assert apply("{tools: {'*': drop}}", [USER, *search]) == [USER, *search]
+
+
+def test_in_anthropics_blocks_a_call_goes_with_its_result_and_signed_thinking_with_its_secret():
+    thought = {"type": "thinking", "thinking": "On Heron.", "signature": "c2ln"}
+    look, book = ({"type": "tool_use", "id": n, "name": n, "input": {}} for n in ("look", "book"))
+    seen, booked = ({"type": "tool_result", "tool_use_id": n} for n in ("look", "book"))
+    reply = {"role": "assistant", "content": [thought, look, book]}
+    messages = [USER, reply, {"role": "user", "content": [seen, booked]}]
+    after = apply("{must_not_see: Heron, tools: {look: drop}}", messages)
+    assert [message["content"] for message in after[1:]] == [[book], [booked]]

@@ -58,7 +58,7 @@ FORMS = {
     [
         (Patient(), PLAIN),
         (Visit(Patient(), Decimal("1.50")), {"patient": PLAIN, "fee": "1.50"}),
-        ({"id": UUID(int=5), 7: float("nan")}, {"id": str(UUID(int=5)), "7": "nan"}),
+        ({"id": UUID(int=5), 7: float("nan")}, {"id": str(UUID(int=5)), "7": "NaN"}),
         ([{"at": datetime(2027, 1, 5, 9, 30)}], [{"at": "2027-01-05T09:30:00"}]),
         (
             {"at": datetime(2027, 1, 5, tzinfo=UTC)},

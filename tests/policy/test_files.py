@@ -5,6 +5,8 @@ import json
 import pytest
 
 from handoff_lens.policy import Policy, PolicyError
+from handoff_lens.sets.fit import Fit
+from handoff_lens.views.policy_file import policy_yaml
 
 TEXT = """version: 1
 agents:
@@ -60,7 +62,7 @@ def test_a_file_is_read_however_it_was_saved(tmp_path, saved):
         ("turns: 3", "turns: many", 7, "whole number"),
         ("answers: last", "answers: lsat", 8, "Did you mean 'last'?"),
         ("answers: last", "answers: LAST", 8, "Did you mean 'last'?"),
-        ("answers: last", "turns: 4", 8, "given once"),
+        ("answers: last", "turns: 4", 8, "appears twice"),
         ("fields:", "feilds:", 10, "Did you mean 'fields'?"),
         (": drop", ": dorp", 11, "Did you mean 'drop'?"),
         ('"*"', "*", 11, 'Write "*" in quotes.'),
@@ -81,7 +83,7 @@ def test_a_mistake_names_its_line_and_what_was_meant(right, wrong, line, words):
         (TEXT.encode("cp1252"), "Save it as UTF-8"),
         (b"# Nothing yet\n", "empty"),
         (b"- a list", "expected keys and values"),
-        (b"- " * 1000 + b"a", "nested too deeply"),
+        (b"- " * 1000 + b"a", "nesting is over the limit"),
         (b"a: &a [*a]", "over the limit"),
         (b" " * 1_000_001, "over the limit"),
     ],
@@ -98,9 +100,13 @@ def test_a_forbidden_text_stays_as_it_was_typed():
     assert policy.rules_for("a").must_not_see == ["no", "007", "1.50", "2024-05-01"]
 
 
-def test_a_text_that_a_comment_would_cut_short_is_refused():
-    start = "agents:\n  faq:\n    must_not_see:\n    - "
-    with pytest.raises(PolicyError, match=r"line 4: .* Put quotes"):
-        Policy.parse(f"{start}Order #7731")
-    for line in ("Order # 3 reasons", "Order #why", "'Order' #7731"):
-        assert Policy.parse(start + line).rules_for("faq").must_not_see == ["Order"]
+def test_an_agent_or_a_tool_may_have_a_name_under_which_a_scenario_holds_json():
+    policy = Policy.parse("agents: {usage: {must_not_see: [1.50], tools: {result: drop}}}")
+    assert policy.rules_for("usage").must_not_see == ["1.50"]
+
+
+def test_a_policy_that_fit_writes_is_read_back_with_its_comments():
+    texts = ["Project #heron", "Heron", "Room # 4", "\N{GRINNING FACE}\tsmile"]
+    policy = Policy.parse({"agents": {"faq": {"must_not_see": texts}}})
+    fit = Fit(policy, secret_reasons={("faq", text): "#7 # why" for text in texts})
+    assert Policy.parse(policy_yaml(policy, fit, ["#heading"])) == policy

@@ -11,6 +11,7 @@ from random import Random
 import pytest
 
 from handoff_lens.core.messages import read_message
+from handoff_lens.core.texts import texts_in
 from handoff_lens.policy import Policy
 from handoff_lens.policy.secrets import Secrets
 from tests.policy.histories import (
@@ -161,9 +162,9 @@ def test_the_leak_check_finds_nothing_afterwards(cases):
     for case in cases:
         results = [(call["name"], text_in(r)) for call, r in pairs_in(opened(case.before))]
         secrets = Secrets(case.rules.must_not_see, results)
-        parts = [part for item in case.after for part in read_message(item).parts]
+        sent = [text for item in case.after for text in texts_in(read_message(item))]
         # A transcript quotes a picture as text, and a picture is never edited.
-        texts = [part.text.replace(IMAGE, "") for part in parts]
+        texts = [text.replace(IMAGE, "") for text in sent]
         assert [text for text in texts if secrets.find(text)] == [], case
 
 

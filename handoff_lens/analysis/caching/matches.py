@@ -25,7 +25,7 @@ class Match(NamedTuple):
     why: str
 
 
-class History:
+class SentRequests:
     """The requests sent to one model so far, grouped by their tools and sorted by their messages.
 
     In sorted order the longest shared prefix is with a neighbour, so two comparisons find it and
@@ -77,11 +77,11 @@ def _shared_inside(view: View, other: View, row: Sequence[int], model: str) -> i
     """The tokens before two messages part ways, as two transcripts that start alike do."""
     if (view.role, view.name) != (other.role, other.name):
         return 0
-    same = _common_length(view.pieces, other.pieces)
+    same = _common_length(view.parts, other.parts)
     shared = sum(row[:same])
-    if same == min(len(view.pieces), len(other.pieces)):
+    if same == min(len(view.parts), len(other.parts)):
         return shared
-    ours, theirs = view.pieces[same], other.pieces[same]
+    ours, theirs = view.parts[same], other.parts[same]
     if ours.kind in ("image", "other") or (ours.kind, ours.label) != (theirs.kind, theirs.label):
         return shared
     rest = ours.text[_common_length(ours.text, theirs.text) :]

@@ -19,7 +19,7 @@ _NO_CACHE = re.compile(r"gpt-(3\.?5|4($|[-:])|4o-2024-05-13|oss)|chatgpt-4o|-pro
 
 
 @dataclass(frozen=True)
-class Rules:
+class CacheRules:
     """Where a hit can end: at a breakpoint if the model has them, or else at a multiple of `step`.
 
     `absent` is the reason why nothing is cached, if nothing is.
@@ -31,21 +31,21 @@ class Rules:
     absent: str = ""
 
 
-_WITHOUT_CACHE = Rules(absent="this model has no cache")
+_WITHOUT_CACHE = CacheRules(absent="this model has no cache")
 
 
-def rules_for(request: Request) -> Rules:
+def cache_rules_for(request: Request) -> CacheRules:
     model = request.model
     if is_for_claude(request):
         minimum = identify_claude(model).sizes.cache_minimum
-        return Rules(minimum, breakpoints=claude_breakpoints) if minimum else _WITHOUT_CACHE
+        return CacheRules(minimum, breakpoints=claude_breakpoints) if minimum else _WITHOUT_CACHE
     if provider_of(model) not in (None, "openai", "azure"):
-        return Rules(absent="only OpenAI's and Claude's caches are modelled")
+        return CacheRules(absent="only OpenAI's and Claude's caches are modelled")
     if _NO_CACHE.search(model.lower()):
         return _WITHOUT_CACHE
     version = identify(model).version
     if version >= (5, 6):
-        return Rules(breakpoints=openai_breakpoints)
+        return CacheRules(breakpoints=openai_breakpoints)
     if version == (5, 5):
-        return Rules(minimum=_GPT_5_5_STEP, step=_GPT_5_5_STEP)
-    return Rules()
+        return CacheRules(minimum=_GPT_5_5_STEP, step=_GPT_5_5_STEP)
+    return CacheRules()

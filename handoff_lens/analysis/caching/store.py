@@ -39,7 +39,7 @@ class Store:
         if view.role in INSTRUCTIONS:
             settings = ""
         prefixes = []
-        for piece in view.pieces:
+        for piece in view.parts:
             before = self._number((before, view.role, view.name, settings, piece))
             prefixes.append(before)
         return prefixes

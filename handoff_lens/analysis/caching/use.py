@@ -7,8 +7,8 @@ from ...request import Request
 from ..tokens import TokenCount, TokenCounter
 from ..tokens.makers import is_for_claude
 from .breakpoints import assumes_automatic_caching
-from .matches import EXTENDS, REPEATS, History
-from .rules import rules_for
+from .matches import EXTENDS, REPEATS, SentRequests
+from .rules import cache_rules_for
 from .store import Store
 from .views import Reader
 
@@ -44,8 +44,8 @@ class _Cache:
     """The cache of one model."""
 
     def __init__(self, first: Request, reader: Reader) -> None:
-        self._rules = rules_for(first)
-        self._history = History(reader, self._rules.minimum)
+        self._rules = cache_rules_for(first)
+        self._history = SentRequests(reader, self._rules.minimum)
         self._store = Store(reader, self._rules.minimum)
 
     def use(self, request: Request, tokens: TokenCount) -> CacheUse:

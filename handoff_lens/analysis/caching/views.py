@@ -13,7 +13,7 @@ from ..tokens.models import identify
 from ..tokens.schemas import render_format, render_tools
 
 
-class Piece(NamedTuple):
+class PartView(NamedTuple):
     """A part as the model sees it, and so without its id."""
 
     kind: str
@@ -26,7 +26,7 @@ class View(NamedTuple):
 
     role: str
     name: str
-    pieces: tuple[Piece, ...]
+    parts: tuple[PartView, ...]
 
 
 class Reader:
@@ -52,17 +52,17 @@ class Reader:
 def _view(message: Message) -> View:
     # A result is introduced by its call's name, whatever the message says.
     name = "" if message.role == "tool" else message.name
-    return View(message.role, name, tuple(map(_piece, message.parts)))
+    return View(message.role, name, tuple(map(_part_view, message.parts)))
 
 
-def _piece(part: Part) -> Piece:
+def _part_view(part: Part) -> PartView:
     text = part.text
     if part.kind == "other":
         block = json.loads(text)
         # A breakpoint moves on from one request to the next, and is no part of the prefix.
         block.pop("cache_control", None)
         text = json.dumps(block, sort_keys=True)
-    return Piece(part.kind, part.name or part.detail, text)
+    return PartView(part.kind, part.name or part.detail, text)
 
 
 def _claude_definitions(request: Request) -> str:

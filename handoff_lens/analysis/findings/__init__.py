@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from ...modes import Mode
 from ...run import Run
-from ..contents import Contents
 from ..expectations import Expectations
+from ..request_search import RequestSearch
 from . import facts, form
 from .finding import Finding, Seen
 
@@ -34,12 +34,12 @@ _NEED_IT_WHOLE = (facts.missing, facts.forgotten, facts.unseen_calls, form.unpai
 
 
 def findings_of(
-    run: Run, mode: Mode, expectations: Expectations, contents: Contents
+    run: Run, mode: Mode, expectations: Expectations, search: RequestSearch
 ) -> list[Finding]:
     """Blocking findings first. One that recurs is reported at the first request that has it."""
     first: dict[object, Finding] = {}
     for exchange in run.exchanges:
-        seen = Seen(run, mode, exchange, expectations, contents)
+        seen = Seen(run, mode, exchange, expectations, search)
         arrives = seen.moment.arrival is seen.moment
         for check in (*_ALWAYS, *_ON_ARRIVAL) if arrives else _ALWAYS:
             if check in _NEED_IT_WHOLE and exchange.request.is_partial:

@@ -10,9 +10,9 @@ from ...text.words import quote
 from ...timeline import Event, Visit
 from ..alignment import events_in
 from ..changes import quotes
-from ..contents import words_of
 from ..expectations import value_of
 from ..needs import Need
+from ..request_search import words_of
 from .finding import Finding, Kind, Seen
 
 PERSONAL_DATA = Secrets([Secret(kind=kind) for kind in KINDS])
@@ -27,7 +27,7 @@ def missing(seen: Seen) -> Iterator[Finding]:
                 f"What {seen.agent} gets depends on the query, which must hold {quote(need.text)}."
             )
             kind: Kind = "depends-on-query"
-        elif not seen.contents.holds(need.needle, seen.request):
+        elif not seen.search.holds(need.needle, seen.request):
             lacks = "no longer has" if _had_it(need) else "never receives"
             detail = f"{seen.agent} {lacks} {quote(need.text)}, which it {_USES[need.use]}."
             detail, kind = f"{detail} {_where(need, seen.moment.visit)}", "missing"
@@ -39,7 +39,7 @@ def missing(seen: Seen) -> Iterator[Finding]:
 
 def leaks(seen: Seen) -> Iterator[Finding]:
     secrets = seen.expectations.secrets(seen.agent)
-    for found, rule, message in seen.contents.exposures(secrets, seen.request):
+    for found, rule, message in seen.search.exposures(secrets, seen.request):
         value, where = value_of(rule, found), "" if message else " It is in the tool schemas."
         detail = f"{seen.agent} receives {quote(value)}, which it must not see.{where}"
         about = seen.expectations.about(seen.agent, rule)
@@ -51,7 +51,7 @@ def personal_data(seen: Seen) -> Iterator[Finding]:
     if seen.agent == seen.timeline.scenario.agents[0].name:
         return
     secrets = seen.expectations.secrets(seen.agent)
-    for found, rule, message in seen.contents.exposures(PERSONAL_DATA, seen.request):
+    for found, rule, message in seen.search.exposures(PERSONAL_DATA, seen.request):
         role = seen.request.messages[(message or 1) - 1].role
         if role in ("system", "developer") or rule in secrets.rules or secrets.find(found):
             continue
@@ -147,7 +147,7 @@ def _answers(visit: Visit, seen: Seen) -> Iterator[Event]:
 def _carries(seen: Seen, exchange: Exchange, event: Event) -> bool:
     """Word for word, or as a filter edited it, or as another agent relayed it."""
     messages = reversed(exchange.request.messages)
-    said = (words_of(each) for message in messages for each in seen.contents.quoted(message))
+    said = (words_of(each) for message in messages for each in seen.search.quoted(message))
     if any(quotes(words, event.text) for words in said):
         return True
     carried = events_in(seen.timeline, seen.run, exchange)

@@ -8,8 +8,8 @@ from ...core.messages import Message
 from ...modes import Mode
 from ...run import Exchange, Run
 from ...timeline import Moment
-from ..contents import Contents
 from ..expectations import Expectations
+from ..request_search import RequestSearch
 
 Kind = Literal[
     "missing",
@@ -61,7 +61,7 @@ class Seen:
         mode: Mode,
         exchange: Exchange,
         expectations: Expectations,
-        contents: Contents,
+        search: RequestSearch,
     ) -> None:
         self.run = run
         self.mode = mode
@@ -71,7 +71,7 @@ class Seen:
         self.expectations = expectations
         self.timeline = expectations.timeline
         self.moment: Moment = self.timeline.moments[exchange.moment]
-        self.contents = contents
+        self.search = search
 
     def finding(
         self,
@@ -89,5 +89,5 @@ class Seen:
     def opened(self) -> Iterator[tuple[int, Message]]:
         """Each message with its number. What a transcript quotes has the transcript's."""
         for number, message in enumerate(self.request.messages, 1):
-            for each in self.contents.quoted(message):
+            for each in self.search.quoted(message):
                 yield number, each

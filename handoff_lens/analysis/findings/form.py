@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from ...request import Request
 from ...text.words import quote
 from ...timeline import Event
-from ..contents import words_of
+from ..request_search import words_of
 from .finding import Finding, Seen
 
 _UNASKED = "That is a rule check: no provider was asked."

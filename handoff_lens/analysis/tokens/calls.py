@@ -34,7 +34,7 @@ def round_tokens(messages: Sequence[Message], meter: Meter) -> dict[Position, in
     for batch in _batches(calls, meter):
         ids = [call.part.call_id for call in batch]
         results = [waiting[call_id].popleft() for call_id in ids if waiting[call_id]]
-        stored = meter.rules.stored_call if _is_stored(calls, meter) else 0
+        stored = meter.framing.stored_call if _is_stored(calls, meter) else 0
         costs = [stored + cost for cost in _calls(batch, meter)] + _results(batch, results, meter)
         tokens.update(zip((entry.position for entry in batch + results), costs, strict=True))
     for orphans in waiting.values():
@@ -70,9 +70,9 @@ def _is_newer(meter: Meter) -> bool:
 def _calls(batch: list[_Entry], meter: Meter) -> list[int]:
     calls = [entry.part for entry in batch]
     if len(calls) == 1:
-        return [meter.rules.call + _lone_call(calls[0], meter)]
+        return [meter.framing.call + _lone_call(calls[0], meter)]
     uses = [{"recipient_name": _address(call), "parameters": _parsed(call.text)} for call in calls]
-    total = meter.rules.batch + meter.text(compact({"tool_uses": uses}))
+    total = meter.framing.batch + meter.text(compact({"tool_uses": uses}))
     return apportion(total, [meter.text(compact(use)) for use in uses])
 
 
@@ -87,7 +87,7 @@ def _results(batch: list[_Entry], results: list[_Entry], meter: Meter) -> list[i
     if len(batch) == 1:
         frame = MESSAGE_FRAME + meter.text(_address(batch[0].part))
         return [frame + meter.text(text) for text in texts]
-    dump = partial(json.dumps, ensure_ascii=meter.rules.escapes_results)
+    dump = partial(json.dumps, ensure_ascii=meter.framing.escapes_results)
     values = [_parsed(text) for text in texts]
     return apportion(meter.text(dump(values)), [meter.text(dump(value)) for value in values])
 

@@ -67,7 +67,7 @@ class _Ledger:
         return TokenCount(
             parts=self._parts(request.messages),
             tools=self._definition_tokens(request),
-            overhead=self._meter.rules.reply,
+            overhead=self._meter.framing.reply,
             caveats=tuple(dict.fromkeys(chain(request_caveats(request, self._meter.model), noted))),
         )
 

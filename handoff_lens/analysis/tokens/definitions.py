@@ -16,8 +16,8 @@ def definition_tokens(request: Request, meter: Meter) -> int:
     # Trimming the instructions can save more than short definitions cost.
     tokens = max(0, _sections("\n\n".join(sections), request, meter))
     if functions:
-        return tokens + meter.rules.tools + _choice(request.body.get("tool_choice"), meter)
-    return tokens + meter.rules.lone_format
+        return tokens + meter.framing.tools + _choice(request.body.get("tool_choice"), meter)
+    return tokens + meter.framing.lone_format
 
 
 def is_function(tool: Json) -> bool:
@@ -42,14 +42,14 @@ def _sections(text: str, request: Request, meter: Meter) -> int:
     """Chat appends definitions to the leading instructions, and the seam can merge tokens."""
     first = request.messages[0] if request.messages else None
     if meter.api != "chat" or not first or first.role not in ("system", "developer"):
-        return meter.text(text) + meter.rules.own_message
+        return meter.text(text) + meter.framing.own_message
     instructions = "".join(part.text for part in first.parts if part.kind == "text")
     kept = instructions.rstrip() if meter.model.family == "gpt-5" else instructions
     return meter.text(f"{kept}\n\n{text}") - meter.text(instructions)
 
 
 def _choice(choice: object, meter: Meter) -> int:
-    rules = meter.rules
+    rules = meter.framing
     if not isinstance(choice, dict):
         return {"none": rules.no_choice, "required": rules.required_choice}.get(str(choice), 0)
     name = _flat(choice, "function").get("name")

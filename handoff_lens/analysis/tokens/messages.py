@@ -19,7 +19,7 @@ def message_tokens(message: Message, meter: Meter) -> tuple[int, ...]:
     if "role" in message.raw and kinds[0] not in ("call", "result"):
         tokens[0] += MESSAGE_FRAME + name
         if message.role == "assistant":
-            tokens[0] += meter.rules.assistant
+            tokens[0] += meter.framing.assistant
     if "call" in kinds:
         tokens[kinds.index("call")] += name
     return tuple(tokens)

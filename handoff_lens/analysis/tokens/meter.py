@@ -5,7 +5,7 @@ from functools import cache
 
 from ...request import Api
 from ...text.tokenizer import count_text
-from .models import identify, rules_for
+from .models import framing_for, identify
 
 
 class Meter:
@@ -14,7 +14,7 @@ class Meter:
     def __init__(self, api: Api, model: str) -> None:
         self.api = api
         self.model = identify(model)
-        self.rules = rules_for(api, self.model)
+        self.framing = framing_for(api, self.model)
         name = self.model.name
         # On the instance, so that users' text is dropped with the run.
         self.text = cache(lambda text: count_text(text, name))

@@ -31,7 +31,7 @@ class Model:
 
 
 @dataclass(frozen=True)
-class Rules:
+class Framing:
     """The tokens that one API adds around the text, for one family of models."""
 
     reply: int  # priming the answer
@@ -48,19 +48,19 @@ class Rules:
     escapes_results: bool = False  # a batch's results are read as ASCII-only JSON
 
 
-_CHAT = Rules(reply=2, tools=0, call=8, batch=20, own_message=4, no_choice=1, named_choice=7)
-_RESPONSES = Rules(
+_CHAT = Framing(reply=2, tools=0, call=8, batch=20, own_message=4, no_choice=1, named_choice=7)
+_RESPONSES = Framing(
     reply=2, tools=-2, call=5, batch=20, stored_call=3, required_choice=9, named_choice=7
 )
-_RULES: dict[tuple[Api, Family], Rules] = {
+_FRAMINGS: dict[tuple[Api, Family], Framing] = {
     ("chat", "gpt-4"): replace(_CHAT, reply=3, tools=-1, escapes_results=True),
     ("chat", "o1"): _CHAT,
     ("chat", "o3"): replace(_CHAT, tools=3, call=14, batch=26, assistant=2),
-    ("chat", "gpt-5"): Rules(reply=2, tools=84, call=14, batch=26, assistant=2, own_message=1),
+    ("chat", "gpt-5"): Framing(reply=2, tools=84, call=14, batch=26, assistant=2, own_message=1),
     ("responses", "gpt-4"): replace(_RESPONSES, reply=3, tools=-3, lone_format=1),
     ("responses", "o1"): _RESPONSES,
     ("responses", "o3"): replace(_RESPONSES, tools=0, call=11, batch=24, assistant=2),
-    ("responses", "gpt-5"): Rules(
+    ("responses", "gpt-5"): Framing(
         reply=2, tools=3, call=11, batch=24, assistant=2, stored_call=3, required_choice=3
     ),
 }
@@ -78,5 +78,5 @@ def identify(model: str) -> Model:
     return Model(name, "o1" if name.startswith(("o1", "o3-mini")) else "o3", (0, 0), measured)
 
 
-def rules_for(api: Api, model: Model) -> Rules:
-    return _RULES[api, model.family]
+def framing_for(api: Api, model: Model) -> Framing:
+    return _FRAMINGS[api, model.family]

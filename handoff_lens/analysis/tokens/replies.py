@@ -15,7 +15,7 @@ def reply_tokens(reply: Message, has_tools: bool, meter: Meter) -> int:
     if len(calls) > 1:
         tokens += _BATCH
     if words or not calls:
-        tokens += meter.text(words) + 1 + meter.rules.assistant
+        tokens += meter.text(words) + 1 + meter.framing.assistant
         if has_tools:
             tokens += 1
     return tokens

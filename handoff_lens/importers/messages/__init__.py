@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from itertools import chain, groupby
 from typing import Any
 
-from ...core.dialects import Json, block_kind, calls_in, pick, words_in
+from ...core.dialects import Json, block_kind, calls_in, pick, result_in, words_in
 from ...core.errors import InputError
+from ...core.item_types import type_of
 from ...request import Api
 from ..decode.values import as_dict, as_list, as_name, as_records, as_text, check_count, dig
 from ..log import Item, Notes, Reply, Setup, ToolCall, ToolResult, User, shorten
@@ -23,9 +24,6 @@ from .content import (
 
 REQUEST_KEYS = {"model", "tools", "functions", "system", "instructions"}
 
-_CALL_ITEMS = {"function_call", "custom_tool_call"}
-_RESULT_ITEMS = {"function_call_output", "custom_tool_call_output", "function_call_result"}
-_OTHER_ITEMS = ("reasoning", "item_reference", "compaction", "mcp_", "tool_search_")
 ROLES = {"human": "user", "ai": "assistant", "developer": "system", "function": "tool"}
 # How LangGraph's supervisor names a speaker with `include_agent_name="inline"`.
 _INLINE_NAME = re.compile(r"<name>([^<]+)</name><content>(.*)</content>", re.DOTALL)
@@ -91,9 +89,7 @@ def is_message(value: object) -> bool:
 
 def is_item(message: Json) -> bool:
     """Whether this is a Responses item other than a message."""
-    kind = as_name(message.get("type"))
-    known = kind in _RESULT_ITEMS or kind.startswith(_OTHER_ITEMS)
-    return "role" not in message and (known or kind.endswith(("_call", "_call_output")))
+    return "role" not in message and type_of(message).is_item
 
 
 def _read_message(value: Any, notes: Notes) -> list[Item]:
@@ -123,15 +119,14 @@ def _body(message: Json) -> Any:
 
 
 def _read_item(item: Json, notes: Notes) -> list[Item]:
-    kind, call_id = as_name(item["type"]), as_name(pick(item, "call_id", "callId"))
-    if kind in _CALL_ITEMS:
-        call = read_call({**item, "call_id": call_id}, notes)
-        return [Reply(calls=(call,), agent=as_name(item.get("sender")))]
-    if kind in _RESULT_ITEMS:
-        output = item.get("output")
+    meaning = block_kind(item)
+    if meaning == "call":
+        return [Reply(calls=(read_call(item, notes),), agent=as_name(item.get("sender")))]
+    if meaning == "result":
+        call_id, output = result_in(item)
         text = read_output([output] if dig(output, "type") == "text" else output, notes)
-        return [ToolResult(call_id, text, target=as_name(item.get("target")))]
-    notes.add(NOT_REPLAYED, kind if kind == "reasoning" else f"{kind} items")
+        return [ToolResult(as_name(call_id), text, target=as_name(item.get("target")))]
+    notes.add(NOT_REPLAYED, meaning if meaning == "reasoning" else f"{item['type']} items")
     return []
 
 
@@ -172,8 +167,9 @@ def _listed_calls(message: Json, notes: Notes) -> list[ToolCall]:
 
 def _read_results(message: Json, notes: Notes) -> list[Item]:
     body = pick(message, "content", "parts")
-    kinds = {as_name(block.get("type")) for block in as_records(as_list(body)[:5])}
-    if kinds & {"tool_result", "tool_call_response", "tool-result"}:
+    blocks = as_records(as_list(body)[:5])
+    # `tool-result` is another SDK's, which `read_content` refuses by name.
+    if any(block_kind(block) == "result" or block.get("type") == "tool-result" for block in blocks):
         return [*read_content(body, notes).results]
     call_id = as_name(pick(message, "tool_call_id", "id"))
     name = as_name(pick(message, "name", "tool_name"))

@@ -63,9 +63,7 @@ def _messages(value: Any) -> Iterator[Json]:
     body = pick(message, "content", "parts", "refusal", "text")
     listed = as_records(calls_in(message) or calls_in(message.get("additional_kwargs")))
     blocks = [restored(block) for block in as_list(body)]
-    results = [b for b in as_records(blocks) if b.get("type") == "tool_call_response"]
-    if role == "tool":
-        results += [b for b in as_records(blocks) if b.get("type") == "tool_result"]
+    results = [b for b in as_records(blocks) if _is_result(b, role)]
     for call_id, output in map(dialects.result_in, results):
         yield {"role": "tool", "tool_call_id": as_name(call_id), "content": _output(output)}
     if role == "tool" and not results:
@@ -81,6 +79,10 @@ def _messages(value: Any) -> Iterator[Json]:
 
 def _is_call(block: Json, twice: bool) -> bool:
     return block_kind(block) == "call" and (twice or block.get("type") != "tool_use")
+
+
+def _is_result(block: Json, role: str) -> bool:
+    return block_kind(block) == "result" and (role == "tool" or block.get("type") != "tool_result")
 
 
 def _said(message: Json, role: str, content: Any, calls: list[Json]) -> Json:
@@ -114,7 +116,7 @@ def _block(block: Any) -> Json:
         mark = {"cache_control": block["cache_control"]} if block.get("cache_control") else {}
         return {"type": "text", "text": as_text(dialects.words_in(block)), **mark}
     if kind == "image" and "source" not in block:
-        detail = pick(block.get("image_url"), "detail") or block.get("detail")
+        detail = dialects.detail_in(block)
         image = {"url": dialects.image_in(block), **({"detail": detail} if detail else {})}
         return {"type": "image_url", "image_url": image}
     return block

@@ -110,7 +110,7 @@ class _Hook:
             # Taken now, since a stream may be closed far from the code that asked for it.
             now = datetime.now(UTC).isoformat(timespec="microseconds")
             labels, headers = {"time": now, **current_labels()}, dict(request.headers)
-            call = _Call(self.log, labels, request.read(), headers, response.status_code)
+            call = _PendingCall(self.log, labels, request.read(), headers, response.status_code)
             if response.is_stream_consumed:
                 # A mock transport or an earlier hook has already read and decompressed it.
                 call.finish([response.content], "identity")
@@ -146,7 +146,7 @@ def _with_base(tee: type, base: type) -> type:
 class _Tee:
     """Keeps each chunk as the app reads it, and writes the line when the response is closed."""
 
-    def __init__(self, stream: Any, call: "_Call", encoding: str) -> None:
+    def __init__(self, stream: Any, call: "_PendingCall", encoding: str) -> None:
         self._stream = stream
         self._chunks: list[bytes] = []
         # Runs once: on close, or for a stream that is never closed, on collection or at exit.
@@ -186,7 +186,7 @@ class _AsyncTee(_Tee):
 
 
 @dataclass(frozen=True, repr=False)
-class _Call:
+class _PendingCall:
     """`headers` are held only to find their secrets, should the server echo one."""
 
     log: Path

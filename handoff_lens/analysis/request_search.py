@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from ..core.messages import Message, Part
+from ..core.messages import Message
 from ..core.search import Haystack, Needle
+from ..core.texts import readable, texts_in
 from ..policy.secrets import Forbidden, Secret, Secrets
 from ..request import Request
 from .transcript import find_transcript, read_line
@@ -20,7 +21,7 @@ class Exposure(NamedTuple):
     message: int | None
 
 
-class Contents:
+class RequestSearch:
     """Answers what a request holds."""
 
     def __init__(self) -> None:
@@ -28,6 +29,8 @@ class Contents:
         self._haystack = cache(Haystack)
         # Each transcript repeats the lines of the one before it.
         self._line = cache(read_line)
+        self._readable = cache(readable)
+        self._texts = cache(texts_in)
         self._holds = cache(self._search)
         self._found = cache(_found)
         self._exposed = cache(self._expose)
@@ -57,10 +60,10 @@ class Contents:
         """A value that is too short to search for still leaks where its key stands beside it."""
         tools: dict[str, str] = {}
         for number, message in enumerate(request.messages, 1):
-            for part in (part for each in self.quoted(message) for part in each.parts):
+            for part in (part for each in self.quoted(message) for part in each.tool_parts):
                 if part.kind == "call":
                     tools[part.call_id] = part.name
-                elif part.kind == "result":
+                else:
                     held = self._held(secrets, tools.get(part.call_id, ""), part.text)
                     yield from (Exposure(value, rule, number) for value, rule in held)
 
@@ -69,20 +72,15 @@ class Contents:
         transcript = find_transcript(message)
         return list(map(self._line, transcript.lines)) if transcript else [message]
 
-    def _readable(self, message: Message) -> Iterator[str]:
-        parts = (part for each in self.quoted(message) for part in each.parts)
-        return (part.text for part in parts if is_readable(part))
-
     def _search(self, needle: Needle, message: Message) -> bool:
-        return any(needle.is_in(self._haystack(text)) for text in self._readable(message))
+        parts = (part for each in self.quoted(message) for part in each.parts)
+        return any(needle.is_in(self._haystack(self._readable(part))) for part in parts)
 
     def _expose(self, secrets: Secrets, message: Message) -> list[tuple[str, Forbidden]]:
-        return [each for text in self._readable(message) for each in self._found(secrets, text)]
-
-
-def is_readable(part: Part) -> bool:
-    """An image's bytes spell short words by chance."""
-    return not (part.kind == "image" and part.text.startswith("data:"))
+        texts = [text for each in self.quoted(message) for text in self._texts(each)]
+        if transcript := find_transcript(message):
+            texts.append(transcript.preamble)
+        return list(dict.fromkeys(each for text in texts for each in self._found(secrets, text)))
 
 
 def words_of(message: Message) -> str:

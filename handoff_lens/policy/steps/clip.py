@@ -1,0 +1,34 @@
+"""The tool rule `clip`."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import partial
+
+from ..draft import Draft, ToolUse
+from ..secrets import CLIPPED, DROPPED, Secrets
+
+
+@dataclass(frozen=True)
+class Clip:
+    """Keeps the first characters of a result."""
+
+    lengths: Mapping[str, int]
+
+    def apply(self, draft: Draft) -> None:
+        if self.lengths:
+            draft.change_results(partial(self._clipped, draft.secrets))
+
+    def _clipped(self, secrets: Secrets, use: ToolUse, text: str) -> str:
+        if use.key not in self.lengths or text == DROPPED:
+            return text
+        length = self.lengths[use.key]
+        if len(text.removesuffix(CLIPPED)) <= length:
+            return text
+        while length > 0:
+            clipped = text[:length] + CLIPPED
+            # The new end can make a match, as when 1423 becomes 142, or data can no longer be read.
+            hits = secrets.find(clipped) or secrets.after_keys(use.tool, clipped)
+            if not hits:
+                return clipped
+            length = min(hits[0].start, length - 1)
+        return DROPPED
