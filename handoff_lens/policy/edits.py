@@ -64,12 +64,13 @@ def _kept_blocks(blocks: list[Any], calls: Container[str], words: bool) -> list[
         if is_words(block):
             return words
         call_id = result_in(block)[0] if _kind(block) == "result" else call_in(block)[0]
-        return _kind(block) in ("call", "result") and call_id in calls
+        return call_id in calls and (bool(call_id) or _kind(block) in ("call", "result"))
 
     kept = with_their_reasoning([None if goes(block) else block for block in blocks], blocks)
     left = [block for block in kept if block is not None]
     # Anthropic's thinking belongs to the whole reply, and goes once nothing else is left of it.
-    return [] if all(_kind(block) == "reasoning" for block in left) else left
+    is_thinking = (_kind(b) == "reasoning" and not is_reasoning_item(b) for b in left)
+    return [] if all(is_thinking) else left
 
 
 def with_their_reasoning(kept: list[Any], items: list[Any]) -> list[Any]:
