@@ -1,13 +1,19 @@
-"""Installs the project as a user would, outside the checkout, and checks what they get."""
+"""Installs the project as a user would, outside the checkout, and checks what they get.
 
+Each argument is another Python, on which the wheel is also installed and runs a comparison.
+"""
+
+import json
 import subprocess
 import sys
 import tempfile
-import venv
 import zipfile
 from pathlib import Path
+from typing import Any
 
 from playwright.sync_api import expect
+
+from handoff_lens import compare
 
 from .browser import ROOT, chromium, serve, settle
 
@@ -25,9 +31,10 @@ def main() -> None:
         _run(sys.executable, "-m", "pip", "wheel", "-q", "--no-deps", "-w", folder, ROOT)
         wheel = next(folder.glob("*.whl"))
         _check_files(wheel)
-        venv.create(folder / "venv", with_pip=True)
-        programs = folder / "venv" / "bin"
-        _run(programs / "pip", "install", "-q", "-c", ROOT / "requirements.txt", wheel)
+        for number, python in enumerate(sys.argv[1:]):
+            _check_comparison(_install(wheel, python, folder / f"venv-{number}"), folder)
+            print(f"The wheel runs every mode on {_run(python, '--version').strip()}.")
+        programs = _install(wheel, sys.executable, folder / "venv")
         _check_recipes(programs, folder)
         _check_app(programs, folder)
         print("The wheel installs and runs.")
@@ -35,6 +42,28 @@ def main() -> None:
         _run(programs / "pip", "install", "-q", f"git+{ROOT.resolve().as_uri()}")
         _check_app(programs, folder)
         print("The git URL installs and runs.")
+
+
+def _install(wheel: Path, python: str, environment: Path) -> Path:
+    """Install the wheel in a new virtual environment, and give the folder of its programs."""
+    _run(python, "-m", "venv", environment)
+    programs = environment / "bin"
+    _run(programs / "pip", "install", "-q", "-c", ROOT / "requirements.txt", wheel)
+    return programs
+
+
+def _check_comparison(programs: Path, folder: Path) -> None:
+    """Every mode must send what it sends on the Python that the tests ran on."""
+    arguments = ("compare", "cracked-blender", "--modes", "all", "--json")
+    printed = _run(programs / "handoff-lens", *arguments, cwd=folder)
+    expected = compare("cracked-blender", "all").to_dict()["runs"]
+    for run, tested in zip(json.loads(printed)["runs"], expected, strict=True):
+        if run["error"] or _bodies(run) != _bodies(tested):
+            raise SystemExit(f"{run['mode']} differs: {run['error'] or 'it sent other requests.'}")
+
+
+def _bodies(run: dict[str, Any]) -> list[Any]:
+    return [request["body"] for request in run["requests"]]
 
 
 def _check_files(wheel: Path) -> None:
