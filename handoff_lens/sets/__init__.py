@@ -1,1 +1,1 @@
-"""Many conversations at once: the gate for CI, totals for each mode, and fitting a policy."""
+"""Many conversations at once: audits, `check` for CI, and fitting a policy."""

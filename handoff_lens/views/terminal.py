@@ -9,7 +9,7 @@ from ..text.words import change, listed, one_line
 from .labels import heading, opening_moment
 from .money import money
 
-_HEAD = ["mode", "received", "change", "calls", "whole run", "cost", "facts", "leaks", "findings"]
+_HEAD = ["mode", "received", "vs first", "calls", "whole run", "cost", "facts", "leaks", "findings"]
 
 
 def summary(comparison: Comparison) -> str:

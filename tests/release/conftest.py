@@ -4,10 +4,12 @@ import os
 from unittest.mock import patch
 
 import pytest
+from langchain_openai import ChatOpenAI
 from streamlit.testing.v1 import AppTest
 
 from handoff_lens.cli import main
 from scripts.browser import ROOT
+from tests.loopback import API_KEY, Loopback
 from tests.release.offered import MANUAL_POLICY, MANUAL_SCENARIO
 
 
@@ -34,6 +36,17 @@ def manual_policy(tmp_path):
     path = tmp_path / "policy.yaml"
     path.write_text(MANUAL_POLICY)
     return path
+
+
+@pytest.fixture
+def server():
+    with Loopback(respond=lambda body: "Booked.") as loopback:
+        yield loopback
+
+
+@pytest.fixture
+def model(server):
+    return ChatOpenAI(model="gpt-5.4", base_url=server.url, api_key=API_KEY)
 
 
 @pytest.fixture

@@ -8,13 +8,12 @@ from agents import Agent, OpenAIChatCompletionsModel, RunConfig, Runner
 from agents.run_config import ModelInputData
 from langchain.agents import create_agent
 from langchain_core.messages import HumanMessage
-from langchain_openai import ChatOpenAI
 from langgraph_supervisor import create_supervisor
 from openai import AsyncOpenAI
 
 from handoff_lens import compare
 from handoff_lens.policy import Policy, PolicyError
-from tests.loopback import API_KEY, Loopback
+from tests.loopback import API_KEY
 from tests.release.offered import CARD, EXPORTED_POLICY, FITTED_POLICY
 
 QUESTION, MASKED = f"Charge {CARD}.", "Charge [card]."
@@ -51,17 +50,6 @@ HISTORY = [
     {"role": "assistant", "content": "The last answer."},
     {"role": "user", "content": QUESTION},
 ]
-
-
-@pytest.fixture(scope="module")
-def server():
-    with Loopback(respond=lambda body: "Booked.") as loopback:
-        yield loopback
-
-
-@pytest.fixture
-def model(server):
-    return ChatOpenAI(model="gpt-5.4", base_url=server.url, api_key=API_KEY)
 
 
 @pytest.fixture

@@ -10,7 +10,6 @@ import yaml
 from agents import Agent, OpenAIChatCompletionsModel, RunConfig, Runner
 from langchain.agents import create_agent
 from langchain_core.messages import HumanMessage, convert_to_openai_messages
-from langchain_openai import ChatOpenAI
 from langgraph_supervisor import create_supervisor
 from openai import AsyncOpenAI, OpenAI
 
@@ -27,7 +26,7 @@ from handoff_lens.recipes import (
 )
 from handoff_lens.request import RequestReader, read_request
 from handoff_lens.window import newest_within
-from tests.loopback import API_KEY, Loopback, Reply
+from tests.loopback import API_KEY, Reply
 from tests.release.offered import ADDRESS, CALL_LOG, SCENARIO
 
 QUESTION = f"Send a new one to {ADDRESS}."
@@ -48,17 +47,6 @@ SNIPPET_IMPORTS = {
     "langgraph_swarm": "create_handoff_tool create_swarm",
     "pydantic": "BaseModel",
 }
-
-
-@pytest.fixture
-def server():
-    with Loopback(respond=lambda body: "Booked.") as loopback:
-        yield loopback
-
-
-@pytest.fixture
-def model(server):
-    return ChatOpenAI(model="gpt-5.4", base_url=server.url, api_key=API_KEY)
 
 
 @pytest.fixture

@@ -134,11 +134,17 @@ def test_the_shipped_set_and_its_results_are_current():
     assert "".join(log_lines()) == example.log_text()
     listed, stored = example.conversations(), example.results()[1]
     assert len(stored) == len(listed) >= 60
-    places = range(len(listed))
-    assert (
-        run_audit(start(listed, example.plan(), places), listed, places, Workers()).examined
-        == stored
-    )
+    plan = example.plan()
+    recorded = tuple(mode for mode in plan.modes if mode.is_recorded)
+    replayed = [mode for mode in plan.modes if not mode.is_recorded]
+    # Replays are slow, so each conversation is replayed in one mode, by turns.
+    for turn, mode in enumerate(replayed):
+        places = range(turn, len(listed), len(replayed))
+        audit = start(listed, replace(plan, modes=(*recorded, mode)), places)
+        fresh = run_audit(audit, listed, places, Workers()).examined
+        for place in places:
+            outcomes = {each.id: stored[place].outcomes[each.id] for each in audit.plan.modes}
+            assert fresh[place] == replace(stored[place], outcomes=outcomes)
 
 
 def test_the_rule_refuses_a_rare_leak_and_lets_the_user_allow_lost_facts():
