@@ -152,3 +152,30 @@ def test_in_anthropics_blocks_a_call_goes_with_its_result_and_signed_thinking_wi
     messages = [USER, reply, {"role": "user", "content": [seen, booked]}]
     after = apply("{must_not_see: Heron, tools: {look: drop}}", messages)
     assert [message["content"] for message in after[1:]] == [[book], [booked]]
+
+
+def test_thinking_goes_once_nothing_else_is_left_of_its_reply():
+    thought = {"type": "thinking", "thinking": "Hm.", "signature": "c2ln"}
+    reply = {"role": "assistant", "content": [thought, {"type": "text", "text": "Hi."}]}
+    assert apply("{answers: none}", [USER, reply, USER]) == [USER, USER]
+
+
+def test_a_call_whose_reasoning_went_loses_the_id_by_which_the_server_would_ask_for_it():
+    reply = [{"type": "reasoning", "id": "rs_1"}, call("look"), {**call("book", "2"), "id": "fc_2"}]
+    after = apply("{tools: {look: drop}}", [USER, *reply, result("a"), result("b", "2")])
+    assert after == [USER, call("book", "2"), result("b", "2")]
+
+
+def test_a_clip_makes_no_forbidden_number_of_a_longer_one():
+    rules = "{must_not_see: 142, tools: {look: {clip: 8}}}"
+    assert apply(rules, [call("look"), result("Room 1423 is free")])[-1] == result("Room …")
+
+
+def test_ids_and_the_names_of_tools_are_not_masked():
+    after = apply("{must_not_see: [look, 77]}", [call("look", "77"), result("look 77", "77")])
+    assert after == [call("look", "77"), result("[hidden] [hidden]", "77")]
+
+
+def test_an_item_that_is_only_an_id_raises():
+    with pytest.raises(PolicyError, match="the server holds"):
+        apply("{turns: 1}", [{"id": "msg_1"}, USER])
