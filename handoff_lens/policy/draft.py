@@ -27,7 +27,7 @@ class Step(Protocol):
 
 
 @dataclass(eq=False)
-class ToolUse:
+class DraftCall:
     """A call with its result. Ids repeat in real logs, so both point at this one object."""
 
     id: str
@@ -47,8 +47,8 @@ class DraftItem:
     """What the steps have made of it so far, or None once it is removed."""
     place: int
     line: str | None = None
-    calls: list[ToolUse] = field(default_factory=list)
-    results: list[ToolUse] = field(default_factory=list)
+    calls: list[DraftCall] = field(default_factory=list)
+    results: list[DraftCall] = field(default_factory=list)
     loses_words: bool = False
 
 
@@ -64,7 +64,7 @@ class Draft:
         # Learnt before any step runs, so that a value stays hidden when its result is removed.
         self.secrets = Secrets(forbidden, self._pair())
 
-    def change_results(self, change: Callable[[ToolUse, str], str]) -> None:
+    def change_results(self, change: Callable[[DraftCall, str], str]) -> None:
         """Replace the text of each result that is left."""
         for item in self.items:
             if item.results and item.current:
@@ -104,18 +104,18 @@ class Draft:
         A result answers the latest reply that used its id, in order if that used the id twice.
         """
         results = []
-        waiting: dict[str, list[ToolUse]] = {}
-        reply: dict[str, list[ToolUse]] = {}
+        waiting: dict[str, list[DraftCall]] = {}
+        reply: dict[str, list[DraftCall]] = {}
         for item in self.items:
             for part in item.original.tool_parts:
                 if part.kind == "call":
-                    item.calls.append(ToolUse(part.call_id, part.name, item.original.name))
+                    item.calls.append(DraftCall(part.call_id, part.name, item.original.name))
                     waiting[part.call_id] = reply.setdefault(part.call_id, [])
                     waiting[part.call_id].append(item.calls[-1])
                     continue
                 if part.call_id not in waiting and item.line is None:
                     raise PolicyError(f"A tool result has no call before it. {HELD_ON_SERVER}")
-                uses = waiting.get(part.call_id) or [ToolUse(part.call_id, "", "")]
+                uses = waiting.get(part.call_id) or [DraftCall(part.call_id, "", "")]
                 item.results.append(uses.pop(0) if len(uses) > 1 else uses[0])
                 results.append((item.results[-1].tool, part.text))
             if "role" in item.original.raw or not item.calls:
@@ -133,7 +133,7 @@ class Draft:
 
 
 def _with_changed_results(
-    item: Json, results: list[ToolUse], change: Callable[[ToolUse, str], str]
+    item: Json, results: list[DraftCall], change: Callable[[DraftCall, str], str]
 ) -> Json:
     uses = {use.id: use for use in results}
 

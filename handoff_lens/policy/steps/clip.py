@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
 
-from ..draft import Draft, ToolUse
+from ..draft import Draft, DraftCall
 from ..secrets import CLIPPED, DROPPED, Secrets
 
 
@@ -18,7 +18,7 @@ class Clip:
         if self.lengths:
             draft.change_results(partial(self._clipped, draft.secrets))
 
-    def _clipped(self, secrets: Secrets, use: ToolUse, text: str) -> str:
+    def _clipped(self, secrets: Secrets, use: DraftCall, text: str) -> str:
         if use.key not in self.lengths or text == DROPPED:
             return text
         length = self.lengths[use.key]

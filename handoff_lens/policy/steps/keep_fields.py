@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from ...core.fields import is_structured, only, read_data, split_path, write_data
-from ..draft import Draft, ToolUse
+from ..draft import Draft, DraftCall
 from ..secrets import CLIPPED, DROPPED
 
 
@@ -19,7 +19,7 @@ class KeepFields:
         if self.fields:
             draft.change_results(self._filtered)
 
-    def _filtered(self, use: ToolUse, text: str) -> str:
+    def _filtered(self, use: DraftCall, text: str) -> str:
         if use.key not in self.fields or not is_structured(text):
             return text
         data = read_data(text)

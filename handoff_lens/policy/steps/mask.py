@@ -5,7 +5,7 @@ from dataclasses import replace
 from ...core.dialects import Json
 from ...core.texts import with_texts
 from ...core.transcript import OPEN
-from ..draft import Draft, ToolUse
+from ..draft import Draft, DraftCall
 from ..masking import masked_result, masked_text
 from ..secrets import DROPPED
 
@@ -19,7 +19,7 @@ class Mask:
         # Results are the longest texts, so the walk below does not search them a second time.
         clean: set[str] = set()
 
-        def mask_result(use: ToolUse, text: str) -> str:
+        def mask_result(use: DraftCall, text: str) -> str:
             masked = masked_result(use.tool, text, draft.secrets)
             clean.add(masked)
             return masked

@@ -1,7 +1,7 @@
 """Removes what the steps before have marked to go, and leaves a request that a provider takes."""
 
 from ...core.dialects import Json
-from ..draft import Draft, DraftItem, ToolUse
+from ..draft import Draft, DraftCall, DraftItem
 from ..edits import is_reasoning_item, with_results, with_their_reasoning, without
 from ..secrets import DROPPED
 
@@ -30,7 +30,7 @@ class RemoveMarked:
             item.current = left
 
 
-def _with_same_ids(items: list[DraftItem], uses: set[ToolUse]) -> set[ToolUse]:
+def _with_same_ids(items: list[DraftItem], uses: set[DraftCall]) -> set[DraftCall]:
     """Within one message a call is known only by its id, so calls that share one go together."""
     together = set(uses)
     for item in items:
@@ -40,7 +40,7 @@ def _with_same_ids(items: list[DraftItem], uses: set[ToolUse]) -> set[ToolUse]:
     return together
 
 
-def _kept(items: list[DraftItem], dropped: set[ToolUse]) -> list[Json | None]:
+def _kept(items: list[DraftItem], dropped: set[DraftCall]) -> list[Json | None]:
     kept = []
     for item in items:
         left = item.current
