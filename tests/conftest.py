@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -29,4 +30,19 @@ def private_folders(tmp_path_factory):
         # By the fallback, since some tests clear all our own variables.
         patch.delenv("HANDOFF_LENS_DATA", raising=False)
         patch.setenv("XDG_DATA_HOME", str(tmp_path_factory.mktemp("data")))
+        yield
+
+
+def pytest_configure():
+    # As in the app: the frameworks make millions of objects that never die, and by default the
+    # collector spends a seventh of each replay on them.
+    gc.set_threshold(50_000)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def no_certificates(tmp_path_factory):
+    """Tests speak only HTTP, yet each new client would load all of the system's certificates."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delenv("SSL_CERT_FILE", raising=False)
+        patch.setenv("SSL_CERT_DIR", str(tmp_path_factory.mktemp("certificates")))
         yield

@@ -131,6 +131,11 @@ def test_equal_messages_tools_and_instructions_are_one_object(as_text):
     assert second["messages"][1:] == CHAT[:3]
 
 
+def test_half_an_emoji_is_replaced_in_a_log_that_is_read_line_by_line():
+    log = "\n".join(chats("word " * (SAMPLE_BYTES // 4), "cut \ud83d", "end"))
+    assert read(log, 1).scenario.turns[0].user == "cut \ufffd"
+
+
 def test_values_that_python_takes_for_equal_are_not_shared():
     records = [{"messages": [{"value": value}]} for value in (1, True, 1.0)]
     assert lines(read_contents(lines(records), lambda share: None).data) == lines(records)
@@ -225,4 +230,4 @@ def test_one_files_entries_are_let_go_before_the_next_is_read(tmp_path, monkeypa
         (tmp_path / name).write_text("\n".join(chats(f"{name}1", f"{name}2")))
     monkeypatch.setattr(files, "read_conversations", reading)
     titles = [each.load().scenario.title for each in files.conversations_in([str(tmp_path)])]
-    assert titles == ["a1", "a2", "b1", "b2"]
+    assert (titles, len(earlier)) == (["a1", "a2", "b1", "b2"], 4)

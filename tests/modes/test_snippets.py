@@ -31,7 +31,7 @@ def history(shown, moment):
     return [p for p in shown.pieces(moment) if p.row.event >= 0 and p.kind not in ("head", "tail")]
 
 
-def test_the_guide_has_every_mode_in_the_order_of_the_table():
+def test_every_mode_says_when_to_choose_it_and_has_a_trap():
     assert all(mode.advice.choose_when and mode.advice.traps for mode in MODES.values())
 
 

@@ -9,8 +9,9 @@ import pytest
 
 # The hook stops each attempt before it is made, and the print comes after the exporters' flushes.
 PROGRAM = """
-import atexit, sys
+import atexit, gc, sys
 
+gc.disable()  # It only slows the loading of the frameworks.
 tried = []
 
 def refuse(event, arguments):

@@ -92,6 +92,7 @@ def test_call_counts_match_the_table_in_langchains_multi_agent_guide(mode):
 def test_cycles_odd_names_and_empty_turns_replay_to_the_same_bytes_twice(mode, api):
     first = column(TANGLE, mode, api).run
     second = compare(read_scenario(TANGLE), mode, api=api).columns[0].run
+    assert first is not second and first.exchanges
     assert first.error is None
     assert [json.dumps(e.request.body) for e in first.exchanges] == [
         json.dumps(e.request.body) for e in second.exchanges
