@@ -159,6 +159,15 @@ def test_past_a_limit_the_refusal_names_it(make, limit):
     assert gc.isenabled()
 
 
+def test_reading_leaves_the_collector_off_if_the_caller_turned_it_off():
+    gc.disable()
+    try:
+        read(PRETTY)
+        assert not gc.isenabled()
+    finally:
+        gc.enable()
+
+
 def long_chat(turns):
     rounds = (
         [user(f"Q{n}"), says(None, call("f", f"c{n}")), result(f"c{n}", "R"), says("OK")]

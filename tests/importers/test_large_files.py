@@ -133,7 +133,8 @@ def test_equal_messages_tools_and_instructions_are_one_object(as_text):
 
 def test_half_an_emoji_is_replaced_in_a_log_that_is_read_line_by_line():
     log = "\n".join(chats("word " * (SAMPLE_BYTES // 4), "cut \ud83d", "end"))
-    assert read(log, 1).scenario.turns[0].user == "cut \ufffd"
+    (sent,) = read(log, 1).recorded.exchanges
+    assert sent.request.body["messages"][-1]["content"] == "cut \ufffd"
 
 
 def test_values_that_python_takes_for_equal_are_not_shared():
