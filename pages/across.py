@@ -2,8 +2,9 @@
 
 import streamlit as st
 
-from components import inputs, intake, shell, text, url
 from components.across import choice, jobs, outcome, toolbar
+from components.frame import intake, shell
+from components.widgets import address, fields, text
 from handoff_lens.sets.audit import sample_of, why_it_failed
 from handoff_lens.sets.totals import totals_of
 from handoff_lens.views.markup import div, tag
@@ -13,33 +14,35 @@ GENERATED = (
     "SDK with a scripted model. Upload a log to audit your own."
 )
 
-shell.begin("Across conversations")
-intake.follow_up(stay=True)
-chosen = choice.current()
-places = sample_of(len(chosen.conversations), int(url.number("sample", 1, 10**9) or 0) or None)
-bar = toolbar.toolbar(chosen, places)
-if problem := st.session_state.pop("policy-problem", None):
-    text.error(problem)
-text.show(tag("h2", "", "Which should you ship?"))
-if fit := jobs.fitting(chosen):
-    outcome.finish_the_fit(chosen, fit)
-if outcome.offer_a_sample(chosen, places):
-    st.stop()
+with shell.page("Across conversations"):
+    intake.follow_up(stay=True)
+    chosen = choice.current()
+    places = sample_of(
+        len(chosen.conversations), int(address.number("sample", 1, 10**9) or 0) or None
+    )
+    bar = toolbar.toolbar(chosen, places)
+    if problem := st.session_state.pop("policy-problem", None):
+        text.error(problem)
+    text.show(tag("h2", "", "Which should you ship?"))
+    if fit := jobs.fitting(chosen):
+        outcome.finish_the_fit(chosen, fit)
+    if outcome.offer_a_sample(chosen, places):
+        st.stop()
 
-work = jobs.auditing(chosen, places)
-if work.is_running:
-    outcome.follow(chosen, work)
-    st.stop()
-if work.job and (error := work.job.exception()):
-    text.error(f"The audit ended early: {why_it_failed(error)}")
-assert work.audit is not None
-totals = totals_of(work.audit)
-if totals.conversations:
-    advice = outcome.show(chosen, totals)
-    with bar:
-        outcome.share(chosen, totals, advice)
-elif totals.is_partial:
-    st.button("Start again", on_click=inputs.click(jobs.forget))
-outcome.unreadable(totals)
-if chosen.source.shipped:
-    text.show(div("hl-sub", GENERATED))
+    work = jobs.auditing(chosen, places)
+    if work.is_running:
+        outcome.follow(chosen, work)
+        st.stop()
+    if work.job and (error := work.job.exception()):
+        text.error(f"The audit ended early: {why_it_failed(error)}")
+    assert work.audit is not None
+    totals = totals_of(work.audit)
+    if totals.conversations:
+        advice = outcome.show(chosen, totals)
+        with bar:
+            outcome.share(chosen, totals, advice)
+    elif totals.is_partial:
+        st.button("Start again", on_click=fields.click(jobs.forget))
+    outcome.unreadable(totals)
+    if chosen.source.shipped:
+        text.show(div("hl-sub", GENERATED))

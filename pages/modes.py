@@ -2,7 +2,9 @@
 
 import streamlit as st
 
-from components import guide, shell, text, url
+from components.frame import shell
+from components.modes import guide
+from components.widgets import address, text
 from handoff_lens.modes import FRAMEWORKS, MODES
 from handoff_lens.views.guide import key
 from handoff_lens.views.markup import tag
@@ -12,11 +14,11 @@ INTRO = (
     "Open one for its traps and its code."
 )
 
-shell.begin("Modes")
-shell.style("modes")
-with st.container(key="guide", gap="xsmall"):
-    text.show(tag("h2", "", "Which mode should you use?"), tag("p", "", INTRO), key())
-    for framework in FRAMEWORKS:
-        guide.group(framework)
-if opened := url.read("mode", "", MODES):
-    guide.drawer(MODES[opened])
+with shell.page("Modes"):
+    shell.style("modes")
+    with st.container(key="guide", gap="xsmall"):
+        text.show(tag("h2", "", "Which mode should you use?"), tag("p", "", INTRO), key())
+        for framework in FRAMEWORKS:
+            guide.group(framework)
+    if opened := address.read("mode", "", MODES):
+        guide.drawer(MODES[opened])

@@ -3,6 +3,10 @@
 import hashlib
 from dataclasses import dataclass
 
+from components.frame import selection
+from components.storage import library, policies
+from components.storage.conversation import Source
+from components.widgets import address, text
 from handoff_lens.comparison import default_modes
 from handoff_lens.errors import InputError
 from handoff_lens.importers import Imported
@@ -11,9 +15,6 @@ from handoff_lens.sets import example
 from handoff_lens.sets.examine import Plan
 from handoff_lens.sets.files import Listed
 from handoff_lens.sets.split import Split
-
-from .. import library, policies, selection, text, url
-from ..conversation import Source
 
 ALL_FILES = "all"
 
@@ -45,8 +46,8 @@ def current() -> Choice:
     labels |= {each.id: each.name for each in own[:1] if not labels}
     shipped = library.example_set()
     labels[shipped.id] = f"{shipped.name} · {len(shipped.entries)}"
-    in_view = url.read("conversation", "").partition(".")[0]
-    picked = url.read("set", in_view if in_view in labels else next(iter(labels)), labels)
+    in_view = address.read("conversation", "").partition(".")[0]
+    picked = address.read("set", in_view if in_view in labels else next(iter(labels)), labels)
     files = own if picked == ALL_FILES else [each for each in (*own, shipped) if each.id == picked]
     source = _together(files) if picked == ALL_FILES else files[0]
     origins = [(file, index) for file in files for index in range(len(file.entries))]
@@ -60,7 +61,7 @@ def current() -> Choice:
     if source is shipped and is_recorded and framework == "sdk":
         usual = example.MODES.split(",")
     modes = selection.modes_in_link(available, usual, window, policy, "set_modes")
-    if all(mode.framework != framework for mode in modes) and not url.read("framework", ""):
+    if all(mode.framework != framework for mode in modes) and not address.read("framework", ""):
         framework = None
     settings = selection.picked_model(), selection.picked_api(), selection.typed_price()
     plan = Plan(tuple(modes), policy, splits, *settings, framework)
@@ -75,7 +76,7 @@ def _together(files: list[Source]) -> Source:
 
 def _splits() -> tuple[Split, ...]:
     try:
-        return (Split.parse(given),) if (given := url.read("split", "")) else ()
+        return (Split.parse(given),) if (given := address.read("split", "")) else ()
     except InputError:
         text.warning("The link's split is not of the form AGENT=TOOL,TOOL, so it is left out.")
         return ()

@@ -5,6 +5,10 @@ from collections.abc import Sequence
 
 import streamlit as st
 
+from components.frame import selection, shell
+from components.frame.share import Files, download_row
+from components.storage import library, policies
+from components.widgets import address, fields, text
 from handoff_lens.policy.kinds import KINDS
 from handoff_lens.policy.secrets import Secret
 from handoff_lens.sets.advice import Advice, advise
@@ -19,8 +23,6 @@ from handoff_lens.views.audit_data import audit_csv, audit_json
 from handoff_lens.views.findings import caution
 from handoff_lens.views.markup import Html, div, tag
 
-from .. import inputs, library, policies, selection, shell, text, url
-from ..share import Files, download_row
 from . import jobs, toolbar
 from .choice import Choice
 from .jobs import Work
@@ -33,16 +35,16 @@ _REDRAW_SECONDS = 1
 def offer_a_sample(choice: Choice, places: Sequence[int]) -> bool:
     """Ask before work that takes minutes. True if the visitor has yet to answer."""
     is_long = takes_minutes(len(places), choice.plan.modes, usual_jobs())
-    if url.read("sample", "") or not is_long or jobs.is_known(choice, places):
+    if address.read("sample", "") or not is_long or jobs.is_known(choice, places):
         return False
     text.show(f"Replaying all {len(places):,} conversations will take minutes.")
     with st.container(horizontal=True):
         st.button(
             f"Audit a sample of {SAMPLE}",
             type="primary",
-            on_click=inputs.click(url.write, sample=SAMPLE),
+            on_click=fields.click(address.write, sample=SAMPLE),
         )
-        st.button("Audit them all", on_click=inputs.click(url.write, sample="all"))
+        st.button("Audit them all", on_click=fields.click(address.write, sample="all"))
     return True
 
 
@@ -84,10 +86,9 @@ def show(choice: Choice, totals: Totals) -> Advice:
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         text.show(audit.advice_line(totals, advice))
         if totals.is_partial:
-            st.button("Audit the rest", size="small", on_click=inputs.click(_audit_all))
+            st.button("Audit the rest", size="small", on_click=fields.click(_audit_all))
         toolbar.use_it(choice)
     text.show(audit.totals_table(totals, advice, runs), audit.basis(totals, advice, runs))
-    shell.send_so_far()
     chart, causes = st.columns(2, gap="medium")
     with causes:
         _causes(choice, totals)
@@ -120,7 +121,7 @@ def share(choice: Choice, totals: Totals, advice: Advice) -> None:
 
 def _audit_all() -> None:
     jobs.forget()
-    url.write(sample="all")
+    address.write(sample="all")
 
 
 def _causes(choice: Choice, totals: Totals) -> None:
@@ -150,7 +151,7 @@ def _cause(choice: Choice, cause: Cause, number: int) -> None:
             st.button(
                 "Forbid it",
                 f"hide-{number}",
-                on_click=inputs.click(_hide, choice, finding.agent, Secret(kind=kind)),
+                on_click=fields.click(_hide, choice, finding.agent, Secret(kind=kind)),
                 size="small",
                 width=84,
             )

@@ -6,6 +6,10 @@ from contextlib import suppress
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from components.frame import intake, pickers, selection
+from components.policy import take_home
+from components.storage import policies
+from components.widgets import address, fields
 from handoff_lens.errors import InputError
 from handoff_lens.modes import RECORDED, Mode
 from handoff_lens.modes.mode import WITH_POLICY
@@ -15,7 +19,6 @@ from handoff_lens.sets.fit import LIMIT, whole_modes
 from handoff_lens.sets.split import Split
 from handoff_lens.text.words import counted
 
-from .. import inputs, intake, pickers, policies, selection, take_home, url
 from . import jobs
 from .choice import Choice
 
@@ -24,19 +27,13 @@ _LOOKED_AT = 30
 
 
 def toolbar(choice: Choice, places: Sequence[int]) -> DeltaGenerator:
-    bar = st.container(key="toolbar", horizontal=True, vertical_alignment="center")
+    bar = st.container(key="toolbar", horizontal=True, vertical_alignment="center", gap="xsmall")
     with bar:
-        st.selectbox(
-            "Conversations",
-            label_visibility="collapsed",
-            width=270,
-            **url.bound(
-                "set", choice.picked, choice.sources, clears=["set_modes", "split", "sample"]
-            ),
-        )
-        pickers.pick_framework(choice.plan.framework)
-        modes = counted(len(choice.plan.modes), "mode")
-        with st.popover(modes, key="set-modes-menu"), inputs.in_a_menu():
+        save = address.saver("set", clears=["set_modes", "split", "sample", "policy"])
+        sets = fields.select("set", choice.sources, choice.picked, save)
+        st.selectbox("Conversations", label_visibility="collapsed", width=270, **sets)
+        with st.popover(counted(len(choice.plan.modes), "mode"), key="set-modes-menu"):
+            pickers.pick_framework(choice.plan.framework)
             _pick_modes(choice)
         with st.popover("Policy", key="set-policy-menu"), st.container(width=380):
             _policy(choice, places)
@@ -46,26 +43,19 @@ def toolbar(choice: Choice, places: Sequence[int]) -> DeltaGenerator:
         if splitting.open:
             with splitting:
                 _split(choice)
-        with st.popover("Upload", icon=":material/upload:"):
+        with st.popover("Upload", key="upload-menu"):
             intake.uploader()
         st.space("stretch")
-        month = f"{selection.monthly_runs():,} a month"
-        with st.popover(month, key="set-rule-menu"), inputs.in_a_menu():
+        with st.popover(f"{selection.monthly_runs():,} a month", key="set-rule-menu"):
             pickers.pick_runs()
-            st.number_input(
-                "May lose a fact, in %",
-                0.0,
-                100.0,
-                step=0.5,
-                format="%g",
-                width=180,
-                **url.bound("tolerance", tolerance()),
-            )
+            field = fields.field("tolerance", float(tolerance()), address.saver("tolerance"))
+            label = "May lose a fact, in % of conversations"
+            st.number_input(label, 0.0, 100.0, step=0.5, format="%g", width=260, **field)
     return bar
 
 
 def tolerance() -> float:
-    given = url.number("tolerance", 0, 100)
+    given = address.number("tolerance", 0, 100)
     return TOLERANCE if given is None else given
 
 
@@ -87,7 +77,7 @@ def show_the_policy(choice: Choice) -> None:
     """Modes that nobody picked take the policy's column by themselves."""
     if selection.linked_ids("set_modes"):
         ids = [*(mode.id for mode in choice.plan.modes), base_of(choice).id + WITH_POLICY]
-        url.write(set_modes=",".join(dict.fromkeys(ids)))
+        address.write(set_modes=",".join(dict.fromkeys(ids)))
 
 
 def _pick_modes(choice: Choice) -> None:
@@ -97,20 +87,16 @@ def _pick_modes(choice: Choice) -> None:
         *(m.with_policy(policy) for m in choice.available.values() if policy),
     ]
     labels = {mode.id: mode.title for mode in (*modes, *choice.plan.modes)}
+    picked = [mode.id for mode in choice.plan.modes]
+    # A form, since each change would start an audit.
     with st.form("set-modes", border=False, width=420):
-        key = inputs.show("set-modes-picked", [mode.id for mode in choice.plan.modes])
-        st.multiselect(
-            "Modes to audit",
-            labels,
-            format_func=labels.__getitem__,
-            key=key,
-            wrap=True,
-        )
-        st.form_submit_button("Audit these", on_click=inputs.click(_save_modes, key))
+        key = fields.key("set-modes-picked", picked, _save_modes)
+        st.multiselect("Modes to audit", labels, picked, labels.__getitem__, key=key, wrap=True)
+        st.form_submit_button("Audit these")
 
 
-def _save_modes(key: str) -> None:
-    url.write(set_modes=",".join(st.session_state[key]) or None)
+def _save_modes(ids: list[str]) -> None:
+    address.write(set_modes=",".join(ids))
 
 
 def _policy(choice: Choice, places: Sequence[int]) -> None:
@@ -120,12 +106,12 @@ def _policy(choice: Choice, places: Sequence[int]) -> None:
         st.button(
             "Fit across the set",
             type="primary",
-            on_click=inputs.click(jobs.start_fit, choice, places, base),
+            on_click=fields.click(jobs.start_fit, choice, places, base),
         )
         st.button(
             "Undo",
             disabled=not policies.can_undo(choice.source),
-            on_click=inputs.click(policies.undo, choice.source),
+            on_click=fields.click(policies.undo, choice.source),
         )
     take_home.file_controls(choice.source, lambda: show_the_policy(choice))
 
@@ -143,15 +129,19 @@ def _split(choice: Choice) -> None:
             key="split-tools",
             wrap=True,
         )
-        st.form_submit_button("Split every conversation", on_click=inputs.click(_save_split))
+        st.form_submit_button("Split every conversation", on_click=fields.click(_save_split))
     st.button(
-        "No split", disabled=not choice.plan.splits, on_click=inputs.click(url.write, split=None)
+        "No split",
+        disabled=not choice.plan.splits,
+        on_click=fields.click(address.write, split=None),
     )
 
 
 def _save_split() -> None:
     agent, tools = st.session_state["split-agent"].strip(), st.session_state["split-tools"]
-    url.write(split=Split(agent or "specialist", tuple(tools)) if tools else None, set_modes=None)
+    address.write(
+        split=Split(agent or "specialist", tuple(tools)) if tools else None, set_modes=None
+    )
 
 
 def _tools(choice: Choice) -> list[str]:

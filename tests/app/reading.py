@@ -23,5 +23,10 @@ def click(app, label):
     next(button for button in app.button if button.label == label).click().run()
 
 
+def widget(app, kind, label):
+    """By its label, since its key changes whenever something else sets its value."""
+    return next(each for each in app.get(kind) if each.label == label)
+
+
 def upload(app, text, name="mine.yaml"):
     app.file_uploader(key="upload").set_value((name, text.encode(), "text/plain")).run()

@@ -1,7 +1,7 @@
 import pytest
 import streamlit as st
 
-from components import results
+from components.frame import results
 from handoff_lens.replay.store import FOLDER_VARIABLE
 from handoff_lens.views.board import board
 from tests.app.reading import html_of, upload

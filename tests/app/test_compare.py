@@ -1,7 +1,7 @@
 import pytest
 import streamlit as st
 
-from components import results
+from components.frame import results
 from handoff_lens.locations import fixture_paths
 from tests.app.reading import click, text_of, titles_of, upload
 from tests.scenarios import BLENDER

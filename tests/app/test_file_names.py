@@ -1,6 +1,6 @@
 import pytest
 
-from components.file_names import file_name
+from components.widgets.file_names import file_name
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,9 @@
 import pytest
 from streamlit import config
 
-from components import gallery, shell, visitor
+from components.editor import gallery
+from components.frame import shell
+from components.storage import visitor
 from tests.app.reading import click, text_of, upload
 from tests.scenarios import BLENDER
 

@@ -5,7 +5,7 @@ import streamlit as st
 from streamlit.runtime.context import ContextProxy
 from streamlit.testing.v1 import AppTest
 
-from components import live
+from components.live import live_panel
 from tests.app.reading import text_of
 from tests.loopback import API_KEY, Loopback, Reply
 
@@ -13,7 +13,7 @@ from tests.loopback import API_KEY, Loopback, Reply
 def page():
     import streamlit as st
 
-    from components import live
+    from components.live import live_panel
     from handoff_lens.comparison import Comparison
     from handoff_lens.run import Settings
     from tests.scenarios import BLENDER, COFFEE, column
@@ -24,12 +24,12 @@ def page():
     columns = tuple(column(scenario, mode) for mode in ("sdk-handoff", "sdk-tool"))
     comparison = Comparison(columns[0].expectations, Settings(), columns, None)
     state["live"] = state.get("is-open", True)
-    live.panel(comparison, comparison.timeline.moments[state.get("at", "d1.1")])
+    live_panel.panel(comparison, comparison.timeline.moments[state.get("at", "d1.1")])
 
 
 @pytest.fixture(autouse=True)
 def private_server(monkeypatch):
-    for name in [name for name in os.environ if name.startswith(("OPENAI_", live.SWITCH))]:
+    for name in [name for name in os.environ if name.startswith(("OPENAI_", live_panel.SWITCH))]:
         monkeypatch.delenv(name)
     listen_on(monkeypatch, "127.0.0.1")
 
@@ -67,7 +67,7 @@ def send(app):
 
 
 def test_a_closed_panel_does_no_work(model, monkeypatch):
-    monkeypatch.delattr(live, "_settings")
+    monkeypatch.delattr(live_panel, "_settings")
     assert text_of(opened(is_open=False)) == ""
 
 
@@ -144,11 +144,11 @@ def test_on_a_reachable_server_it_is_off_until_the_operator_turns_it_on(
     model, monkeypatch, address
 ):
     listen_on(monkeypatch, address)
-    app = opened({live.SWITCH: False})
-    assert live.SWITCH in app.info[0].value
+    app = opened({live_panel.SWITCH: False})
+    assert live_panel.SWITCH in app.info[0].value
     assert not app.button
-    assert opened({live.SWITCH: True}).button
-    monkeypatch.setenv(live.SWITCH, "1")
+    assert opened({live_panel.SWITCH: True}).button
+    monkeypatch.setenv(live_panel.SWITCH, "1")
     assert opened().button
 
 

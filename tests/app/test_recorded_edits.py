@@ -1,4 +1,4 @@
-from components.conversation import DROPPED_NOTE, read_source
+from components.storage.conversation import DROPPED_NOTE, read_source
 from handoff_lens import editing
 from handoff_lens.sets import example
 

@@ -7,11 +7,10 @@ from contextlib import closing
 
 import pytest
 
-from components import pieces, saved_work, shelf
-from components import work as work_module
-from components.conversation import UPLOAD, Source, read_source
-from components.visitor import Keeper
-from components.work import Work
+from components.storage import pieces, saved_work, server_files
+from components.storage.conversation import UPLOAD, Source, read_source
+from components.storage.visitor import Keeper
+from components.storage.work import Work
 from handoff_lens.errors import InputError
 from handoff_lens.importers import read_file
 from handoff_lens.locations import fixture_paths
@@ -55,7 +54,7 @@ def run_sql(statement):
 def test_each_kind_of_work_comes_back_equal_and_only_to_its_browser():
     file = file_piece()
     policy = Policy.parse({"agents": {"*": {"must_not_see": [{"kind": "card"}, "Heron"]}}})
-    edits = [edit_piece(source, "Größe") for source in (file.value, *shelf.fixtures())]
+    edits = [edit_piece(source, "Größe") for source in (file.value, *server_files.fixtures())]
     assert len(edits) == len(fixture_paths()) + 1
     rules = [pieces.of_policy(file.value, policy), pieces.of_policy(Source("set", "", []), None)]
     typed = pieces.of_drafts(file.value.first(), {"yaml": pieces.Draft("tïtle:", "d", "No title.")})
@@ -143,7 +142,7 @@ def test_undoing_a_reset_does_not_lose_the_edits_made_since():
 
 def test_a_full_browser_refuses_more_and_what_was_removed_gives_way(monkeypatch):
     first, second, work = file_piece("1"), file_piece("2"), Work("me")
-    monkeypatch.setattr(work_module, "MOST_BYTES", len(first.row.data))
+    monkeypatch.setattr("components.storage.work.MOST_BYTES", len(first.row.data))
     work.put(first)
     with pytest.raises(InputError, match="Remove a file"):
         work.put(second)

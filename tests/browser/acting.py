@@ -7,12 +7,24 @@ from playwright.sync_api import expect
 from scripts.browser import settle
 
 _LAG = """delay => {
+  window.lag = delay;
   const send = WebSocket.prototype.send;
   WebSocket.prototype.send = function (data) {
     const copy = data.slice();
     setTimeout(() => send.call(this, copy), delay);
   };
 }"""
+_QUIET = """() => new Promise((done) => {
+  const app = document.querySelector('[data-testid="stApp"]');
+  let timer;
+  const restart = () => {
+    clearTimeout(timer);
+    const isIdle = app.dataset.testScriptState === "notRunning";
+    if (isIdle) timer = setTimeout(done, 400 + (window.lag ?? 0));
+  };
+  new MutationObserver(restart).observe(app, { attributeFilter: ["data-test-script-state"] });
+  restart();
+})"""
 
 
 def lag(page, milliseconds=700):
@@ -22,10 +34,8 @@ def lag(page, milliseconds=700):
 
 def rest(page):
     """Wait until no further run begins."""
-    receipt, before = page.locator(".st-key-receipt input"), None
-    while before != (before := receipt.input_value()):
-        page.wait_for_timeout(900)
-        settle(page)
+    settle(page)
+    page.evaluate(_QUIET)
     expect(page.get_by_test_id("stException")).to_have_count(0)
 
 

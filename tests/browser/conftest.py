@@ -1,5 +1,3 @@
-from pathlib import Path
-
 import pytest
 from playwright.sync_api import expect
 
@@ -7,13 +5,6 @@ from scripts.browser import chromium, find_chromium, serve, settle
 from tests.conftest import skip_outside_ci
 
 expect.set_options(timeout=30_000)
-
-
-def pytest_collection_modifyitems(items):
-    """These tests race a busy server on purpose, so each gets a second try, which pytest lists."""
-    for item in items:
-        if Path(__file__).parent in item.path.parents:
-            item.add_marker(pytest.mark.flaky(reruns=1))
 
 
 @pytest.fixture(scope="session")

@@ -1,6 +1,6 @@
 """The app with one fault put in: removing a file named Faulty.yaml fails."""
 
-from components import library
+from components.storage import library
 from handoff_lens.cli import main
 
 real_remove = library.remove

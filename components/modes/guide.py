@@ -1,0 +1,56 @@
+"""The list of modes, and the drawer that opens one of them."""
+
+import streamlit as st
+
+from components.frame import shell
+from components.frame.selection import picked_window
+from components.widgets import address, fields, text
+from handoff_lens.modes import DEFAULT_MODES, FRAMEWORKS, Framework, Mode, modes_of
+from handoff_lens.modes.advice import RUNNING
+from handoff_lens.views import guide
+from handoff_lens.views.markup import div, tag
+
+
+def group(framework: Framework) -> None:
+    text.show(guide.group_heading(FRAMEWORKS[framework]))
+    with st.container(key=f"guide-group-{framework}", gap=None):
+        for mode in modes_of(framework):
+            _row(mode)
+
+
+def drawer(mode: Mode) -> None:
+    opened = st.dialog(mode.title, width="medium", position="right", on_dismiss=_close)
+    opened(_details)(mode)
+
+
+def _row(mode: Mode) -> None:
+    with st.container(key=f"guide-row-{mode.id}", gap=None):
+        text.show(guide.row(mode))
+        st.button(
+            f"Open {mode.title}",
+            key=f"guide-open-{mode.id}",
+            width="stretch",
+            on_click=fields.click(address.write, mode=mode.id),
+        )
+
+
+def _details(mode: Mode) -> None:
+    text.show(guide.details(mode))
+    if st.button("See it on Compare", key="guide-compare", type="primary"):
+        shell.go("Compare", modes=_with_company(mode.id))
+    running = div("hl-sub", guide.with_code(RUNNING[mode.framework or "sdk"]))
+    text.show(div("hl-guide", tag("h3", "", "Set it up"), running))
+    st.container(key="guide-snippet").code(
+        mode.with_budget(picked_window()).snippet, language="python"
+    )
+
+
+def _with_company(mode_id: str) -> str:
+    """One column alone compares nothing, so the mode leads two of those already picked."""
+    picked = address.read("modes", "all")
+    current = DEFAULT_MODES if picked == "all" else picked.split(",")
+    return ",".join([mode_id, *[name for name in current if name != mode_id][:2]])
+
+
+def _close() -> None:
+    address.write(mode=None)

@@ -1,0 +1,1 @@
+"""The Policy panel, and taking a policy home."""

@@ -1,0 +1,56 @@
+"""Fit for me: writes a policy for the conversation on the page, and replays it."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from components.frame import pickers, results
+from components.frame.selection import Selection, linked_ids
+from components.storage import policies
+from components.widgets import address
+from handoff_lens.analysis.column import Column
+from handoff_lens.analysis.expectations import Expectations
+from handoff_lens.modes import RECORDED, Mode
+from handoff_lens.policy import Policy
+from handoff_lens.sets.fit import fit_one, whole_modes
+
+
+def fit_for_me(selection: Selection) -> None:
+    conversation = selection.conversation
+
+    def run(mode: Mode, policy: Policy) -> Column:
+        checks = Expectations(conversation.timeline, policy, conversation.recorded)
+        trial = replace(selection, policy=policy, expectations=checks)
+        return results.comparison_of(trial, [mode]).columns[0]
+
+    fit, column = fit_one(selection.expectations, _bases(selection), run)
+    policies.save_fit(conversation.source, fit)
+    show_with_policy(selection, selection.available[column.mode.base_id])
+    address.write(panel="policy")
+    st.rerun()
+
+
+def base_of(selection: Selection) -> Mode:
+    """The mode that the policy is applied to, or would be."""
+    applied = (mode.base_id for mode in selection.modes if mode.policy)
+    return selection.available.get(next(applied, ""), _bases(selection)[0])
+
+
+def show_with_policy(selection: Selection, base: Mode) -> None:
+    """Put a mode beside itself with the policy. Of the default modes, one stays for contrast."""
+    others = [mode for mode in selection.modes if not mode.policy and mode != base]
+    if not linked_ids():
+        others = [
+            m for m in others if m.wiring.query_only and base.framework in (m.framework, None)
+        ][:1]
+    shown = [mode.id for mode in selection.modes if mode in others or mode == base]
+    pickers.set_modes([*([] if base.id in shown else [base.id]), *shown, f"{base.id}+policy"])
+
+
+def _bases(selection: Selection) -> list[Mode]:
+    """The modes to try: the app as it is, the one with the policy, and those that lose nothing."""
+    frameworks = (selection.framework, *(mode.framework for mode in selection.modes))
+    framework = next((each for each in frameworks if each), None) or "sdk"
+    applied = [selection.available.get(mode.base_id) for mode in selection.modes if mode.policy]
+    recorded = [RECORDED] if selection.conversation.recorded else []
+    return list(dict.fromkeys([*filter(None, applied), *recorded, *whole_modes(framework)]))

@@ -1,0 +1,109 @@
+"""Takes a policy out of the page: as a file, as lines of code, and as a package."""
+
+import io
+import zipfile
+from collections.abc import Callable
+
+import streamlit as st
+
+from components.frame.selection import Selection
+from components.policy import fitting
+from components.storage import policies
+from components.storage.conversation import Source
+from components.widgets import fields, text
+from handoff_lens.modes import FRAMEWORKS, Framework, Mode
+from handoff_lens.policy import Policy, PolicyError
+from handoff_lens.sets.export import exported_files
+from handoff_lens.views.policy_file import policy_yaml, usage_code
+
+_PACKAGE = "agent_policy"
+_LOADING = 'from handoff_lens.policy import Policy\n\npolicy = Policy.load("policy.yaml")'
+
+
+def buttons(selection: Selection) -> None:
+    source, policy = selection.conversation.source, selection.policy
+    with st.container(horizontal=True, gap="xsmall"):
+        if st.button("Use it in my app", type="primary", disabled=policy is None):
+            agents = [agent.name for agent in selection.conversation.scenario.agents]
+            dialog(source, fitting.base_of(selection), selection.framework, agents)
+        st.button(
+            "Undo",
+            "policy-undo",
+            disabled=not policies.can_undo(source),
+            on_click=fields.click(policies.undo, source),
+        )
+        with st.popover("File"):
+            file_controls(
+                source, lambda: fitting.show_with_policy(selection, fitting.base_of(selection))
+            )
+
+
+def file_controls(source: Source, loaded: Callable[[], None] = lambda: None) -> None:
+    """`loaded` is called once a policy has been uploaded."""
+    is_empty = policies.shown(source) is None
+    download(source, "panel", disabled=is_empty)
+    st.file_uploader(
+        "Load a policy",
+        key="policy-upload",
+        max_upload_size=1,
+        on_change=fields.click(_uploaded, source, loaded),
+    )
+    st.button(
+        "Remove the policy", disabled=is_empty, on_click=fields.click(policies.save, source, None)
+    )
+
+
+def download(source: Source, where: str, *, disabled: bool = False) -> None:
+    st.download_button(
+        "Download policy.yaml",
+        policy_yaml(policies.latest(source), policies.last_fit(source)),
+        "policy.yaml",
+        "application/yaml",
+        key=f"policy-download-{where}",
+        on_click="ignore",
+        icon=":material/download:",
+        disabled=disabled,
+    )
+
+
+def _uploaded(source: Source, loaded: Callable[[], None]) -> None:
+    if not (file := st.session_state.get("policy-upload")):
+        return
+    try:
+        policies.save(source, Policy.parse(file.getvalue()))
+    except PolicyError as error:
+        st.session_state["policy-problem"] = f"{file.name} was not loaded.\n{error}"
+    else:
+        loaded()
+
+
+@st.dialog("Use it in my app", width="medium")
+def dialog(source: Source, base: Mode, framework: Framework | None, agents: list[str]) -> None:
+    policy = policies.latest(source)
+    mine = base.framework or framework
+    has_supervisor = base.wiring.shape == "supervisor" or base.is_recorded
+    st.markdown("**1. Save the policy beside your code.**")
+    st.code(policy_yaml(policy, policies.last_fit(source)), "yaml", height=200, wrap_lines=True)
+    download(source, "dialog")
+    st.markdown("**2. Add it to your agents.** Their names must be those in the policy.")
+    for each in [mine] if mine else FRAMEWORKS:
+        text.show(f"{FRAMEWORKS[each]}:")
+        st.code(
+            usage_code(each, agents, supervisor=has_supervisor, loading=_LOADING),
+            wrap_lines=True,
+        )
+    st.markdown(
+        "To ship it without Handoff Lens, unpack this package into your app and write "
+        f"`from {_PACKAGE} import policy`."
+    )
+    st.download_button(
+        f"Download {_PACKAGE}.zip", lambda: _zipped(policy), f"{_PACKAGE}.zip", on_click="ignore"
+    )
+
+
+def _zipped(policy: Policy) -> bytes:
+    out = io.BytesIO()
+    with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in exported_files(policy).items():
+            archive.writestr(f"{_PACKAGE}/{name}", content)
+    return out.getvalue()

@@ -1,0 +1,107 @@
+"""The conversations that a visitor can pick: the fixtures, the server's files, and their own."""
+
+from itertools import count
+
+from components.storage import pieces, server_files, undo, visitor
+from components.storage.conversation import UPLOAD, Conversation, Source, read_source
+from components.storage.server_files import FIRST_FIXTURE as FIRST_FIXTURE
+from components.storage.server_files import example_set as example_set
+from components.storage.server_files import fixtures as fixtures
+from components.storage.server_files import served as served
+from handoff_lens import limits
+from handoff_lens.errors import InputError
+from handoff_lens.importers.decode.stream import Progress
+from handoff_lens.scenario import Scenario
+from handoff_lens.sets import example
+
+
+def default_id() -> str:
+    """The first file that the server was started on, or else a fixture."""
+    return next((source.first().id for source in served()[0]), FIRST_FIXTURE)
+
+
+def find(name: str) -> Conversation | None:
+    """None for an unknown id. Raises InputError for an unreadable conversation of a known file."""
+    return edits().get(name) or server_files.original(name, list(uploads().values()))
+
+
+def titles(current: Conversation) -> dict[str, str]:
+    """A distinct label for each choice, since Streamlit tells options apart by label."""
+    # One conversation stands for a file of many, along with any that has edits to keep.
+    faces = [current if current.source is each else latest(each.first()) for each in own()]
+    edited = list(edits().values())
+    offered = [*faces, *(each for each in edited if not each.source.shipped), *examples()]
+    offered += [each for each in (*edited, current) if each.source.id == example.NAME]
+    labels: dict[str, str] = {}
+    for conversation in {each.id: each for each in (*offered, current)}.values():
+        source = conversation.source
+        name = source.name if len(source.entries) > 1 else conversation.scenario.title
+        title = f"{name} (edited)" if conversation.edited else name
+        labels[conversation.id] = (
+            f"{title} ({conversation.id})" if title in labels.values() else title
+        )
+    return labels
+
+
+def examples() -> list[Conversation]:
+    edited = edits()
+    return [edited.get(source.id, source.first()) for source in fixtures()]
+
+
+def latest(conversation: Conversation) -> Conversation:
+    return edits().get(conversation.id, conversation)
+
+
+def own() -> list[Source]:
+    return [*uploads().values(), *served()[0]]
+
+
+def uploads() -> dict[str, Source]:
+    values = (piece.value for piece in visitor.work().pieces.values())
+    return {each.id: each for each in values if isinstance(each, Source)}
+
+
+def edits() -> dict[str, Conversation]:
+    values = (piece.value for piece in visitor.work().pieces.values())
+    return {each.id: each for each in values if isinstance(each, Conversation)}
+
+
+def add(name: str, data: bytes, progress: Progress | None = None) -> Conversation:
+    """Open a file as it is. If the same one was added and edited before, both are kept."""
+    read = read_source(name, data, UPLOAD, progress)
+    kept = visitor.work().pieces.values()
+    edited = {each.source_id for each in kept if each.row.kind in (pieces.EDIT, pieces.DRAFTS)}
+    ids = (read.id if copy == 1 else f"{read.id}-{copy}" for copy in count(1))
+    free_id = next(each for each in ids if each not in edited)
+    source = read if free_id == read.id else Source(free_id, name, read.entries)
+    if source.id not in uploads() and len(uploads()) >= limits.UPLOADS:
+        raise InputError(
+            f"a browser keeps at most {limits.UPLOADS} files. Remove one under Conversations."
+        )
+    visitor.work().put(pieces.of_file(source, data))
+    return source.first()
+
+
+def remove(source: Source) -> None:
+    """Take away a file with its edits and its policy, and offer to undo that."""
+    keys = [key for key, piece in visitor.work().pieces.items() if piece.source_id == source.id]
+    undo.remove(f"Removed {source.name}.", keys)
+
+
+def edit(conversation: Conversation, scenario: Scenario) -> None:
+    if scenario != latest(conversation).scenario:
+        visitor.work().put(pieces.of_edit(latest(conversation).with_scenario(scenario)))
+
+
+def undo_edits(name: str) -> None:
+    """Reset a conversation to its original, and offer to undo that."""
+    if edited := edits().get(name):
+        keys = [(pieces.EDIT, name), (pieces.DRAFTS, name)]
+        undo.remove(f"Reset {edited.scenario.title} to the original.", keys)
+
+
+def restore(earlier: Conversation) -> None:
+    if earlier.edited:
+        visitor.work().put(pieces.of_edit(earlier))
+    else:
+        visitor.work().drop([(pieces.EDIT, earlier.id)])

@@ -1,0 +1,1 @@
+"""What every screen is built from: users' text, fields, and the address."""
