@@ -1,6 +1,6 @@
 """One conversation under several modes."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from os import PathLike
 
@@ -135,7 +135,7 @@ def compare(
     try:
         rules = policy if policy is None or isinstance(policy, Policy) else Policy.load(policy)
         imported = _imported(scenario)
-        usual = default_modes(imported, framework, with_policy=rules is not None)
+        usual = default_modes(imported, framework or imported.framework, with_policy=bool(rules))
         picked = pick_modes(usual if modes is None else modes, window, rules)
         settings = settings_for(imported.scenario, model, api)
         expectations = Expectations(Timeline(imported.scenario), rules, imported.recorded)
@@ -147,20 +147,51 @@ def compare(
         Column(expectations, mode, run_of(imported, expectations.timeline, mode, settings))
         for mode in picked
     )
-    if framework is None and any(mode.framework == imported.framework for mode in picked):
-        framework = imported.framework
+    within = verdict_framework(picked, framework, imported.framework)
     return Comparison(
-        expectations, settings, columns, tariff_of(settings.all_models), False, framework
+        expectations, settings, columns, tariff_of(settings.all_models), False, within
     )
 
 
 def default_modes(
     imported: Imported, framework: Framework | None, *, with_policy: bool = False
 ) -> list[str]:
-    """A few modes that differ widely. A log's own requests, and a policy's column, come last."""
-    modes = list(USUAL_MODES[framework] if framework else DEFAULT_MODES)
-    base = RECORDED.id if imported.recorded else modes[0]
-    return list(dict.fromkeys([*modes, base, base + WITH_POLICY if with_policy else base]))
+    """The ids of the modes to compare when none is named, for every page and command.
+
+    The first is the baseline: a log's own requests, or else the mode that passes everything. A
+    policy is tried on the baseline, beside the two stock modes that cut the most.
+    """
+    usual = USUAL_MODES[framework] if framework else DEFAULT_MODES
+    baseline = RECORDED.id if imported.recorded else usual[0]
+    if with_policy:
+        return [baseline, *usual[-2:], baseline + WITH_POLICY]
+    return list(dict.fromkeys([baseline, *usual]))
+
+
+def ranked_modes(
+    offered: Iterable[Mode],
+    picked: Sequence[Mode],
+    framework: Framework | None,
+    policy: Policy | None,
+) -> list[Mode]:
+    """The modes that "all" ranks: those picked, and each one on offer that the user could adopt.
+
+    With a policy, each is ranked both with and without it. The picked baseline stays first.
+    """
+    adoptable = [mode for mode in offered if mode.is_open_to(framework)]
+    modes = [*picked[:1], *adoptable, *picked]
+    if policy:
+        modes += [mode.with_policy(policy) for mode in modes]
+    return list({mode.id: mode for mode in modes}.values())
+
+
+def verdict_framework(
+    modes: Iterable[Mode], asked: Framework | None, logged: Framework | None
+) -> Framework | None:
+    """The framework to recommend within: the one asked for, or a log's own if it is compared."""
+    if asked is None and any(mode.framework == logged for mode in modes):
+        return logged
+    return asked
 
 
 def run_of(imported: Imported, timeline: Timeline, mode: Mode, settings: Settings) -> Run:

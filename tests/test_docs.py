@@ -30,7 +30,7 @@ def test_links_lead_to_files(page):
 
 def test_the_python_example_runs(capsys):
     exec(re.search(r"```python\n(.*?)```", (DOCS / "cli.md").read_text("utf-8"), re.S)[1], {})
-    assert "is the cheapest mode here" in capsys.readouterr().out
+    assert "Handoff without tools keeps the address" in capsys.readouterr().out
 
 
 def test_the_walkthroughs_commands_run(tmp_path):

@@ -1,16 +1,17 @@
 """Which mode to use, and why."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from ..modes import FRAMEWORKS, Framework
+from ..modes import FRAMEWORKS, RECORDED, Framework
 from ..run import Settings
-from ..text.words import listed, quote
+from ..text.words import fewer, listed, quote
 from .cautions import cautions
 from .column import Column
 from .expectations import Expectations
 from .findings import Finding
+from .names import name_in
 from .prices import Price
 
 NO_MODE = "None of the compared modes works here"
@@ -62,7 +63,7 @@ class Judge:
         ranked = sorted(by_cost, key=lambda c: (c is not best, c not in mine, not c.works))
         if best:
             others = self._other_frameworks(best, by_framework, by_cost)
-            sentence = " ".join([self._recommend(best, mine), *others])
+            sentence = " ".join([self._recommend(best, mine, columns), *others])
         elif mine:
             sentence = f"{NO_MODE}: {_reasons([each for each in columns if each in mine])}."
         else:
@@ -91,8 +92,8 @@ class Judge:
     def _saving(self, column: Column, against: Column) -> float:
         return 1 - self._expense(column)[0] / (self._expense(against)[0] or 1)
 
-    def _recommend(self, best: Column, by_cost: list[Column]) -> str:
-        title, checks = best.mode.title, self._checks(best)
+    def _recommend(self, best: Column, by_cost: list[Column], columns: Sequence[Column]) -> str:
+        title, checks = best.mode.title, self._checks(best, columns)
         unchecked = "" if best.leaks == "passed" else " Leaks were not checked."
         if not self.expectations.timeline.delegations and best.state == "unchecked":
             return "Nothing was checked, because this conversation has no delegation."
@@ -111,32 +112,48 @@ class Judge:
             advice = "Keep your wiring and add the policy" if best.mode.policy else KEEP
             rest = ", and no change of wiring that works saves 5%" if len(by_cost) > 1 else ""
             return f"{advice}: {title} {checks}{rest}.{unchecked}"
-        sentence = f"{title} is the cheapest mode here that {checks}"
-        recorded = next((each for each in by_cost if each.mode.id == "as-recorded"), None)
-        cheaper = by_cost[: by_cost.index(best)]
-        if recorded and recorded.works:
-            sentence += f", for {self._saving(best, recorded):.0%} less than what was recorded"
-        elif recorded:
-            sentence += f"; what was recorded {trouble(recorded)}"
-        elif cheaper:
-            sentence += f"; {cheaper[0].mode.title} costs less but {trouble(cheaper[0])}"
-        return f"{sentence}.{unchecked}"
+        return f"{title} {checks}{self._against(best, by_cost, columns[0])}.{unchecked}"
 
-    def _checks(self, best: Column) -> str:
-        leaks = " and leaks nothing" if best.leaks == "passed" else ""
-        return f"passes {every_need(self.expectations)}{leaks}"
+    def _against(self, best: Column, by_cost: list[Column], baseline: Column) -> str:
+        """How the best differs from a log, or else from the baseline or a cheaper mode."""
+        recorded = next((each for each in by_cost if each.mode.id == RECORDED.id), None)
+        if recorded and recorded.works:
+            return f", and costs {self._saving(best, recorded):.0%} less than what was recorded"
+        if recorded:
+            return f"; what was recorded {trouble(recorded)}"
+        if best is not baseline and not baseline.run.error:
+            tokens = fewer(best.fair_tokens, baseline.fair_tokens, "tokens")
+            return f", with {tokens} {baseline.mode.title} over the whole run"
+        if by_cost[0] is not best:
+            return f"; {by_cost[0].mode.title} costs less but {trouble(by_cost[0])}"
+        return ""
+
+    def _checks(self, best: Column, columns: Sequence[Column]) -> str:
+        """What the best does right, by the names of what the others get wrong if those are few."""
+        lost, leaked = self._named("missing", columns), self._named("leak", columns)
+        keeps = f"keeps {lost or every_need(self.expectations)}"
+        if best.leaks != "passed":
+            return keeps
+        joint = ", and" if " and " in keeps else " and"
+        return f"{keeps}{joint} hides {leaked}" if leaked else f"{keeps}{joint} leaks nothing"
+
+    def _named(self, kind: str, columns: Sequence[Column]) -> str:
+        found = {each.text: each for column in columns for each in column.of_kind(kind)}
+        if not 0 < len(found) <= _MOST_NAMED:
+            return ""
+        return listed(name_in(self.expectations, each) for each in found.values())
 
     def _other_frameworks(
         self, best: Column, bests: dict[Framework, Column | None], columns: list[Column]
     ) -> Iterator[str]:
         """Nobody changes framework for a few tokens, so each framework gets its own answer."""
-        compared = {column.mode.framework for column in columns}
+        compared = Counter(column.mode.framework for column in columns)
         for name, other in bests.items():
             if self.framework or name not in compared or other is best or best.facts != "passed":
                 continue
             if other:
                 yield f"For {FRAMEWORKS[name]}, the best is {other.mode.title}."
-            else:
+            elif compared[name] > 1:
                 yield f"No {FRAMEWORKS[name]} mode here works."
 
     def _caching(self, best: Column | None, columns: list[Column]) -> Iterator[str]:
@@ -150,9 +167,7 @@ class Judge:
 
 
 def _within(columns: list[Column], framework: Framework | None) -> list[Column]:
-    return [
-        each for each in columns if framework is None or each.mode.framework in (framework, None)
-    ]
+    return [each for each in columns if each.mode.is_open_to(framework)]
 
 
 def trouble(column: Column, *, plural: bool = False) -> str:

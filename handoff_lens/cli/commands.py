@@ -119,7 +119,8 @@ def _comparer(options: Namespace) -> Compare:
     policy, (named, extra) = load_policy(options), picked_modes(options)
 
     def compare_one(imported: Imported) -> comparison.Comparison:
-        usual = comparison.default_modes(imported, options.framework, with_policy=bool(policy))
+        framework = options.framework or imported.framework
+        usual = comparison.default_modes(imported, framework, with_policy=bool(policy))
         with redirect_stdout(sys.stderr):
             return comparison.compare(
                 imported,

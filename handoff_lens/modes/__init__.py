@@ -21,10 +21,22 @@ RECORDED = Mode(
     wiring=Recorded(),
     color="#64748b",
 )
-DEFAULT_MODES = ("sdk-handoff", "sdk-tool", "sdk-tool-history", "graph-supervisor-query")
+# One mode for each way to cut a history: not at all, to the parent's own view, to the query, and to
+# the words. Most conversations have a mode that works among them, and every example has.
+DEFAULT_MODES = (
+    "sdk-handoff",
+    "sdk-tool-history",
+    "graph-supervisor-query",
+    "sdk-handoff-no-tools",
+)
 USUAL_MODES: dict[Framework, tuple[str, ...]] = {
-    "sdk": ("sdk-handoff", "sdk-handoff-no-tools", "sdk-tool"),
-    "graph": ("graph-supervisor", "graph-supervisor-full", "graph-supervisor-query"),
+    "sdk": ("sdk-handoff", "sdk-tool-history", "sdk-tool", "sdk-handoff-no-tools"),
+    "graph": (
+        "graph-supervisor-full",
+        "graph-tool-history",
+        "graph-supervisor-query",
+        "graph-supervisor",
+    ),
 }
 
 

@@ -56,6 +56,10 @@ class Mode:
     def base_id(self) -> str:
         return self.id.removesuffix(WITH_POLICY)
 
+    def is_open_to(self, framework: Framework | None) -> bool:
+        """Whether a user of that framework could adopt it. None stands for any framework."""
+        return framework is None or self.framework in (framework, None)
+
     def with_policy(self, policy: Policy) -> "Mode":
         if self.policy:
             return replace(self, policy=policy)

@@ -29,6 +29,13 @@ def change(value: float, baseline: float) -> str:
     return f"{'+' if value > baseline else '−'}{size}%"
 
 
+def fewer(value: float, baseline: float, things: str) -> str:
+    """A change as the start of a comparison, as in "78% fewer tokens than"."""
+    if value == baseline or not baseline:
+        return f"as many {things} as" if value == baseline else f"more {things} than"
+    return f"{change(value, baseline)[1:]} {'fewer' if value < baseline else 'more'} {things} than"
+
+
 def percent(share: float) -> str:
     """With a decimal where a whole number would hide a rare event."""
     return f"{share:.1%}" if 0 < share < 0.0995 or 0.995 <= share < 1 else f"{share:.0%}"

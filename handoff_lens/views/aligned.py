@@ -7,7 +7,8 @@ from itertools import groupby
 from ..analysis.alignment import SETUP, Piece, Row, happened
 from ..analysis.changes import quotes
 from ..analysis.column import Column
-from ..text.words import quote, shortlist
+from ..analysis.names import need_name
+from ..text.words import shortlist
 from ..timeline import Event, Moment, Timeline
 from .cards import card, marker
 from .folding import Marks
@@ -34,7 +35,7 @@ def aligned_rows(
     for blank, run in groupby(rows, key=lambda row: all(lane.is_blank(row) for lane in lanes)):
         drawn = [
             div(
-                "hl-row",
+                "hl-row hl-slim" if _is_routing(timeline, row) else "hl-row",
                 _label(timeline, row, moment),
                 (n.cell(row, row in expected) for n in lanes),
             )
@@ -44,6 +45,12 @@ def aligned_rows(
             summary = tag("summary", "", f"{len(drawn):,} more events that no mode here passed")
             drawn = [tag("details", "hl-unpassed", summary, drawn)]
         yield from drawn
+
+
+def _is_routing(timeline: Timeline, row: Row) -> bool:
+    if row == SETUP or row.extra:
+        return False
+    return timeline.events[row.event].kind in ("delegation", "handback")
 
 
 def _label(timeline: Timeline, row: Row, moment: Moment) -> Html:
@@ -63,7 +70,7 @@ class _Lane:
         self.lost: dict[int, list[str]] = defaultdict(list)
         for need in column.expectations.needs(moment):
             if need.origin and need.text in missing and column.lacks(need):
-                self.lost[need.origin.index].append(quote(need.text, 30))
+                self.lost[need.origin.index].append(need_name(column.expectations, need.text))
         self.cells: dict[Row, list[Piece]] = defaultdict(list)
         for piece in pieces:
             self.cells[piece.row].append(piece)

@@ -36,9 +36,10 @@ def board(
         rows = [div("hl-row", div("hl-label"), (div("hl-lane", lane) for lane in lanes))]
     return div(
         f"hl hl-board {_density(len(requests))}",
-        div("hl-top", div("hl-row hl-headers", div("hl-label", legend()), headers)),
+        div("hl-top", div("hl-row hl-headers", div("hl-label"), headers)),
         _notices(requests, moment),
         rows,
+        legend(),
         style=f"--columns:{len(requests)}",
     )
 

@@ -25,7 +25,6 @@ def card(pieces: Sequence[Piece], marks: Marks, caption: str = "") -> Html:
     tokens = sum(piece.tokens for piece in pieces)
     where = f"message {first.message}, {first.role}" if first.message else "outside the messages"
     contents = [_content(piece, pieces, marks) for piece in pieces if piece.kind != "overhead"]
-    more = "more, and tools" if any(piece.kind == "schemas" for piece in pieces[1:]) else "more"
     size = sum(len(piece.text) for piece in pieces)
     return div(
         f"hl-card hl-{first.source}",
@@ -33,7 +32,7 @@ def card(pieces: Sequence[Piece], marks: Marks, caption: str = "") -> Html:
         div("hl-caption", caption) if caption else "",
         (content for content, _ in contents),
         div("hl-caution", "and an image as base64 text") if any(map(_pastes_image, pieces)) else "",
-        _toggle(more, size) if any(hides for _, hides in contents) else "",
+        _toggle(size) if any(hides for _, hides in contents) else "",
         map(_change, pieces),
     )
 
@@ -47,7 +46,7 @@ def text_card(source: Source, caption: str, *texts: str, extra: Sequence[Html] =
         f"hl-card hl-{source}",
         div("hl-caption", caption),
         (div(classes, html, dir="auto") for html, _ in folded),
-        _toggle("more", sum(map(len, texts))) if any(hides for _, hides in folded) else "",
+        _toggle(sum(map(len, texts))) if any(hides for _, hides in folded) else "",
         extra,
     )
 
@@ -82,8 +81,8 @@ def _change(piece: Piece) -> Html:
     return tag("details", "hl-change-note", tag("summary", "", label, " show what went"), lines)
 
 
-def _toggle(words: str, characters: int) -> Html:
-    more = span("hl-more", words, title=counted(characters, "character"))
+def _toggle(characters: int) -> Html:
+    more = span("hl-more", "more", title=counted(characters, "character"))
     return tag("details", "hl-toggle", tag("summary", "", more, span("hl-less", "less")))
 
 

@@ -1,10 +1,11 @@
 """Findings at a glance. Each chip has a sign as well as a colour."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sized
 
 from ..analysis.column import STATES, Column, State
 from ..analysis.findings import Finding
+from ..analysis.names import need_name, secret_name
 from ..text.words import counted, shortlist
 from ..timeline import Moment
 from .markup import Html, div, span
@@ -72,8 +73,9 @@ def _facts(column: Column, moment: Moment) -> Iterator[Html]:
     lacking = [f for f in column.of_kind("missing") if _is_in_stretch(f, column, moment)]
     open_ = [f for f in column.of_kind("depends-on-query") if _is_in_stretch(f, column, moment)]
     if lacking:
+        name = need_name(column.expectations, lacking[0].text)
         title = f"Lacks{' (inferred)' if lacking[0].inferred else ''}: {_texts(lacking)}"
-        yield chip("bad", f"lacks {_first([f.text for f in lacking])}", title)
+        yield chip("bad", f"lacks {name}{_others(lacking)}", title)
     elif open_:
         words = f"depends on the query, which must hold {_texts(open_)}"
         yield span("hl-chip hl-plain hl-wraps", words, title=words)
@@ -90,7 +92,8 @@ def _facts(column: Column, moment: Moment) -> Iterator[Html]:
 def _leaks(column: Column, moment: Moment) -> Iterator[Html]:
     agent, expectations = moment.visit.agent, column.expectations
     if seen := column.exposed(moment.key):
-        yield chip("bad", f"sees {_first(seen)}", f"Must not see: {shortlist(seen, 20)}")
+        name = secret_name(expectations, seen[0])
+        yield chip("bad", f"sees {name}{_others(seen)}", f"Must not see: {shortlist(seen, 20)}")
         return
     if moment.key in column.partial:
         yield chip("plain", "leaks not checked", _ON_THE_SERVER)
@@ -101,7 +104,11 @@ def _leaks(column: Column, moment: Moment) -> Iterator[Html]:
     else:
         yield chip("plain", "leaks not checked", f"Nothing is forbidden to {agent}.")
     if personal := column.personal_data(moment.key):
-        yield chip("warn", f"gets {_first(personal)}", f"No rule forbids {shortlist(personal, 6)}.")
+        yield chip(
+            "warn",
+            f"gets {personal[0]}{_others(personal)}",
+            f"No rule forbids {shortlist(personal, 6)}.",
+        )
 
 
 def _has_own_chip(finding: Finding, column: Column, moment: Moment) -> bool:
@@ -117,8 +124,8 @@ def _is_in_stretch(finding: Finding, column: Column, moment: Moment) -> bool:
     return column.timeline.moments[finding.request].arrival is moment.arrival
 
 
-def _first(texts: list[str]) -> str:
-    return f"{texts[0][:60]} +{len(texts) - 1:,}" if len(texts) > 1 else texts[0][:60]
+def _others(texts: Sized) -> str:
+    return f" +{len(texts) - 1:,}" if len(texts) > 1 else ""
 
 
 def _texts(findings: list[Finding]) -> str:

@@ -25,8 +25,11 @@ class Shared:
         return next(iter(self.columns.values()))
 
 
-def verdict(comparison: Comparison, *, one_of_many: bool = False) -> Html:
-    """A policy for many conversations has rules that any one of them does not meet."""
+def verdict(comparison: Comparison, *, one_of_many: bool = False, folded: bool = True) -> Html:
+    """The verdict and its cautions, of which a long list is `folded` after the first.
+
+    A policy for many conversations has rules that any `one_of_many` does not meet.
+    """
     judged = comparison.verdict
     tone = "good" if judged.is_earned else "warn" if judged.checked else "plain"
     if judged.best is None:
@@ -34,8 +37,12 @@ def verdict(comparison: Comparison, *, one_of_many: bool = False) -> Html:
     title = judged.best.mode.title if judged.best else NO_MODE
     if judged.sentence.startswith("Keep "):
         title = judged.sentence.partition(":")[0]
-    doubts = (each for each in judged.cautions if not (one_of_many and each.startswith(IDLE)))
-    return join(headline(tone, judged.sentence, title), map(caution, doubts))
+    doubts = [each for each in judged.cautions if not (one_of_many and each.startswith(IDLE))]
+    lines = list(map(caution, doubts))
+    if folded and len(lines) > 2:
+        summary = tag("summary", "hl-sub", f"{len(lines) - 1} more cautions")
+        lines = [lines[0], tag("details", "", summary, lines[1:])]
+    return join(headline(tone, judged.sentence, title), lines)
 
 
 def headline(tone: str, sentence: str, bold: str) -> Html:

@@ -15,16 +15,23 @@ from .rule_words import in_short
 def header(comparison: Comparison, column: Column, moment: Moment, pieces: list[Piece]) -> Html:
     mode, tokens = column.mode, column.tokens.get(moment.key)
     figure = (tag("b", "", f"{tokens:,}"), " tokens") if tokens else ("no request",)
-    built = f"{mode.framework_name} · {mode.built_with}"
     is_best = comparison.is_winner(column)
+    best = chip("good", "best", "The cheapest of these modes that works") if is_best else ""
     return div(
         "hl-header hl-best" if is_best else "hl-header",
-        div("", span("hl-best-label", chip("good", "best")) if is_best else "", mode_name(mode)),
-        div("hl-sub hl-one-line", built, title=f"{mode.id}: {built}"),
-        div("hl-sub", _gets(mode, moment)),
-        div("hl-figure", span("", *figure), _against(comparison.columns[0], column, moment.key)),
+        div("", span("hl-best-label", best), mode_name(mode)),
+        div(
+            "hl-sub",
+            f"{mode.framework_name} · {_gets(mode, moment)}",
+            title=f"{mode.id}: {mode.built_with}",
+        ),
+        div(
+            "hl-figure",
+            span("", *figure, title=_whole_run(comparison, column)),
+            _against(comparison.columns[0], column, moment.key),
+        ),
         source_bar(pieces, max(each.tokens.get(moment.key, 1) for each in comparison.columns)),
-        div("hl-sub", _whole_run(comparison, column), _billed(column, moment.key)),
+        div("hl-sub", _billed(column, moment.key)),
         request_chips(column, moment),
     )
 
@@ -33,17 +40,17 @@ def _gets(mode: Mode, moment: Moment) -> str:
     """What a mode passes down says nothing of the first agent, or of a trip back."""
     agent = moment.visit.agent
     if mode.policy:
-        return f"Gets {in_short(mode.policy.rules_for(agent)) or 'what the mode passes'}"
+        return f"gets {in_short(mode.policy.rules_for(agent)) or 'what the mode passes'}"
     if mode.is_recorded or (moment.visit.parent and not moment.arrival.returned_from):
         return (
-            f"Gets the newest {mode.budget:,} tokens or so" if mode.budget else f"Gets {mode.gets}"
+            f"gets the newest {mode.budget:,} tokens or so" if mode.budget else f"gets {mode.gets}"
         )
     if not moment.arrival.returned_from:
-        return "Gets the stored history"
+        return "gets the stored history"
     if mode.wiring.shape == "handoff":
-        return "Gets what the sub-agent had, and its work"
+        return "gets what the sub-agent had, and its work"
     whole = "sub-tools" in mode.advice.comes_back
-    return f"Gets its own history, and the {'work' if whole else 'answer'}"
+    return f"gets its own history, and the {'work' if whole else 'answer'}"
 
 
 def mode_name(mode: Mode) -> Html:
@@ -62,20 +69,24 @@ def source_bar(pieces: list[Piece], scale: int) -> Html:
 
 
 def legend() -> Html:
-    keys = (div(f"hl-{source}", span("hl-swatch"), name) for source, name in SOURCES.items())
+    keys = (span(f"hl-{source}", span("hl-swatch"), name) for source, name in SOURCES.items())
     return div("hl-legend", keys)
 
 
 def _against(first: Column, column: Column, key: str) -> Html:
     if key not in first.tokens or key not in column.tokens:
         return Html()
-    words = "baseline" if column is first else change(column.tokens[key], first.tokens[key])
-    return span("hl-change", words, title="Against the first column")
+    if column is first:
+        return span("hl-change", "baseline")
+    words = change(column.tokens[key], first.tokens[key])
+    against = " as baseline" if words == "same" else " vs baseline"
+    return span("", span("hl-change", words), against, title=f"Against {first.mode.title}")
 
 
 def _whole_run(comparison: Comparison, column: Column) -> str:
+    tokens = counted(column.input_tokens, "input token")
     cost = f" · {money(comparison, column.cost(comparison.price))}" if comparison.price else ""
-    return f"{'incomplete' if column.run.error else 'whole'} run {column.input_tokens:,}{cost}"
+    return f"{'Incomplete' if column.run.error else 'Whole'} run: {tokens}{cost}"
 
 
 def _billed(column: Column, key: str) -> Html:

@@ -34,7 +34,7 @@ def report(comparison: Comparison, runs: int, *, edited: bool = False) -> str:
         div("hl-sub", f"Handoff Lens report · {settings.model} · {APIS[settings.api]}"),
         tag("h1", "", name),
         tag("p", "hl-faint", scenario.description),
-        verdict(comparison),
+        verdict(comparison, folded=False),
         div("hl-sub", scope_note(comparison)),
         _section("The whole run", ranking(comparison, runs), _basis(comparison, runs)),
         _findings(comparison),

@@ -19,7 +19,7 @@ def summary(comparison: Comparison) -> str:
     sections = [
         [f"{comparison.scenario.title} ({listed(settings.all_models)}, {APIS[settings.api]})"],
         table([_HEAD, *rows], left=(0, 6, 7, 8)),
-        [f'Estimated input tokens. "received": {heading(moment)}.', *comparison.caveats],
+        [f'Estimated input tokens. "received": {heading(moment)}', *comparison.caveats],
         [_bill(c) for c in comparison.columns if any(c.bill)],
         [
             line

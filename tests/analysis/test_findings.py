@@ -186,7 +186,7 @@ def test_a_later_turn_is_checked_even_when_the_delegation_states_its_needs():
 def test_a_need_is_not_met_by_a_choice_in_the_agents_own_schema():
     text = INFERRED.replace("        steps:", "        needs: [fast]\n        steps:")
     assert [finding.text for finding in found(text, "sdk-tool", "missing")] == ["fast"]
-    assert "lacks fast" in board(compare(read_scenario(text), "sdk-tool"), "d1.1")
+    assert "lacks the speed" in board(compare(read_scenario(text), "sdk-tool"), "d1.1")
 
 
 def test_a_run_that_stopped_early_is_ranked_last_and_never_costs_less():

@@ -29,7 +29,12 @@ def test_compare_prints_a_row_for_each_default_mode(run):
     code, out, err = run("compare", "cracked-blender")
     modes = [line.split()[0] for line in out.splitlines() if line.startswith(("sdk-", "graph-"))]
     assert (code, err) == (0, "")
-    assert modes[:4] == ["sdk-handoff", "sdk-tool", "sdk-tool-history", "graph-supervisor-query"]
+    assert modes[:4] == [
+        "sdk-handoff",
+        "sdk-tool-history",
+        "graph-supervisor-query",
+        "sdk-handoff-no-tools",
+    ]
 
 
 def test_compare_json_holds_every_request_in_order(run, blender):
@@ -174,7 +179,7 @@ def test_a_file_or_folder_opens_the_app_on_it(run, blender, monkeypatch):
 def test_report_writes_one_page_and_never_over_its_input(run, blender, tmp_path):
     code, out, _ = run("report", blender, "--modes", "sdk-tool", "-o", tmp_path / "out.html")
     assert (code, "holds the conversation's text" in out) == (0, True)
-    assert "What shipping received" in (tmp_path / "out.html").read_text("utf-8")
+    assert "hands over to shipping" in (tmp_path / "out.html").read_text("utf-8")
     assert run("report", blender, "-o", blender)[0] == 2
     assert run("report", blender, "-o", tmp_path / "nowhere" / "out.html")[0] == 2
     assert blender.read_text() == BLENDER
