@@ -8,7 +8,7 @@ import streamlit as st
 
 from components.storage import drafts, library, visitor
 from components.storage.conversation import Conversation
-from components.storage.pieces import Draft
+from components.storage.work_items import Draft
 from components.widgets import fields, text
 from components.widgets.text_list import text_list
 from handoff_lens import editing

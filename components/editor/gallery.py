@@ -26,7 +26,7 @@ def gallery() -> None:
 
 
 def _own() -> None:
-    work, sources = visitor.work(), library.own()
+    work, sources = visitor.work(), [*library.own(), *library.copies()]
     problems = [*library.served()[1], *work.unreadable]
     if work.is_empty and not sources and not problems:
         return

@@ -9,7 +9,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from components.editor.form import Form
 from components.storage import drafts
-from components.storage.pieces import Draft
+from components.storage.work_items import Draft
 from components.widgets import fields, text
 from handoff_lens import editing
 from handoff_lens.errors import Place

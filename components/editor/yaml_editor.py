@@ -8,7 +8,7 @@ from components.editor.form import Form
 from components.storage import drafts, library
 from components.storage.conversation import Conversation
 from components.storage.drafts import YAML
-from components.storage.pieces import Draft
+from components.storage.work_items import Draft
 from components.widgets import fields, text
 from handoff_lens.errors import InputError
 from handoff_lens.importers import read

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from components.storage import library, pieces, policies, visitor
+from components.storage import library, policies, visitor, work_items
 from components.storage.conversation import UPLOAD, Conversation
 from components.widgets import address
 from handoff_lens.errors import InputError
@@ -36,15 +36,15 @@ def warning(page: str) -> str:
 
 
 def _lost() -> str:
-    kept = visitor.work().pieces
+    kept = visitor.work().contents
     if not kept:
         return ""
     name = address.read("conversation", "") or library.default_id()
     source_id = name.partition(".")[0]
-    if (pieces.FILE, source_id) in kept:
+    if (work_items.FILE, source_id) in kept:
         return "your own conversation"
     # Looking a conversation up reads the server's folders, so most runs do not.
-    if (pieces.EDIT, name) in kept or (pieces.POLICY, source_id) in kept:
+    if (work_items.EDIT, name) in kept or (work_items.POLICY, source_id) in kept:
         with suppress(InputError):
             return left_behind(found) if (found := library.find(name)) else ""
     return ""

@@ -16,7 +16,9 @@ from handoff_lens.run import Run
 from handoff_lens.scenario import Scenario
 from handoff_lens.timeline import Timeline
 
+# How the ids of a visitor's own files begin. These are in links and on disk.
 UPLOAD = "own"
+COPY = f"{UPLOAD}-copy"
 DROPPED_NOTE = (
     "As recorded is no longer offered, because the edited conversation is not the one that was "
     "recorded. Reset it under Conversations to get that column back."
@@ -97,6 +99,11 @@ class Source:
     @property
     def is_upload(self) -> bool:
         return self.id.startswith(UPLOAD) and not self.shipped
+
+    @property
+    def is_copy(self) -> bool:
+        """Whether the app derived it from another conversation."""
+        return self.id.startswith(COPY)
 
     def id_of(self, index: int) -> str:
         return f"{self.id}.{index}" if len(self.entries) > 1 else self.id

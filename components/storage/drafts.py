@@ -2,17 +2,17 @@
 
 from collections.abc import Mapping
 
-from components.storage import pieces, visitor
+from components.storage import visitor, work_items
 from components.storage.conversation import Conversation
-from components.storage.pieces import Draft
+from components.storage.work_items import Draft
 
 YAML = "yaml"
 
 
 def of(conversation: Conversation) -> Mapping[str, Draft]:
     """A conversation's drafts, by field."""
-    piece = visitor.work().pieces.get((pieces.DRAFTS, conversation.id))
-    return piece.value if piece and isinstance(piece.value, dict) else {}
+    item = visitor.work().contents.get((work_items.DRAFTS, conversation.id))
+    return item.value if item and isinstance(item.value, dict) else {}
 
 
 def keep(conversation: Conversation, field: str, draft: Draft) -> None:
@@ -33,6 +33,6 @@ def problems(conversation: Conversation) -> list[str]:
 
 def _replace(conversation: Conversation, drafts: dict[str, Draft]) -> None:
     if not drafts:
-        visitor.work().drop([(pieces.DRAFTS, conversation.id)])
+        visitor.work().drop([(work_items.DRAFTS, conversation.id)])
     elif drafts != of(conversation):
-        visitor.work().put(pieces.of_drafts(conversation, drafts))
+        visitor.work().put(work_items.of_drafts(conversation, drafts))

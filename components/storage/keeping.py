@@ -4,7 +4,7 @@ from collections import Counter
 
 import streamlit as st
 
-from components.storage import pieces, policies, saved_work, visitor
+from components.storage import policies, saved_work, visitor, work_items
 from components.widgets import address, fields, text
 from handoff_lens.text.words import counted, listed
 from handoff_lens.views.markup import div
@@ -23,13 +23,13 @@ def summary() -> None:
     """How much is kept, and the way to delete it."""
     if visitor.work().is_empty:
         return
-    keys = visitor.work().pieces
+    keys = visitor.work().contents
     kinds = Counter(kind for kind, _ in keys)
-    edited = len({name for kind, name in keys if kind in (pieces.EDIT, pieces.DRAFTS)})
+    edited = len({name for kind, name in keys if kind in (work_items.EDIT, work_items.DRAFTS)})
     counts = {
-        counted(kinds[pieces.FILE], "file"): kinds[pieces.FILE],
+        counted(kinds[work_items.FILE], "file"): kinds[work_items.FILE],
         counted(edited, "edited conversation"): edited,
-        f"the policy of {counted(kinds[pieces.POLICY], 'file')}": kinds[pieces.POLICY],
+        f"the policy of {counted(kinds[work_items.POLICY], 'file')}": kinds[work_items.POLICY],
     }
     kept = listed([words for words, number in counts.items() if number] or ["nothing"])
     with st.container(horizontal=True, vertical_alignment="center"):

@@ -2,14 +2,15 @@
 
 from itertools import count
 
-from components.storage import pieces, server_files, undo, visitor
-from components.storage.conversation import UPLOAD, Conversation, Source, read_source
+from components.storage import server_files, undo, visitor, work_items
+from components.storage.conversation import COPY, UPLOAD, Conversation, Source, read_source
 from components.storage.server_files import FIRST_FIXTURE as FIRST_FIXTURE
 from components.storage.server_files import example_set as example_set
 from components.storage.server_files import fixtures as fixtures
 from components.storage.server_files import served as served
 from handoff_lens import limits
 from handoff_lens.errors import InputError
+from handoff_lens.importers import dump_scenario
 from handoff_lens.importers.decode.stream import Progress
 from handoff_lens.scenario import Scenario
 from handoff_lens.sets import example
@@ -28,7 +29,8 @@ def find(name: str) -> Conversation | None:
 def titles(current: Conversation) -> dict[str, str]:
     """A distinct label for each choice, since Streamlit tells options apart by label."""
     # One conversation stands for a file of many, along with any that has edits to keep.
-    faces = [current if current.source is each else latest(each.first()) for each in own()]
+    sources = [*own(), *copies()]
+    faces = [current if current.source is each else latest(each.first()) for each in sources]
     edited = list(edits().values())
     offered = [*faces, *(each for each in edited if not each.source.shipped), *examples()]
     offered += [each for each in (*edited, current) if each.source.id == example.NAME]
@@ -53,55 +55,78 @@ def latest(conversation: Conversation) -> Conversation:
 
 
 def own() -> list[Source]:
-    return [*uploads().values(), *served()[0]]
+    """The files that the visitor brought, by upload or on the command line."""
+    return [*(each for each in uploads().values() if not each.is_copy), *served()[0]]
+
+
+def copies() -> list[Source]:
+    return [each for each in uploads().values() if each.is_copy]
 
 
 def uploads() -> dict[str, Source]:
-    values = (piece.value for piece in visitor.work().pieces.values())
+    values = (item.value for item in visitor.work().contents.values())
     return {each.id: each for each in values if isinstance(each, Source)}
 
 
 def edits() -> dict[str, Conversation]:
-    values = (piece.value for piece in visitor.work().pieces.values())
+    values = (item.value for item in visitor.work().contents.values())
     return {each.id: each for each in values if isinstance(each, Conversation)}
 
 
 def add(name: str, data: bytes, progress: Progress | None = None) -> Conversation:
     """Open a file as it is. If the same one was added and edited before, both are kept."""
     read = read_source(name, data, UPLOAD, progress)
-    kept = visitor.work().pieces.values()
-    edited = {each.source_id for each in kept if each.row.kind in (pieces.EDIT, pieces.DRAFTS)}
+    kept = visitor.work().contents.values()
+    edited = {
+        each.source_id for each in kept if each.row.kind in (work_items.EDIT, work_items.DRAFTS)
+    }
     ids = (read.id if copy == 1 else f"{read.id}-{copy}" for copy in count(1))
     free_id = next(each for each in ids if each not in edited)
     source = read if free_id == read.id else Source(free_id, name, read.entries)
-    if source.id not in uploads() and len(uploads()) >= limits.UPLOADS:
+    if source.id not in uploads() and len(uploads()) - len(copies()) >= limits.UPLOADS:
         raise InputError(
             f"a browser keeps at most {limits.UPLOADS} files. Remove one under Conversations."
         )
-    visitor.work().put(pieces.of_file(source, data))
+    visitor.work().put(work_items.of_file(source, data))
     return source.first()
+
+
+def add_copy(conversation: Conversation, scenario: Scenario, label: str) -> Conversation:
+    """Keep `scenario`, which was derived from `conversation`, as a conversation of its own.
+
+    `label` goes in brackets after the title. The same arguments give the same copy again, with
+    any edits that were made to it. A copy is in no set, and does not count as an upload.
+    """
+    title = f"{scenario.title} ({label})"
+    text = dump_scenario(scenario.model_copy(update={"title": title}))
+    # The comment tells apart the copies of two conversations that read the same.
+    data = f"# A copy of {conversation.id}\n{text}".encode()
+    source = read_source(title, data, COPY)
+    if source.id not in uploads():
+        visitor.work().put(work_items.of_file(source, data))
+    return latest(uploads()[source.id].first())
 
 
 def remove(source: Source) -> None:
     """Take away a file with its edits and its policy, and offer to undo that."""
-    keys = [key for key, piece in visitor.work().pieces.items() if piece.source_id == source.id]
+    keys = [key for key, item in visitor.work().contents.items() if item.source_id == source.id]
     undo.remove(f"Removed {source.name}.", keys)
 
 
 def edit(conversation: Conversation, scenario: Scenario) -> None:
     if scenario != latest(conversation).scenario:
-        visitor.work().put(pieces.of_edit(latest(conversation).with_scenario(scenario)))
+        visitor.work().put(work_items.of_edit(latest(conversation).with_scenario(scenario)))
 
 
 def undo_edits(name: str) -> None:
     """Reset a conversation to its original, and offer to undo that."""
     if edited := edits().get(name):
-        keys = [(pieces.EDIT, name), (pieces.DRAFTS, name)]
+        keys = [(work_items.EDIT, name), (work_items.DRAFTS, name)]
         undo.remove(f"Reset {edited.scenario.title} to the original.", keys)
 
 
 def restore(earlier: Conversation) -> None:
     if earlier.edited:
-        visitor.work().put(pieces.of_edit(earlier))
+        visitor.work().put(work_items.of_edit(earlier))
     else:
-        visitor.work().drop([(pieces.EDIT, earlier.id)])
+        visitor.work().drop([(work_items.EDIT, earlier.id)])

@@ -12,7 +12,7 @@ from typing import Any
 import streamlit as st
 from cachetools import LRUCache
 
-from components.storage import pieces, visitor
+from components.storage import visitor, work_items
 from components.storage.conversation import Conversation, Source
 from components.widgets import address, fields, text
 from handoff_lens.analysis.expectations import Expectations
@@ -167,18 +167,18 @@ def _hides_own(source: Source) -> bool:
 
 
 def _kept(source: Source) -> Policy | None:
-    piece = visitor.work().pieces.get((pieces.POLICY, source.id))
-    if piece is None:
+    item = visitor.work().contents.get((work_items.POLICY, source.id))
+    if item is None:
         return source.policy
-    return piece.value if isinstance(piece.value, Policy) else None
+    return item.value if isinstance(item.value, Policy) else None
 
 
 def _keep(source: Source, policy: Policy | None, history: list[Policy | None]) -> None:
     work, linked = visitor.work(), _linked()
     if policy == source.policy:
-        work.drop([(pieces.POLICY, source.id)])
+        work.drop([(work_items.POLICY, source.id)])
     else:
-        work.put(pieces.of_policy(source, policy))
+        work.put(work_items.of_policy(source, policy))
     work.earlier_policies[source.id] = history
     linked.pop(source.id, None)
     _write_link(source)

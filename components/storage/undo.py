@@ -5,14 +5,14 @@ from collections.abc import Collection
 import streamlit as st
 
 from components.storage import visitor
-from components.storage.pieces import Key
 from components.storage.work import Removal
+from components.storage.work_items import Key
 from components.widgets import address, fields, text
 from handoff_lens.text.words import counted
 
 
 def remove(words: str, keys: Collection[Key]) -> None:
-    """Take pieces of the visitor's work away. `words` tell them what was done."""
+    """Take items of the visitor's work away. `words` tell them what was done."""
     visitor.work().remove(words, keys)
     st.session_state["undo-notice"] = address.page()
 
@@ -32,7 +32,7 @@ def recent(conversation_id: str = "") -> None:
     """All that can be put back, or only what was taken from one conversation."""
     removals = visitor.work().removals
     if conversation_id:
-        removals = [r for r in removals if any(p.row.id == conversation_id for p in r.pieces)]
+        removals = [r for r in removals if any(p.row.id == conversation_id for p in r.contents)]
     if removals:
         with st.expander(f"{counted(len(removals), 'change')} can be taken back", type="compact"):
             for removal in reversed(removals):

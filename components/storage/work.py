@@ -9,10 +9,10 @@ from dataclasses import dataclass, field
 from threading import RLock
 from uuid import uuid4
 
-from components.storage import pieces, saved_work
+from components.storage import saved_work, work_items
 from components.storage.conversation import Conversation
-from components.storage.pieces import Key, Piece
 from components.storage.saved_work import DiskError
+from components.storage.work_items import Key, WorkItem
 from handoff_lens.errors import InputError
 from handoff_lens.policy import Policy
 from handoff_lens.sets.fit import Fit
@@ -27,16 +27,16 @@ class Removal:
     """What a Reset or a Remove took away, so that it can be put back."""
 
     words: str
-    pieces: tuple[Piece, ...]
+    contents: tuple[WorkItem, ...]
     id: str = field(default_factory=lambda: uuid4().hex)
 
 
 class Work:
-    """`pieces` and `removals` are replaced and never changed, so reading them needs no lock."""
+    """`contents` and `removals` are replaced and never changed, so reading them needs no lock."""
 
     def __init__(self, browser: str) -> None:
         self.browser = browser
-        self.pieces: dict[Key, Piece] = {}
+        self.contents: dict[Key, WorkItem] = {}
         self.removals: list[Removal] = []
         self.earlier_policies: dict[str, list[Policy | None]] = {}
         # For each change in the editor, what it began from and the digest that it led to.
@@ -52,60 +52,62 @@ class Work:
 
     @property
     def is_empty(self) -> bool:
-        return not (self.pieces or self.removals or self.is_on_disk or self.earlier_policies)
+        return not (self.contents or self.removals or self.is_on_disk or self.earlier_policies)
 
     @property
     def memory(self) -> int:
-        removed = (piece for removal in self.removals for piece in removal.pieces)
+        removed = (item for removal in self.removals for item in removal.contents)
         # Each earlier version is taken to be as large as the present one.
         earlier = (
-            piece
-            for (kind, name), piece in self.pieces.items()
-            if kind == pieces.EDIT
+            item
+            for (kind, name), item in self.contents.items()
+            if kind == work_items.EDIT
             for _ in self.earlier_versions.get(name, ())
         )
-        return sum(piece.unpacked_size for piece in (*self.pieces.values(), *removed, *earlier))
+        return sum(item.unpacked_size for item in (*self.contents.values(), *removed, *earlier))
 
-    def put(self, *added: Piece) -> None:
+    def put(self, *added: WorkItem) -> None:
         """Raises InputError, and changes nothing, if there is no room."""
         with self._lock:
-            after = self.pieces | {piece.key: piece for piece in added}
+            after = self.contents | {item.key: item for item in added}
             if _size(after.values()) > MOST_BYTES:
                 raise InputError(
                     f"a browser keeps at most {MOST_BYTES / 1e6:g} MB of work. "
                     "Remove a file under Conversations."
                 )
-            self.pieces = after
+            self.contents = after
             self._forget_old_removals()
-            self._save(piece.key for piece in added)
+            self._save(item.key for item in added)
 
-    def drop(self, keys: Collection[Key]) -> tuple[Piece, ...]:
-        """Take pieces away, and return those that were there."""
+    def drop(self, keys: Collection[Key]) -> tuple[WorkItem, ...]:
+        """Take items away, and return those that were there."""
         with self._lock:
-            gone = tuple(piece for key, piece in self.pieces.items() if key in keys)
+            gone = tuple(item for key, item in self.contents.items() if key in keys)
             if gone:
-                self.pieces = {key: piece for key, piece in self.pieces.items() if key not in keys}
-                self._save(piece.key for piece in gone)
+                self.contents = {
+                    key: item for key, item in self.contents.items() if key not in keys
+                }
+                self._save(item.key for item in gone)
             return gone
 
     def remove(self, words: str, keys: Collection[Key]) -> None:
-        """Take pieces away so that `undo` can put them back. A second time does nothing."""
+        """Take items away so that `undo` can put them back. A second time does nothing."""
         with self._lock:
             if gone := self.drop(keys):
                 self.removals = [*self.removals, Removal(words, gone)][-_REMOVALS_KEPT:]
 
     def undo(self, removal: Removal) -> None:
-        """Put pieces back. Newer work that they displace can be put back in its turn."""
+        """Put items back. Newer work that they displace can be put back in its turn."""
         with self._lock:
             others = [each for each in self.removals if each is not removal]
             if len(others) == len(self.removals):
                 return
-            now = [(self.pieces.get(piece.key), piece) for piece in removal.pieces]
+            now = [(self.contents.get(item.key), item) for item in removal.contents]
             displaced = tuple(new for new, old in now if new and new.row.data != old.row.data)
             if displaced:
                 words = f"Replaced your newer changes to {displaced[0].row.name}."
                 others.append(Removal(words, displaced))
-            self.put(*removal.pieces)
+            self.put(*removal.contents)
             self.removals = others
             self._forget_old_removals()
 
@@ -116,8 +118,8 @@ class Work:
                 return
             try:
                 if saved_work.renew(self.browser):
-                    found, self.unreadable = pieces.from_rows(saved_work.read(self.browser))
-                    self.pieces = {piece.key: piece for piece in found} | self.pieces
+                    found, self.unreadable = work_items.from_rows(saved_work.read(self.browser))
+                    self.contents = {item.key: item for item in found} | self.contents
                     self.is_on_disk = True
             except DiskError as error:
                 self.disk_problem = f"Saved work could not be read. {error}"
@@ -130,7 +132,7 @@ class Work:
                 self.disk_problem = ""
                 self.load()
                 was_on_disk, self.is_on_disk = self.is_on_disk, True
-                self._save(self.pieces)
+                self._save(self.contents)
                 self.is_on_disk = was_on_disk or not self.disk_problem
             elif self.is_on_disk:
                 try:
@@ -150,7 +152,7 @@ class Work:
         """Delete everything, in memory and on disk, past undoing."""
         with self._lock:
             self.keep_on_disk(False)
-            self.pieces, self.removals, self.fits = {}, [], {}
+            self.contents, self.removals, self.fits = {}, [], {}
             self.earlier_policies, self.earlier_versions = {}, {}
 
     def _save(self, keys: Iterable[Key]) -> None:
@@ -160,9 +162,9 @@ class Work:
         self._renewed = time.time()
         try:
             if not saved_work.renew(self.browser):
-                self._unsaved.update(self.pieces)
-            rows = [piece.row for key, piece in self.pieces.items() if key in self._unsaved]
-            saved_work.write(self.browser, rows, self._unsaved - self.pieces.keys())
+                self._unsaved.update(self.contents)
+            rows = [item.row for key, item in self.contents.items() if key in self._unsaved]
+            saved_work.write(self.browser, rows, self._unsaved - self.contents.keys())
         except DiskError as error:
             self.disk_problem = f"Your latest work is in memory only. {error}"
         else:
@@ -170,10 +172,10 @@ class Work:
 
     def _forget_old_removals(self) -> None:
         """What was removed gives way to new work."""
-        room = MOST_BYTES - _size(self.pieces.values())
-        while _size(piece for removal in self.removals for piece in removal.pieces) > room:
+        room = MOST_BYTES - _size(self.contents.values())
+        while _size(item for removal in self.removals for item in removal.contents) > room:
             self.removals = self.removals[1:]
 
 
-def _size(some: Iterable[Piece]) -> int:
-    return sum(len(piece.row.data) for piece in some)
+def _size(some: Iterable[WorkItem]) -> int:
+    return sum(len(item.row.data) for item in some)

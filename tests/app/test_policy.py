@@ -8,7 +8,7 @@ def control(app, key):
 
 
 def policy_of(app):
-    kept = [piece.value for piece in app.session_state["work"].pieces.values()]
+    kept = [item.value for item in app.session_state["work"].contents.values()]
     shown = [*app.session_state["linked-policies"].values(), *kept]
     return next((each for each in shown if isinstance(each, Policy)), None)
 

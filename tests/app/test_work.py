@@ -7,7 +7,7 @@ from contextlib import closing
 
 import pytest
 
-from components.storage import pieces, saved_work, server_files
+from components.storage import saved_work, server_files, work_items
 from components.storage.conversation import UPLOAD, Source, read_source
 from components.storage.visitor import Keeper
 from components.storage.work import Work
@@ -23,14 +23,16 @@ def folder(tmp_path, monkeypatch):
     monkeypatch.setenv(saved_work.FOLDER_VARIABLE, str(tmp_path / "data"))
 
 
-def file_piece(comment=""):
+def file_item(comment=""):
     data = f"{BLENDER}# {comment}".encode()
-    return pieces.of_file(read_source("mine.yaml", data, UPLOAD), data)
+    return work_items.of_file(read_source("mine.yaml", data, UPLOAD), data)
 
 
-def edit_piece(source, title):
+def edit_item(source, title):
     first = source.first()
-    return pieces.of_edit(first.with_scenario(first.scenario.model_copy(update={"title": title})))
+    return work_items.of_edit(
+        first.with_scenario(first.scenario.model_copy(update={"title": title}))
+    )
 
 
 def saved(*some, browser="me"):
@@ -52,82 +54,87 @@ def run_sql(statement):
 
 
 def test_each_kind_of_work_comes_back_equal_and_only_to_its_browser():
-    file = file_piece()
+    file = file_item()
     policy = Policy.parse({"agents": {"*": {"must_not_see": [{"kind": "card"}, "Heron"]}}})
-    edits = [edit_piece(source, "Größe") for source in (file.value, *server_files.fixtures())]
+    edits = [edit_item(source, "Größe") for source in (file.value, *server_files.fixtures())]
     assert len(edits) == len(fixture_paths()) + 1
-    rules = [pieces.of_policy(file.value, policy), pieces.of_policy(Source("set", "", []), None)]
-    typed = pieces.of_drafts(file.value.first(), {"yaml": pieces.Draft("tïtle:", "d", "No title.")})
+    rules = [
+        work_items.of_policy(file.value, policy),
+        work_items.of_policy(Source("set", "", []), None),
+    ]
+    typed = work_items.of_drafts(
+        file.value.first(), {"yaml": work_items.Draft("tïtle:", "d", "No title.")}
+    )
     saved(*edits, file).put(*rules, typed)
-    back = after_a_restart().pieces
+    back = after_a_restart().contents
     assert back[file.key].value.first().scenario == file.value.first().scenario
     assert [back[each.key].value.scenario for each in edits] == [e.value.scenario for e in edits]
     assert [back[each.key].value for each in rules] == [policy, None]
     assert back[typed.key].value == typed.value
-    assert after_a_restart("someone else").pieces == {}
+    assert after_a_restart("someone else").contents == {}
 
 
 def test_format_1_stays_readable_and_private():
     saved()
     run_sql("""INSERT INTO pieces VALUES ('me', 'policy', 'a', 'a.json',
         CAST('{"version": 1, "agents": {"faq": {"turns": 2}}}' AS BLOB))""")
-    assert after_a_restart().pieces["policy", "a"].value.rules_for("faq").turns == 2
+    assert after_a_restart().contents["policy", "a"].value.rules_for("faq").turns == 2
     assert run_sql("PRAGMA user_version") == [(1,)]
     assert saved_work.path().stat().st_mode & 0o077 == 0
 
 
 @pytest.mark.parametrize("cause", ["format 2", "not a database"])
 def test_a_newer_or_damaged_file_is_named_and_left_alone(cause):
-    saved(file_piece())
+    saved(file_item())
     run_sql("PRAGMA user_version = 2")
     if cause == "not a database":
         saved_work.path().write_bytes(b"damaged " * 100)
     before = saved_work.path().read_bytes()
     work = after_a_restart()
-    work.put(file_piece("new"))
+    work.put(file_item("new"))
     work.keep_on_disk(True)
     assert cause in work.disk_problem
-    assert (work.is_on_disk, len(work.pieces)) == (False, 1)
+    assert (work.is_on_disk, len(work.contents)) == (False, 1)
     assert saved_work.path().read_bytes() == before
 
 
 def test_an_edit_to_a_file_that_is_not_served_today_waits_on_disk(tmp_path, monkeypatch):
     path = tmp_path / "served.yaml"
     path.write_text(BLENDER)
-    edit = edit_piece(read_source(path.name, read_file(path), "file"), "Mine")
+    edit = edit_item(read_source(path.name, read_file(path), "file"), "Mine")
     saved(edit)
     without = after_a_restart()
-    without.put(file_piece())
+    without.put(file_item())
     assert "'Mine' cannot be read" in without.unreadable[0]
     monkeypatch.setenv("HANDOFF_LENS_FILES", str(path))
-    assert after_a_restart().pieces[edit.key].value.scenario.title == "Mine"
+    assert after_a_restart().contents[edit.key].value.scenario.title == "Mine"
 
 
 def test_a_full_disk_is_told_and_the_work_is_saved_once_there_is_room(monkeypatch):
-    first, second = file_piece("1"), file_piece("2")
+    first, second = file_item("1"), file_item("2")
     monkeypatch.setattr(saved_work, "MOST_BYTES", len(first.row.data))
     work = saved(first)
     work.put(second)
     assert "in memory only" in work.disk_problem
-    assert list(after_a_restart().pieces) == [first.key]
+    assert list(after_a_restart().contents) == [first.key]
     work.remove("Removed.", [first.key])
-    assert (work.disk_problem, list(after_a_restart().pieces)) == ("", [second.key])
+    assert (work.disk_problem, list(after_a_restart().contents)) == ("", [second.key])
 
 
 def test_expired_and_withdrawn_work_leaves_no_text_in_the_file():
-    saved(file_piece("expired"), browser="gone")
+    saved(file_item("expired"), browser="gone")
     run_sql(f"UPDATE browsers SET seen = seen - {saved_work.DAYS * 86_400 + 1}")
-    work = saved(file_piece("withdrawn"))
+    work = saved(file_item("withdrawn"))
     assert b"expired" not in saved_work.path().read_bytes()
     assert b"withdrawn" in saved_work.path().read_bytes()
     work.keep_on_disk(False)
     assert b"withdrawn" not in saved_work.path().read_bytes()
-    assert len(work.pieces) == 1
+    assert len(work.contents) == 1
 
 
 def test_undoing_a_reset_does_not_lose_the_edits_made_since():
-    source, work = file_piece().value, Work("me")
-    old, new = edit_piece(source, "Old"), edit_piece(source, "New")
+    source, work = file_item().value, Work("me")
+    old, new = edit_item(source, "Old"), edit_item(source, "New")
     work.put(old)
     for _ in range(2):
         work.remove("Reset.", [old.key])
@@ -135,25 +142,27 @@ def test_undoing_a_reset_does_not_lose_the_edits_made_since():
     (reset,) = work.removals
     for _ in range(2):
         work.undo(reset)
-    assert work.pieces[old.key] is old
+    assert work.contents[old.key] is old
     work.undo(*work.removals)
-    assert work.pieces[old.key] is new
+    assert work.contents[old.key] is new
 
 
 def test_a_full_browser_refuses_more_and_what_was_removed_gives_way(monkeypatch):
-    first, second, work = file_piece("1"), file_piece("2"), Work("me")
+    first, second, work = file_item("1"), file_item("2"), Work("me")
     monkeypatch.setattr("components.storage.work.MOST_BYTES", len(first.row.data))
     work.put(first)
     with pytest.raises(InputError, match="Remove a file"):
         work.put(second)
-    assert list(work.pieces) == [first.key]
+    assert list(work.contents) == [first.key]
     work.remove("Removed.", [first.key])
     work.put(second)
     assert work.removals == []
 
 
 def test_a_gzipped_file_weighs_what_it_unpacks_to():
-    assert pieces.of_file(Source("a", "a", []), gzip.compress(b" " * 5000)).unpacked_size == 5000
+    assert (
+        work_items.of_file(Source("a", "a", []), gzip.compress(b" " * 5000)).unpacked_size == 5000
+    )
 
 
 @pytest.mark.parametrize(("seconds", "left"), [(3600, "acd"), (0, "a")])
@@ -162,10 +171,10 @@ def test_the_server_drops_the_expired_and_the_longest_unseen_but_no_open_tab(sec
     open_tab = keeper.find("a")
     for browser in "abcd":
         work = keeper.find(browser)
-        work.put(file_piece())
+        work.put(file_item())
         keeper.hold(work)
     del work
     keeper.hold(keeper.find("one who made nothing"))
     gc.collect()
-    assert "".join(each for each in "abcd" if keeper.find(each).pieces) == left
+    assert "".join(each for each in "abcd" if keeper.find(each).contents) == left
     assert keeper.find("a") is open_tab

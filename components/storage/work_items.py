@@ -1,4 +1,4 @@
-"""One piece of a visitor's work, both as the pages use it and as the data that is saved."""
+"""One item of a visitor's work, both as the pages use it and as the data that is saved."""
 
 import json
 from collections.abc import Iterable
@@ -36,7 +36,7 @@ Value = Source | Conversation | Policy | dict[str, Draft] | None
 
 
 @dataclass(frozen=True)
-class Piece:
+class WorkItem:
     row: Row
     value: Value
 
@@ -55,39 +55,39 @@ class Piece:
         return max(len(data), int.from_bytes(data[-4:], "little") if data[:2] == _GZIP else 0)
 
 
-def of_file(source: Source, data: bytes) -> Piece:
-    return Piece(Row(FILE, source.id, source.name, data), source)
+def of_file(source: Source, data: bytes) -> WorkItem:
+    return WorkItem(Row(FILE, source.id, source.name, data), source)
 
 
-def of_edit(conversation: Conversation) -> Piece:
+def of_edit(conversation: Conversation) -> WorkItem:
     scenario = conversation.scenario
     data = scenario.model_dump_json(exclude_defaults=True).encode()
-    return Piece(Row(EDIT, conversation.id, scenario.title, data), conversation)
+    return WorkItem(Row(EDIT, conversation.id, scenario.title, data), conversation)
 
 
-def of_policy(source: Source, policy: Policy | None) -> Piece:
+def of_policy(source: Source, policy: Policy | None) -> WorkItem:
     """None is worth keeping where it takes away the policy that a shipped file comes with."""
     data = json.dumps(policy.to_dict() if policy else None).encode()
-    return Piece(Row(POLICY, source.id, source.name, data), policy)
+    return WorkItem(Row(POLICY, source.id, source.name, data), policy)
 
 
-def of_drafts(conversation: Conversation, drafts: dict[str, Draft]) -> Piece:
+def of_drafts(conversation: Conversation, drafts: dict[str, Draft]) -> WorkItem:
     data = json.dumps(drafts, default=asdict).encode()
-    return Piece(Row(DRAFTS, conversation.id, conversation.scenario.title, data), drafts)
+    return WorkItem(Row(DRAFTS, conversation.id, conversation.scenario.title, data), drafts)
 
 
-def from_rows(rows: Iterable[Row]) -> tuple[list[Piece], list[str]]:
-    """The pieces that can be read, and why each of the others cannot."""
-    pieces: list[Piece] = []
+def from_rows(rows: Iterable[Row]) -> tuple[list[WorkItem], list[str]]:
+    """The items that can be read, and why each of the others cannot."""
+    items: list[WorkItem] = []
     problems = []
     # Files first, since an edit needs the conversation that it was made to.
     for row in sorted(rows, key=lambda row: row.kind != FILE):
-        files = [each.value for each in pieces if isinstance(each.value, Source)]
+        files = [each.value for each in items if isinstance(each.value, Source)]
         try:
-            pieces.append(Piece(row, _value(row, files)))
+            items.append(WorkItem(row, _value(row, files)))
         except ValueError as error:
             problems.append(f"The saved {row.kind} '{row.name}' cannot be read: {error}")
-    return pieces, problems
+    return items, problems
 
 
 def _value(row: Row, files: list[Source]) -> Value:
