@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from ..modes import FRAMEWORKS, RECORDED, Framework
 from ..run import Settings
 from ..text.words import fewer, listed, quote
+from .best import Candidate, best_of
 from .cautions import cautions
 from .column import Column
 from .expectations import Expectations
@@ -16,7 +17,6 @@ from .prices import Price
 
 NO_MODE = "None of the compared modes works here"
 KEEP = "Keep what you have"
-WORTH_REWIRING = 0.05
 _MOST_NAMED = 2
 _MOST_REASONS = 3
 
@@ -80,14 +80,10 @@ class Judge:
         return round(column.estimate(self.price, self.settings, caching=caching), 9), tokens
 
     def _best(self, by_cost: list[Column]) -> Column | None:
-        """The cheapest that works, unless the app's own wiring works and costs little more."""
-        working = [column for column in by_cost if column.works]
-        own = [column for column in working if column.mode.is_recorded]
-        if not own:
-            return working[0] if working else None
-        kept = min(own, key=lambda column: (self._expense(column), bool(column.mode.policy)))
-        is_worth_it = self._saving(working[0], kept) >= WORTH_REWIRING
-        return working[0] if is_worth_it and working[0].facts == "passed" else kept
+        working = (column for column in by_cost if column.works)
+        return best_of(
+            {c: Candidate(c.mode, self._expense(c)[0], c.facts == "passed") for c in working}
+        )
 
     def _saving(self, column: Column, against: Column) -> float:
         return 1 - self._expense(column)[0] / (self._expense(against)[0] or 1)
@@ -110,7 +106,11 @@ class Judge:
             return f"{start}: {title} is {what}{leaks}.{unchecked}"
         if best.mode.is_recorded:
             advice = "Keep your wiring and add the policy" if best.mode.policy else KEEP
-            rest = ", and no change of wiring that works saves 5%" if len(by_cost) > 1 else ""
+            rest = (
+                ", and no change of wiring that works saves 5% of its cost"
+                if len(by_cost) > 1
+                else ""
+            )
             return f"{advice}: {title} {checks}{rest}.{unchecked}"
         return f"{title} {checks}{self._against(best, by_cost, columns[0])}.{unchecked}"
 
@@ -130,18 +130,21 @@ class Judge:
 
     def _checks(self, best: Column, columns: Sequence[Column]) -> str:
         """What the best does right, by the names of what the others get wrong if those are few."""
-        lost, leaked = self._named("missing", columns), self._named("leak", columns)
-        keeps = f"keeps {lost or every_need(self.expectations)}"
+        lost = [finding for column in columns for finding in column.of_kind("missing")]
+        keeps = f"keeps {self._named(lost) or every_need(self.expectations)}"
         if best.leaks != "passed":
             return keeps
-        joint = ", and" if " and " in keeps else " and"
-        return f"{keeps}{joint} hides {leaked}" if leaked else f"{keeps}{joint} leaks nothing"
+        leaked = [finding for column in columns for finding in column.of_kind("leak")]
+        hides = "leaks nothing"
+        if len({finding.agent for finding in leaked}) == 1 and (names := self._named(leaked)):
+            hides = f"hides {names} from {leaked[0].agent}"
+        return f"{keeps}, and {hides}" if " and " in keeps else f"{keeps} and {hides}"
 
-    def _named(self, kind: str, columns: Sequence[Column]) -> str:
-        found = {each.text: each for column in columns for each in column.of_kind(kind)}
-        if not 0 < len(found) <= _MOST_NAMED:
+    def _named(self, findings: list[Finding]) -> str:
+        distinct = {finding.text: finding for finding in findings}
+        if not 0 < len(distinct) <= _MOST_NAMED:
             return ""
-        return listed(name_in(self.expectations, each) for each in found.values())
+        return listed(name_in(self.expectations, each) for each in distinct.values())
 
     def _other_frameworks(
         self, best: Column, bests: dict[Framework, Column | None], columns: list[Column]

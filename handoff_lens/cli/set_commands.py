@@ -11,7 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..analysis.column import Column
-from ..comparison import compare, default_modes
+from ..comparison import compare, default_modes, verdict_framework
 from ..errors import InputError
 from ..importers import Imported
 from ..importers.formats import call_log
@@ -48,11 +48,8 @@ def audit(options: Namespace) -> int:
     if not (first.recorded or plan.splits):
         first = _answered_one(conversations) or first
     usual = default_modes(first, plan.framework, with_policy=bool(plan.policy))
-    modes = named or pick_modes(
-        [*sorted(usual, key=RECORDED.id.__ne__), *extra], options.window, plan.policy
-    )
-    if not options.framework and all(mode.framework != plan.framework for mode in modes):
-        plan = replace(plan, framework=None)
+    modes = named or pick_modes([*usual, *extra], options.window, plan.policy)
+    plan = replace(plan, framework=verdict_framework(modes, options.framework, plan.framework))
     places, workers = (
         sample_of(len(conversations), options.sample),
         _workers(options, conversations, modes),

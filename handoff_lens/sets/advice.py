@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from ..analysis.verdict import KEEP, WORTH_REWIRING
+from ..analysis.best import Candidate, best_of
+from ..analysis.verdict import KEEP
 from ..text.words import counted, dollars, percent
 from .totals import Cause, ModeTotal, Rate, Totals
 
@@ -33,13 +34,9 @@ def advise(totals: Totals, tolerance: float, runs: int) -> Advice:
     rule = (
         f"The rule: no leak, a lost fact or other failure in at most {tolerance:g}% of the "
         "conversations that were checked, and then the lowest cost without caching. A change of "
-        "recorded wiring must save 5%."
+        "recorded wiring must save 5% of its cost."
     )
-    mine = [
-        t
-        for t in totals.modes
-        if totals.audit.plan.framework in (None, t.mode.framework) or t.mode.is_recorded
-    ]
+    mine = [each for each in totals.modes if each.mode.is_open_to(totals.audit.plan.framework)]
     checked = [each for each in mine if each.lost.of or each.leaked.of]
     if not checked:
         why = "No fact is needed after a handoff, and nothing that is forbidden occurs."
@@ -63,7 +60,10 @@ def advise(totals: Totals, tolerance: float, runs: int) -> Advice:
         )
     )
     if (worst := Rate(0, tested.of).interval[1]) > _TOO_WIDE:
-        doubt = f"With {tested.of:,} checked, a clean result can hide a rate of {percent(worst)}."
+        doubt = (
+            f"With {tested.of:,} checked, a clean result can hide failures in {percent(worst)} of "
+            "conversations."
+        )
         return Advice(
             best,
             "plain",
@@ -101,11 +101,8 @@ def _qualifies(total: ModeTotal, tolerance: float) -> bool:
 
 
 def _cheapest(fit: list[ModeTotal]) -> ModeTotal | None:
-    ranked = sorted(fit, key=lambda each: (each.expense, bool(each.mode.policy)))
-    own = next((each for each in ranked if each.mode.is_recorded), None)
-    if own and (ranked[0].expense > (1 - WORTH_REWIRING) * own.expense or not ranked[0].lost.of):
-        return own
-    return ranked[0] if ranked else None
+    place = best_of({n: Candidate(t.mode, t.expense, t.lost.of > 0) for n, t in enumerate(fit)})
+    return None if place is None else fit[place]
 
 
 def _lead(best: ModeTotal) -> str:
@@ -150,6 +147,8 @@ def _result(totals: Totals, best: ModeTotal, runs: int) -> str:
         # The two may be costed differently, by a bill and by an estimate, so the share is used.
         saved = monthly * (1 - best.expense / base.expense)
         amount = f"about {dollars(abs(saved))}{' (rough)' if totals.is_rough else ''} a month"
-        parts.append(f"you save {amount}" if saved > 0 else f"it costs {amount} more")
+        against = "today" if base.mode.is_recorded else base.mode.title
+        more = f"it costs {amount} more than {against}"
+        parts.append(f"you save {amount} against {against}" if saved > 0 else more)
     words = f"{', '.join(parts[:-1])}, and {parts[-1]}."
     return f"With the policy {words}" if best.mode.policy else words[0].upper() + words[1:]

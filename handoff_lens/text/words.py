@@ -42,11 +42,14 @@ def percent(share: float) -> str:
 
 
 def dollars(amount: float) -> str:
-    """Three significant digits for the fractions of a cent that one run costs."""
-    if amount >= 100:
+    """Whole dollars, dollars and cents or, for what one run costs, cents alone."""
+    if amount >= 99.995:
         return f"${amount:,.0f}"
-    places = 2 if amount <= 0 or amount >= 1 else min(2 - math.floor(math.log10(amount)), 7)
-    return f"${amount:.{places}f}"
+    if amount <= 0 or amount >= 0.09995:
+        return f"${amount:.2f}"
+    cents = amount * 100
+    places = min(max(1 - math.floor(math.log10(cents)), 2), 5)
+    return f"{cents:.{places}f}".rstrip("0").rstrip(".") + "¢"
 
 
 def printable(text: str) -> str:

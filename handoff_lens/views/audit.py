@@ -5,13 +5,23 @@ import plotly.graph_objects as go
 from ..sets.advice import Advice, cause_words
 from ..sets.totals import Cause, ModeTotal, Rate, Totals
 from ..text.words import counted, shortlist
-from .audit_data import against, monthly_costs, rate_words, scope_line
-from .charts import figure, literal
+from .audit_data import (
+    against,
+    measure,
+    monthly_costs,
+    rate_words,
+    reading_line,
+    scope_line,
+    subject_lines,
+)
+from .charts import figure, literal, money_axis, token_axis
 from .chips import chip, kind_chip
 from .findings import caution, headline
 from .headers import mode_name
 from .markup import Html, div, join, span, table, tag
-from .report import drawn, page
+from .money import money
+from .policy_file import policy_yaml, without_texts
+from .report import drawn, page, section
 
 _STATE_COLORS = {"passed": "#179c77", "failed": "#cf4d4a", "unchecked": "#b4bcc9"}
 _MOST_UNREADABLE = 200
@@ -28,9 +38,9 @@ def advice_line(totals: Totals, advice: Advice) -> Html:
 
 
 def totals_table(totals: Totals, advice: Advice, runs: int) -> Html:
-    base = "today" if totals.baseline.mode.is_recorded else "the first"
+    base = "today" if totals.baseline.mode.is_recorded else "baseline"
     head = ["Mode", "Pass · fail · not checked", "Lose a fact", "Leak", "Tokens, mean", "p95"]
-    head += ["A month", "with caching", f"Against {base}"]
+    head += ["A month", "with caching", f"{measure(totals).capitalize()} vs {base}"]
     ranked = sorted(totals.modes, key=lambda each: each is not advice.best)
     rows = [_row(totals, each, advice, runs) for each in ranked]
     classes = "hl-totals hl-first-is-best" if advice.tone == "good" else "hl-totals"
@@ -76,7 +86,7 @@ def cost_against_failures(totals: Totals, advice: Advice, runs: int) -> go.Figur
             x=[spots[each.mode.id][0]],
             y=[spots[each.mode.id][1]],
             text=[labels.get(each.mode.id, "")],
-            customdata=[literal(each.mode.title)],
+            customdata=[f"{literal(each.mode.title)}<br>{_amount(totals, each, runs)}"],
             mode="markers+text",
             textposition="top center",
             cliponaxis=False,
@@ -84,26 +94,24 @@ def cost_against_failures(totals: Totals, advice: Advice, runs: int) -> go.Figur
                 "color": _STATE_COLORS["passed"] if _is_green(each, advice) else each.mode.color,
                 "size": 16,
             },
-            hovertemplate="%{customdata}<br>%{x:,.0f}, and %{y:.1%} fail<extra></extra>",
+            hovertemplate="%{customdata}, and %{y:.1%} of conversations fail<extra></extra>",
         )
         for each in totals.modes
         if each.mode.id in spots
     ]
-    xaxis = {
-        "title": {"text": "a month" if priced else "mean tokens"},
-        "tickprefix": "$" if priced else "",
-        "tickformat": ",.0f",
-    }
     places = [point.x[0] for point in points] or [0]
     room = 0.2 * (max(places) - min(places)) or 0.1 * max(places) or 1
+    low, high = max(min(places) - room, 0), max(places) + room
+    xaxis = money_axis(low, high) if priced else token_axis()
+    title = "cost a month" if priced else "mean tokens"
     return figure(
         points,
         height=330,
         showlegend=False,
-        xaxis={**xaxis, "range": [min(places) - room, max(places) + room]},
+        xaxis={**xaxis, "range": [low, high], "title": {"text": title}},
         yaxis={
             "title": {"text": "conversations that fail"},
-            "tickformat": ".0%",
+            "tickformat": ".2~%",
             "rangemode": "tozero",
         },
     )
@@ -115,8 +123,9 @@ def left_off_the_chart(totals: Totals) -> str:
 
 
 def basis(totals: Totals, advice: Advice, runs: int) -> Html:
-    month = f"A month is {counted(runs, 'conversation')}. Brackets are 95% intervals."
-    return div("hl-sub hl-basis", f"{scope_line(totals)} {month} {advice.rule}")
+    return div(
+        "hl-sub hl-basis", f"{scope_line(totals)} {reading_line(totals, runs)} {advice.rule}"
+    )
 
 
 def audit_report(totals: Totals, advice: Advice, runs: int, *, with_text: bool = False) -> str:
@@ -127,22 +136,40 @@ def audit_report(totals: Totals, advice: Advice, runs: int, *, with_text: bool =
         "Which should you ship?",
         div("hl-sub", "Handoff Lens report, across conversations"),
         tag("h1", "", "Which should you ship?"),
+        div("hl-faint", " ".join(subject_lines(totals))),
         advice_line(totals, advice),
         totals_table(totals, advice, runs),
         basis(totals, advice, runs),
-        tag("h3", "", "Cost against failures"),
-        div("hl-sub", left_off_the_chart(totals)),
-        drawn(cost_against_failures(totals, advice, runs), "chart"),
+        section(
+            "Cost against failures",
+            div("hl-sub", left_off_the_chart(totals)),
+            drawn(cost_against_failures(totals, advice, runs), "chart"),
+        ),
         join(tag("h3", "", "What goes wrong, most often first"), causes) if causes else "",
         join(tag("h3", "", "Could not be read"), unreadable) if totals.unreadable else "",
+        _policy(totals, with_text=with_text),
     )
+
+
+def _policy(totals: Totals, *, with_text: bool) -> Html:
+    policy = totals.audit.plan.policy
+    if policy is None:
+        return Html()
+    shown = policy if with_text else without_texts(policy)
+    return section("The policy", div("hl-text hl-code", policy_yaml(shown)))
+
+
+def _amount(totals: Totals, total: ModeTotal, runs: int) -> str:
+    cost = total.monthly(runs)
+    return f"{total.mean_tokens:,} tokens" if cost is None else f"{money(totals, cost)} a month"
 
 
 def _row(totals: Totals, total: ModeTotal, advice: Advice, runs: int) -> list[str]:
     labels = (
         [chip("needed", "recommended")] if total is advice.best and advice.tone != "plain" else []
     )
-    labels += [chip("plain", "today")] if total.mode.id == "as-recorded" else []
+    if total is totals.baseline:
+        labels.append(chip("plain", "today" if total.mode.is_recorded else "baseline"))
     depends = total.depends and not total.lost.count
     return [
         div("hl-chips", mode_name(total.mode), labels),

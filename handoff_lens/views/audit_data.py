@@ -3,7 +3,7 @@
 from ..request import Json
 from ..sets.advice import Advice, cause_words
 from ..sets.totals import ModeTotal, Rate, Totals
-from ..text.words import change, counted, one_line, percent, shortlist
+from ..text.words import change, counted, listed, one_line, percent, shortlist
 from .csv_text import to_csv
 from .money import money
 from .terminal import table
@@ -70,9 +70,9 @@ def audit_text(totals: Totals, advice: Advice, runs: int) -> str:
         for cause in totals.causes[:_MOST_LINES]
     ]
     sections = [
-        [scope_line(totals)],
+        [scope_line(totals), *subject_lines(totals)],
         table(rows),
-        [f"A month is {counted(runs, 'conversation')}. Brackets are 95% intervals."],
+        [reading_line(totals, runs)],
         ["What goes wrong, most often first:", *causes] if causes else [],
         [f"unreadable: {name}: {why}" for name, why in totals.unreadable],
         [f"warning: {line}" for line in totals.warnings],
@@ -91,6 +91,33 @@ def scope_line(totals: Totals) -> str:
         if totals.unreadable
         else f"{line}."
     )
+
+
+def subject_lines(totals: Totals) -> list[str]:
+    """Which set, split and policy the figures are about."""
+    plan = totals.audit.plan
+    splits = "; ".join(f"{each.agent} takes {listed(each.tools)}" for each in plan.splits)
+    agents = ["every agent" if n == "*" else n for n in (plan.policy.agents if plan.policy else ())]
+    return [
+        f"Set: {shortlist(sorted(totals.audit.files) or ['unnamed'])}.",
+        f"Split: {splits or 'none'}.",
+        f"Policy: rules for {shortlist(agents, 6)}." if agents else "Policy: none.",
+        *([f"Model: {plan.model}, for every agent."] if plan.model else []),
+    ]
+
+
+def reading_line(totals: Totals, runs: int) -> str:
+    """What the table's figures are measured against."""
+    return (
+        f"A month is {counted(runs, 'conversation')}. Rates are shares of the conversations that "
+        f"were checked. Brackets are 95% intervals. Changes in {measure(totals)} are against "
+        f"{totals.baseline.mode.title}."
+    )
+
+
+def measure(totals: Totals) -> str:
+    """What the modes are ranked by."""
+    return "tokens" if totals.baseline.cost is None else "cost"
 
 
 def rate_words(rate: Rate) -> tuple[str, str]:

@@ -1,5 +1,6 @@
 """Plotly figures."""
 
+import math
 from collections.abc import Sequence
 from html import escape
 
@@ -7,6 +8,9 @@ import plotly.graph_objects as go
 
 from ..analysis.column import Column
 from ..comparison import Comparison
+from ..text.words import dollars
+
+_MOST_TICKS = 6
 
 
 def tokens_by_agent(comparison: Comparison) -> go.Figure:
@@ -41,6 +45,18 @@ def figure(traces: Sequence[object], height: int = 340, **layout: object) -> go.
 
 def token_axis(title: str = "input tokens") -> dict[str, object]:
     return {"title": {"text": title}, "tickformat": ",", "rangemode": "tozero"}
+
+
+def money_axis(low: float, high: float) -> dict[str, object]:
+    """Ticks at round amounts. Plotly's own would read "$0.975" or "$2k"."""
+    # No finer than `dollars` writes amounts of this size, or two ticks would read the same.
+    finest = 1 if high >= 100 else 0.01 if high >= 0.1 else high / 100 or 0.01
+    least = max((high - low) / _MOST_TICKS, finest)
+    power = 10.0 ** math.floor(math.log10(least))
+    step = next(power * times for times in (1, 2, 5, 10) if power * times >= least)
+    ticks = [n * step for n in range(max(math.floor(low / step), 0), math.ceil(high / step) + 1)]
+    labels = [f"${tick:,.0f}" if step >= 1 or not tick else dollars(tick) for tick in ticks]
+    return {"tickvals": ticks, "ticktext": labels}
 
 
 def mode_label(column: Column) -> str:

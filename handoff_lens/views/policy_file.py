@@ -28,6 +28,18 @@ def policy_yaml(policy: Policy, fit: Fit | None = None, heading: Sequence[str] =
     return "\n".join(lines) + "\n"
 
 
+def without_texts(policy: Policy) -> Policy:
+    """The policy for a report that quotes nothing, in which a forbidden text is itself a secret."""
+    agents = {}
+    for agent, rules in policy.agents.items():
+        secrets = [
+            f"(forbidden text {number}, not shown)" if isinstance(rule, str) else rule
+            for number, rule in enumerate(rules.must_not_see, 1)
+        ]
+        agents[agent] = rules.model_copy(update={"must_not_see": secrets})
+    return policy.model_copy(update={"agents": agents})
+
+
 def usage_code(
     framework: Framework, agents: Sequence[str], *, supervisor: bool, loading: str
 ) -> str:

@@ -17,7 +17,8 @@ from .ranking import ranking
 
 # More columns than this do not fit across a sheet of paper.
 _COLUMNS_ACROSS = 5
-_CHART_WIDTH = 1000
+# A sheet in landscape is 980 pixels wide between its margins.
+_CHART_WIDTH = 960
 _HEAD = """<!doctype html><html lang="en"><meta charset="utf-8">
 <meta name="viewport" content="width=device-width">
 <meta http-equiv="Content-Security-Policy"
@@ -29,14 +30,15 @@ def report(comparison: Comparison, runs: int, *, edited: bool = False) -> str:
     """The page holds the conversation's text. `runs` is how many there are in a month."""
     scenario, settings = comparison.scenario, comparison.settings
     name = f"{scenario.title} (edited)" if edited else scenario.title
+    policy = "with the policy below" if comparison.expectations.policy else "no policy"
     return page(
         name,
-        div("hl-sub", f"Handoff Lens report · {settings.model} · {APIS[settings.api]}"),
+        div("hl-sub", f"Handoff Lens report · {settings.model} · {APIS[settings.api]} · {policy}"),
         tag("h1", "", name),
         tag("p", "hl-faint", scenario.description),
         verdict(comparison, folded=False),
         div("hl-sub", scope_note(comparison)),
-        _section("The whole run", ranking(comparison, runs), _basis(comparison, runs)),
+        section("The whole run", ranking(comparison, runs), _basis(comparison, runs)),
         _findings(comparison),
         _policy(comparison),
         _charts(comparison, runs),
@@ -64,7 +66,7 @@ def _findings(comparison: Comparison) -> Html:
 
 def _policy(comparison: Comparison) -> Html:
     policy = comparison.expectations.policy
-    return _section("The policy", div("hl-text hl-code", policy_yaml(policy))) if policy else Html()
+    return section("The policy", div("hl-text hl-code", policy_yaml(policy))) if policy else Html()
 
 
 def _charts(comparison: Comparison, runs: int) -> Iterator[Html]:
@@ -76,13 +78,14 @@ def _charts(comparison: Comparison, runs: int) -> Iterator[Html]:
     if comparison.price:
         figures["A month's cost"] = run_charts.cost(comparison, comparison.price, runs)
     for number, (title, figure) in enumerate(figures.items()):
-        yield _section(title, drawn(figure, f"chart-{number}"))
+        yield section(title, drawn(figure, f"chart-{number}"))
 
 
 def drawn(figure: go.Figure, name: str) -> Html:
     figure.update_layout(template="plotly_white", width=_CHART_WIDTH)
     options = {"full_html": False, "include_plotlyjs": False, "config": {"displayModeBar": False}}
-    return Html(figure.to_html(div_id=name, default_height=figure.layout.height, **options))
+    chart = figure.to_html(div_id=name, default_height=figure.layout.height, **options)
+    return div("hl-scroll hl-chart", Html(chart))
 
 
 def _boards(comparison: Comparison) -> Iterator[Html]:
@@ -95,5 +98,5 @@ def _boards(comparison: Comparison) -> Iterator[Html]:
             yield tag("section", "hl-sheet", tag("h2", "", title), sheet)
 
 
-def _section(title: str, *content: Html) -> Html:
+def section(title: str, *content: Html) -> Html:
     return tag("section", "hl-unbroken", tag("h3", "", title), content)

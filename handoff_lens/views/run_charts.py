@@ -9,7 +9,7 @@ from ..analysis.column import Column
 from ..analysis.prices import Price
 from ..comparison import Comparison
 from ..timeline import Moment
-from .charts import figure, literal, mode_label, token_axis
+from .charts import figure, literal, mode_label, money_axis, token_axis
 from .labels import moment_label
 from .money import money
 
@@ -56,10 +56,11 @@ def growth(comparison: Comparison, shown: Collection[str]) -> go.Figure:
         )
         for column in comparison.verdict.ranked
     ]
+    calls = max(len(column.tokens) for column in comparison.columns)
     return figure(
         lines,
         height=400,
-        xaxis={"title": {"text": "model calls"}},
+        xaxis={"title": {"text": "model calls"}, "dtick": 1 if calls < 10 else None},
         yaxis=token_axis("input tokens so far"),
         legend={"orientation": "v"},
     )
@@ -97,7 +98,7 @@ def cost(comparison: Comparison, price: Price, runs: int) -> go.Figure:
         showlegend=False,
         barmode="group",
         margin={"l": 10, "r": 110, "t": 10, "b": 10},
-        xaxis={"tickprefix": "$", "separatethousands": True},
+        xaxis=money_axis(0, max(max(bar.x) for bar in bars)),
         yaxis={"type": "category", "autorange": "reversed"},
     )
 

@@ -171,14 +171,17 @@ def _recommendation(tour: Tour) -> Html:
     best, sentence = verdict.best, _with_meanings(verdict.sentence, tour.ranked)
     if best is None:
         advice = [
-            "On Compare, press Fit for me. It writes a policy that says what each agent sees."
+            "On Compare, press Fit a policy. It writes a policy that says what each agent sees."
         ]
         return _slide("No mode works as it is", sentence, _tile("plain", "Next", advice))
     title = KEEP if best.mode.id == "as-recorded" else f"Use {best.mode.title}"
     amount, baseline = tour.monthly(best), tour.complete[0]
     figures = [(tour.amount(amount), "a month")]
     if best.mode != baseline.mode:
-        figures.append((change(amount, tour.monthly(baseline)), f"against {baseline.mode.title}"))
+        what = "cost" if tour.ranked.price else "tokens"
+        figures.append(
+            (change(amount, tour.monthly(baseline)), f"in {what} against {baseline.mode.title}")
+        )
     return _slide(
         title if verdict.checked else "Mark what is needed before you choose",
         sentence,
