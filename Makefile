@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint docs example screenshot lock live bench
+.PHONY: run test test-browser lint docs example screenshot lock live bench
 
 run: .venv/.app
 	$(BIN)/handoff-lens $(ARGS)
 
 test: .venv/.dev
-	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder $(ARGS)
+	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder --ignore tests/browser $(ARGS)
+
+test-browser: .venv/.dev
+	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder tests/browser $(ARGS)
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

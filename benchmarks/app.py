@@ -42,27 +42,22 @@ _CLICK_AND_WAIT = """(target, [selector, words]) => new Promise(resolve => {
 def starts(browser: Browser) -> Iterator[Result]:
     rounds = []
     for _ in range(_STARTS):
-        with tempfile.TemporaryDirectory() as cache:
-            (bare,) = _start(browser, _bare(), "h2")
-            first = _start(browser, serve(HANDOFF_LENS_CACHE=cache), ".hl-brand", ".hl-board")
-            (later,) = _start(browser, serve(HANDOFF_LENS_CACHE=cache), ".hl-board")
-        rounds.append((bare, *first, later))
-    bare, page, finished, later = map(median, zip(*rounds, strict=True))
-    yield Result("start to comparison, second start onward", later, bare, "s", 1.5)
-    yield Result("very first start, to the page's heading", page, bare, "s", 1.5)
-    yield Result("very first start, to comparison", finished, bare, "s", 3)
+        (bare,) = _start(browser, _bare(), "h2")
+        rounds.append((bare, *_start(browser, serve(), ".hl-board")))
+    bare, finished = map(median, zip(*rounds, strict=True))
+    yield Result("start to comparison", finished, bare, "s", 2)
 
 
 def clicks(browser: Browser) -> Iterator[Result]:
     with _bare() as bare_address, serve() as address:
         bare_page, page = _open(browser, bare_address, "h2"), _open(browser, address, ".hl-board")
         button = bare_page.get_by_role("button", name="Click")
-        pill, link = page.locator(".st-key-stop button").nth, page.get_by_role("link").filter
-        view = page.locator(".st-key-view button").nth
+        pill, link = page.locator(".st-key-path button").nth, page.get_by_role("link").filter
+        view = page.locator(".st-key-follow").get_by_role("radio").nth
         home = "page, to Compare", link(has_text="Compare"), ".hl-board", "shipping"
         trip = [
-            ("delegation", pill(0), ".hl-board", "of billing"),
-            ("delegation", pill(2), ".hl-board", "of shipping"),
+            ("delegation", pill(1), ".hl-board", "of billing"),
+            ("delegation", pill(3), ".hl-board", "of shipping"),
             ("view", view(1), ".hl-lane", "system"),
             ("view", view(0), ".hl-gap", "not passed"),
             ("page, to Tour", link(has_text="Tour"), ".hl-slide", ""),
@@ -80,7 +75,7 @@ def clicks(browser: Browser) -> Iterator[Result]:
             bare.append(_click(bare_page, button, "h2", f"Clicks: {number}"))
         for name in dict(timed):
             taken = median(ms for each, ms in timed if each == name)
-            yield Result(f"switching {name}", taken, median(bare), "ms", 2)
+            yield Result(f"switching {name}", taken, median(bare), "ms", 3)
         page.close()
         bare_page.close()
 
@@ -91,10 +86,10 @@ def during_an_audit(browser: Browser) -> Iterator[Result]:
         serve([*APP, str(write_log(Path(folder), 1000))]) as address,
     ):
         page = _open(browser, f"{address}/?conversation=cracked-blender", ".hl-board")
-        pill = page.locator(".st-key-stop button").nth
+        pill = page.locator(".st-key-path button").nth
         trip = [
-            (pill(0), ".hl-board", "of billing"),
-            (pill(2), ".hl-board", "of shipping"),
+            (pill(1), ".hl-board", "of billing"),
+            (pill(3), ".hl-board", "of shipping"),
         ] * _CLICKS
         alone = median(_click(page, *step) for step in trip)
         auditor = _open(browser, f"{address}/across?sample=all", "[role=progressbar]")

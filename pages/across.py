@@ -3,7 +3,7 @@
 import streamlit as st
 
 from components.across import choice, jobs, outcome, toolbar
-from components.frame import intake, shell
+from components.frame import intake, share, shell
 from components.widgets import address, fields, text
 from handoff_lens.sets.audit import sample_of, why_it_failed
 from handoff_lens.sets.totals import totals_of
@@ -20,12 +20,14 @@ with shell.page("Across conversations"):
     places = sample_of(
         len(chosen.conversations), int(address.number("sample", 1, 10**9) or 0) or None
     )
-    bar = toolbar.toolbar(chosen, places)
+    with toolbar.toolbar(chosen, places):
+        share_menu = share.menu()
     if problem := st.session_state.pop("policy-problem", None):
         text.error(problem)
     text.show(tag("h2", "", "Which should you ship?"))
     if fit := jobs.fitting(chosen):
-        outcome.finish_the_fit(chosen, fit)
+        outcome.finish_the_fit(chosen, fit, places)
+    outcome.say_that_edits_are_left_out(chosen)
     if outcome.offer_a_sample(chosen, places):
         st.stop()
 
@@ -38,8 +40,8 @@ with shell.page("Across conversations"):
     assert work.audit is not None
     totals = totals_of(work.audit)
     if totals.conversations:
-        advice = outcome.show(chosen, totals)
-        with bar:
+        advice = outcome.show(chosen, totals, places)
+        with share_menu:
             outcome.share(chosen, totals, advice)
     elif totals.is_partial:
         st.button("Start again", on_click=fields.click(jobs.forget))

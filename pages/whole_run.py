@@ -15,16 +15,17 @@ SCOPES = {"all": "Rank all modes", "picked": "Only those picked"}
 with shell.page("Whole run"):
     selected = selection.current()
     scope = selected.scope
-    toolbar = pickers.toolbar(selected)
+    with pickers.toolbar(selected):
+        share_menu = share.menu()
     modes = selected.ranked_modes if scope == "all" else selected.modes
-    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+    with st.container(horizontal=True, vertical_alignment="center"):
         text.show(tag("h2", "", f"{counted(len(modes), 'mode')} ranked over the whole run"))
         choice = fields.segments("rank", SCOPES, scope, address.saver("rank"))
         st.segmented_control("Modes to rank", label_visibility="collapsed", **choice)
 
     comparison = results.comparison_of(selected, modes, lambda so_far: div("hl", ranking(so_far)))
-    with toolbar:
-        share.menu(selected.conversation, comparison)
+    with share_menu:
+        share.contents(selected.conversation, comparison)
     text.show(verdict(comparison, one_of_many=selected.conversation.is_one_of_many))
     sections.ranked_table(comparison)
     sections.who_saw_what(comparison)

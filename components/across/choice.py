@@ -10,7 +10,7 @@ from components.widgets import address, text
 from handoff_lens.comparison import default_modes
 from handoff_lens.errors import InputError
 from handoff_lens.importers import Imported
-from handoff_lens.modes import RECORDED, Mode
+from handoff_lens.modes import Mode
 from handoff_lens.sets import example
 from handoff_lens.sets.examine import Plan
 from handoff_lens.sets.files import Listed
@@ -57,12 +57,11 @@ def current() -> Choice:
     available = selection.modes_on_offer(window, recorded=is_recorded)
     policy, framework = policies.current(source), selection.my_framework(first.framework)
     bare = first if is_recorded else Imported(first.scenario, first.format)
-    usual = sorted(default_modes(bare, framework, with_policy=bool(policy)), key=RECORDED.id.__ne__)
+    usual = default_modes(bare, framework, with_policy=bool(policy))
     if source is shipped and is_recorded and framework == "sdk":
         usual = example.MODES.split(",")
     modes = selection.modes_in_link(available, usual, window, policy, "set_modes")
-    if all(mode.framework != framework for mode in modes) and not address.read("framework", ""):
-        framework = None
+    framework = selection.verdict_framework(modes, first.framework)
     settings = selection.picked_model(), selection.picked_api(), selection.typed_price()
     plan = Plan(tuple(modes), policy, splits, *settings, framework)
     return Choice(source, labels, listed, origins, first, available, plan)

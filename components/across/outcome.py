@@ -2,17 +2,21 @@
 
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 
 import streamlit as st
 
 from components.frame import selection, shell
-from components.frame.share import Files, download_row
+from components.frame.share import Files, download_row, link
 from components.storage import library, policies
 from components.widgets import address, fields, text
+from handoff_lens.modes import RECORDED
 from handoff_lens.policy.kinds import KINDS
 from handoff_lens.policy.secrets import Secret
+from handoff_lens.sets import example
 from handoff_lens.sets.advice import Advice, advise
 from handoff_lens.sets.audit import takes_minutes, why_it_failed
+from handoff_lens.sets.examine import Plan
 from handoff_lens.sets.fit_set import SetFit
 from handoff_lens.sets.split import with_splits
 from handoff_lens.sets.totals import Cause, Totals, totals_of
@@ -32,6 +36,18 @@ _MOST_CAUSES = 7
 _REDRAW_SECONDS = 1
 
 
+def say_that_edits_are_left_out(choice: Choice) -> None:
+    """An edited conversation has no recorded requests, so an audit keeps to the files."""
+    in_the_set = {source.id for source, _ in choice.origins}
+    if edited := sum(each.source.id in in_the_set for each in library.edits().values()):
+        text.show(
+            caution(
+                f"You have edited {counted(edited, 'conversation')} of this set. This page audits "
+                "the files as they were loaded, without your edits."
+            )
+        )
+
+
 def offer_a_sample(choice: Choice, places: Sequence[int]) -> bool:
     """Ask before work that takes minutes. True if the visitor has yet to answer."""
     is_long = takes_minutes(len(places), choice.plan.modes, usual_jobs())
@@ -48,7 +64,7 @@ def offer_a_sample(choice: Choice, places: Sequence[int]) -> bool:
     return True
 
 
-def finish_the_fit(choice: Choice, work: Work) -> None:
+def finish_the_fit(choice: Choice, work: Work, places: Sequence[int]) -> None:
     """Follow a fit, and take its policy once it is done."""
     if work.is_running:
         follow(choice, work)
@@ -61,7 +77,10 @@ def finish_the_fit(choice: Choice, work: Work) -> None:
     elif not was_stopped:
         result: SetFit = work.job.result()
         policies.save_fit(choice.source, result.fit)
-        st.session_state[f"fit-lines-{choice.source.id}"] = result.fit.policy, result.lines()
+        base, _ = result.confirmed.modes
+        plan = replace(choice.plan, policy=result.fit.policy)
+        basis = _basis_of_a_fit(plan, base.mode.id, len(places))
+        st.session_state[f"fit-lines-{choice.source.id}"] = basis, result.lines()
         toolbar.show_the_policy(choice)
         st.rerun()
 
@@ -80,10 +99,10 @@ def follow(choice: Choice, work: Work) -> None:
         text.show(div("hl-sub", "So far:"), audit.totals_table(totals, pending, runs))
 
 
-def show(choice: Choice, totals: Totals) -> Advice:
+def show(choice: Choice, totals: Totals, places: Sequence[int]) -> Advice:
     runs = selection.monthly_runs()
     advice = advise(totals, toolbar.tolerance(), runs)
-    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+    with st.container(key="verdict", horizontal=True, vertical_alignment="center", gap="xsmall"):
         text.show(audit.advice_line(totals, advice))
         if totals.is_partial:
             st.button("Audit the rest", size="small", on_click=fields.click(_audit_all))
@@ -95,7 +114,7 @@ def show(choice: Choice, totals: Totals) -> Advice:
     with chart:
         text.section("Cost against failures", audit.left_off_the_chart(totals))
         shell.chart(audit.cost_against_failures(totals, advice, runs))
-        text.show(_about_the_fit(choice))
+        text.show(_about_the_fit(choice, places))
     return advice
 
 
@@ -108,7 +127,10 @@ def unreadable(totals: Totals) -> None:
 
 def share(choice: Choice, totals: Totals, advice: Advice) -> None:
     runs = selection.monthly_runs()
-    with st.popover("Share", icon=":material/share:"), st.container(width=360, gap="xsmall"):
+    with st.container(width=420, gap="xsmall"):
+        if choice.source.shipped:
+            link(choice.source, address.choices())
+        st.markdown("**Files**")
         st.caption("These files name agents, tools and fields, and hold no conversation's text.")
         quotes = st.checkbox("Let the report quote an example of each cause")
         files: Files = {
@@ -150,12 +172,14 @@ def _cause(choice: Choice, cause: Cause, number: int) -> None:
             kind = next(kind for kind, each in KINDS.items() if each.one == finding.about)
             st.button(
                 "Forbid it",
-                f"hide-{number}",
+                f"once-hide-{number}-{finding.agent}-{kind}",
                 on_click=fields.click(_hide, choice, finding.agent, Secret(kind=kind)),
                 size="small",
                 width=84,
             )
-        elif st.button("Open one", f"open-{number}", size="small", width=84):
+        elif st.button(
+            "Open one", f"open-{number}-{cause.place}-{finding.request}", size="small", width=84
+        ):
             _open(choice, cause)
 
 
@@ -179,11 +203,22 @@ def _open(choice: Choice, cause: Cause) -> None:
     )
 
 
-def _about_the_fit(choice: Choice) -> list[Html]:
-    shipped = choice.source.policy, jobs.example_fit_lines() if choice.source.policy else []
-    policy, lines = st.session_state.get(f"fit-lines-{choice.source.id}", shipped)
+def _about_the_fit(choice: Choice, places: Sequence[int]) -> list[Html]:
+    """A fit's figures, for as long as all that they were measured on is still chosen."""
+    basis, lines = st.session_state.get(f"fit-lines-{choice.source.id}", (None, []))
+    now = _basis_of_a_fit(choice.plan, toolbar.base_of(choice).id, len(places))
+    if basis != now and choice.source.id == example.NAME:
+        basis = _basis_of_a_fit(example.plan(), RECORDED.id, len(choice.conversations))
+        lines = jobs.example_fit_lines()
+    if basis != now or not lines:
+        return []
     fit = policies.last_fit(choice.source)
-    notes = []
-    if lines and policy == choice.plan.policy:
-        notes = [tag("h3", "", "How the policy was tried"), *(tag("p", "", each) for each in lines)]
-    return [*notes, *map(caution, fit.conflicts[:5] if fit else ())]
+    return [
+        tag("h3", "", "How the policy was tried"),
+        *(tag("p", "", each) for each in lines),
+        *map(caution, fit.conflicts[:5] if fit else ()),
+    ]
+
+
+def _basis_of_a_fit(plan: Plan, mode_id: str, conversations: int) -> object:
+    return plan.policy, plan.splits, plan.model, plan.api, mode_id, conversations

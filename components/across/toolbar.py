@@ -13,7 +13,7 @@ from components.widgets import address, fields
 from handoff_lens.errors import InputError
 from handoff_lens.modes import RECORDED, Mode
 from handoff_lens.modes.mode import WITH_POLICY
-from handoff_lens.scenario import Call
+from handoff_lens.scenario import Call, Scenario
 from handoff_lens.sets.advice import TOLERANCE
 from handoff_lens.sets.fit import LIMIT, whole_modes
 from handoff_lens.sets.split import Split
@@ -21,9 +21,6 @@ from handoff_lens.text.words import counted
 
 from . import jobs
 from .choice import Choice
-
-# Enough conversations to meet nearly every tool, and few enough to read at once.
-_LOOKED_AT = 30
 
 
 def toolbar(choice: Choice, places: Sequence[int]) -> DeltaGenerator:
@@ -118,18 +115,20 @@ def _policy(choice: Choice, places: Sequence[int]) -> None:
 
 def _split(choice: Choice) -> None:
     now = choice.plan.splits[0] if choice.plan.splits else Split("specialist", ())
+    # Keyed by the split, so that the form starts anew when Back or a link changes it.
+    keys = f"split-agent-{now}", f"split-tools-{now}"
     with st.form("set-split", border=False, width=420):
         st.caption("It takes over at a turn's first call of one of its tools, until the turn ends.")
-        st.text_input("The new sub-agent", now.agent, key="split-agent")
+        st.text_input("The new sub-agent", now.agent, key=keys[0])
         st.multiselect(
             "Its tools",
             dict.fromkeys([*now.tools, *_tools(choice)]),
             list(now.tools),
             accept_new_options=True,
-            key="split-tools",
+            key=keys[1],
             wrap=True,
         )
-        st.form_submit_button("Split every conversation", on_click=fields.click(_save_split))
+        st.form_submit_button("Split every conversation", on_click=fields.click(_save_split, *keys))
     st.button(
         "No split",
         disabled=not choice.plan.splits,
@@ -137,20 +136,27 @@ def _split(choice: Choice) -> None:
     )
 
 
-def _save_split() -> None:
-    agent, tools = st.session_state["split-agent"].strip(), st.session_state["split-tools"]
+def _save_split(agent_key: str, tools_key: str) -> None:
+    agent, tools = st.session_state[agent_key].strip(), st.session_state[tools_key]
     address.write(
         split=Split(agent or "specialist", tuple(tools)) if tools else None, set_modes=None
     )
 
 
 def _tools(choice: Choice) -> list[str]:
-    """Those of the first agent, which is the one that is split."""
-    names: set[str] = set()
-    for source, index in choice.origins[:: len(choice.origins) // _LOOKED_AT + 1]:
-        with suppress(InputError):
-            scenario = source.open(index).scenario
-            first = scenario.agents[0]
-            steps = (step for _, agent, step in scenario.walk() if agent == first.name)
-            names.update(first.tools, (step.call for step in steps if isinstance(step, Call)))
-    return sorted(names)
+    """Every tool of the first agent, which is the one that is split, in any conversation."""
+    known: dict[str, list[str]] = st.session_state.setdefault("set-tools", {})
+    if choice.source.id not in known:
+        names: set[str] = set()
+        with st.spinner("Looking for tools in every conversation"):
+            for listed in choice.conversations:
+                with suppress(InputError):
+                    names.update(_tools_of_the_first_agent(listed.load().scenario))
+        known[choice.source.id] = sorted(names)
+    return known[choice.source.id]
+
+
+def _tools_of_the_first_agent(scenario: Scenario) -> list[str]:
+    first = scenario.agents[0]
+    steps = (step for _, agent, step in scenario.walk() if agent == first.name)
+    return [*first.tools, *(step.call for step in steps if isinstance(step, Call))]

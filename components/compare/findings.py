@@ -19,15 +19,16 @@ _MOST_BUTTONS = 12
 
 
 def show_verdict(selection: Selection, comparison: Comparison) -> None:
-    untried = len(selection.ranked_modes) > len(selection.modes)
-    can_mend = comparison.best is None and any(column.blocking for column in comparison.columns)
-    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+    can_mend = any(column.blocking for column in comparison.columns)
+    if selection.policy and comparison.best:
+        can_mend = False
+    with st.container(key="verdict", horizontal=True, vertical_alignment="center", gap="xsmall"):
         text.show(verdict(comparison, one_of_many=selection.conversation.is_one_of_many))
         if not comparison.timeline.delegations:
-            if st.button("Choose a handoff", size="small"):
-                shell.go("Conversations", open="1")
-        elif untried and (comparison.verdict.checked or can_mend):
-            _rank_all(selection)
+            shell.link_button("Conversations", "Choose a handoff", "handoff", open="1")
+        elif len(selection.ranked_modes) > len(selection.modes):
+            # A mode that was not picked may be cheaper still.
+            shell.link_button("Whole run", "Rank all modes", "rank", rank="all")
         about = "Writes a policy that says what each agent sees, and replays it."
         clicked = can_mend and st.button("Fit a policy", type="primary", size="small", help=about)
     if clicked:
@@ -44,10 +45,7 @@ def show_list(selection: Selection, comparison: Comparison) -> None:
         agents = shortlist(each.finding.agent for each in personal)
         kinds = listed(list(dict.fromkeys(each.finding.about for each in personal)))
         title = f"**Personal data** reaches {text.literal(agents)}: {kinds}"
-        # Where nothing blocks, this is the next thing to mend, and so it starts open.
-        name = f"personal-{selection.conversation.id}"
-        st.session_state.setdefault(name, not blocking)
-        _folded(title, selection, comparison, personal, name)
+        _folded(title, selection, comparison, personal, "personal")
     if advisory := [each for each in shared[len(blocking) :] if each not in personal]:
         title = f"{counted(len(advisory), 'advisory finding')}: worth knowing, but blocking no mode"
         _folded(title, selection, comparison, advisory, "advisory")
@@ -60,12 +58,6 @@ def _folded(
     if expander.open:
         with expander:
             _lines(selection, comparison, findings, name)
-
-
-def _rank_all(selection: Selection) -> None:
-    """A mode that was not picked may be cheaper still."""
-    if st.button(f"Rank all {len(selection.ranked_modes)} modes", size="small"):
-        shell.go("Whole run", rank="all")
 
 
 def _lines(selection: Selection, comparison: Comparison, findings: list[Shared], name: str) -> None:
@@ -82,13 +74,13 @@ def _lines(selection: Selection, comparison: Comparison, findings: list[Shared],
                 rule = selection, agent, Secret(kind=kind)
                 st.button(
                     "Forbid it",
-                    f"forbid-{index}",
+                    f"forbid-{index}-{agent}-{kind}",
                     on_click=fields.click(_forbid, *rule),
                     size="small",
                 )
             st.button(
                 "Show the request",
-                key=f"show-{name}-{index}",
+                key=f"show-{name}-{index}-{request}",
                 size="small",
                 on_click=fields.click(address.write, at=request),
             )

@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from components.storage import library, policies, visitor, work_items
-from components.storage.conversation import UPLOAD, Conversation
+from components.storage.conversation import UPLOAD, Conversation, Source
 from components.widgets import address
 from handoff_lens.errors import InputError
 
@@ -14,6 +14,16 @@ def left_behind(conversation: Conversation) -> str:
     if conversation.edited:
         return "your edits"
     return "" if policies.is_in_the_link(conversation.source) else "this policy"
+
+
+def forbidden_in_link(source: Source) -> list[str]:
+    """The texts that the policy forbids, if the link carries it. Anyone can unpack them."""
+    policy = policies.shown(source)
+    if not policy or not address.read("policy", ""):
+        return []
+    rules = (rule for each in policy.agents.values() for rule in each.must_not_see)
+    texts = (rule if isinstance(rule, str) else rule.pattern for rule in rules)
+    return list(dict.fromkeys(filter(None, texts)))
 
 
 def marked(parameters: dict[str, str], conversation: Conversation) -> dict[str, str]:

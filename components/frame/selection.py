@@ -55,8 +55,9 @@ class Selection:
     @property
     def ranked_modes(self) -> list[Mode]:
         """Those that the visitor could adopt, and any others that were picked."""
-        mine = (self.framework, None) if self.framework else (*FRAMEWORKS, None)
-        return [m for m in self.available.values() if m.framework in mine or m in self.modes]
+        return comparison.ranked_modes(
+            self.available.values(), self.modes, self.framework, self.policy
+        )
 
     @property
     def scope(self) -> str:
@@ -77,8 +78,7 @@ def current() -> Selection:
     available = modes_on_offer(window, recorded=bool(picked.recorded))
     modes = modes_in_link(available, usual, window, policy)
     available |= {mode.id: mode for mode in modes}
-    if not address.read("framework", "") and all(mode.framework != framework for mode in modes):
-        framework = None
+    framework = verdict_framework(modes, picked.imported.framework)
     settings = settings_for(picked.scenario, picked_model(), picked_api())
     price = tariff_of(settings.all_models, typed_price())
     return Selection(
@@ -98,6 +98,13 @@ def picked_window() -> int:
 def my_framework(suggested: Framework | None) -> Framework | None:
     picked = address.read("framework", suggested or ANY_FRAMEWORK, [*FRAMEWORKS, ANY_FRAMEWORK])
     return next((name for name in FRAMEWORKS if name == picked), None)
+
+
+def verdict_framework(modes: list[Mode], logged: Framework | None) -> Framework | None:
+    """The framework that the verdict stays within. To pick Any sets the log's own aside."""
+    if address.read("framework", "") == ANY_FRAMEWORK:
+        return None
+    return comparison.verdict_framework(modes, my_framework(None), logged)
 
 
 def picked_model() -> str | None:
@@ -129,16 +136,7 @@ def default_modes(
     picked: Conversation, framework: Framework | None, policy: Policy | None
 ) -> list[str]:
     usual = comparison.default_modes(picked.imported, framework, with_policy=bool(policy))
-    if policy:
-        # The panel leaves room for three: a mode, one for contrast, and the first with the policy.
-        base = usual[-1].removesuffix(WITH_POLICY)
-        usual = [
-            base,
-            next(n for n in usual if n in MODES and MODES[n].wiring.query_only),
-            usual[-1],
-        ]
-    # What was recorded is the baseline, which comes first.
-    return [*sorted(usual, key=lambda name: name != RECORDED.id), *(m.id for m in _custom())]
+    return [*usual, *(mode.id for mode in _custom())]
 
 
 def linked_ids(name: str = "modes") -> list[str]:

@@ -36,8 +36,7 @@ def _row(mode: Mode) -> None:
 
 def _details(mode: Mode) -> None:
     text.show(guide.details(mode))
-    if st.button("See it on Compare", key="guide-compare", type="primary"):
-        shell.go("Compare", modes=_with_company(mode.id))
+    shell.link_button("Compare", "See it on Compare", "guide", modes=_with_company(mode.id))
     running = div("hl-sub", guide.with_code(RUNNING[mode.framework or "sdk"]))
     text.show(div("hl-guide", tag("h3", "", "Set it up"), running))
     st.container(key="guide-snippet").code(

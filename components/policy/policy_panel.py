@@ -36,7 +36,7 @@ def panel(selection: Selection, comparison: Comparison, shown_agent: str) -> Non
     tool_rules.tool_rules(editor)
     _pick_base(selection)
     text.show(div("hl-sub", f"{LIMIT} This page shows one conversation."))
-    shell.link("Across conversations", "Try it across conversations", set="")
+    shell.link_button("Across conversations", "Try it across conversations", "across", set="")
     take_home.buttons(selection)
 
 
@@ -67,7 +67,7 @@ def _must_not_see(editor: RuleEditor, comparison: Comparison) -> None:
             text.show(div("hl-sub", f"Also reaching it: {secret_name(rule)}."))
             st.button(
                 "Hide it",
-                f"hide-{number}",
+                editor.key(f"hide-{as_typed(rule)}"),
                 on_click=fields.click(editor.forbid, rule),
                 size="small",
             )
@@ -89,10 +89,9 @@ def _conversation(editor: RuleEditor) -> None:
     text.show(tag("b", "", "Conversation"))
     turns = editor.rules.turns or 0
     labels = {n: f"last {n}" if n else "all" for n in dict.fromkeys([0, 3, 1, turns])}
-    editor.choice("User turns", "User turns", labels, turns, lambda new, _: {"turns": new or None})
+    editor.choice("User turns", labels, turns, lambda new, _: {"turns": new or None})
     words = {word: word for word in ("all", "last", "none")}
     editor.choice(
-        "Earlier answers",
         "Earlier answers",
         words,
         editor.rules.answers,

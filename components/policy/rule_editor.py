@@ -43,20 +43,21 @@ class RuleEditor:
         return save
 
     def choice(
-        self, label: str, spoken: str, choices: Mapping[Any, str], value: object, change: Change
+        self, label: str, choices: Mapping[Any, str], value: object, change: Change, shown: str = ""
     ) -> None:
-        """A label, and a row of choices at its right. `spoken` names them in plain text."""
+        """A label, and a row of choices at its right. `shown` is drawn in the label's place."""
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-            text.show(div("hl-rule", label))
-            st.segmented_control(
-                text.literal(spoken),
-                label_visibility="collapsed",
-                **fields.segments(self.key(spoken), choices, value, self.saver(change)),
-            )
+            text.show(div("hl-rule", shown or label))
+            choice = fields.segments(self.key(label), choices, value, self.saver(change))
+            st.segmented_control(text.literal(label), label_visibility="collapsed", **choice)
 
     def forbid(self, rule: Forbidden) -> None:
         policies.forbid(self.selection.conversation.source, self.agent, rule)
         self._show_its_effect()
+
+    def allow(self, rule: Forbidden) -> None:
+        others = [each for each in self.rules.must_not_see if each != rule]
+        policies.change(self.selection.conversation.source, self.agent, must_not_see=others)
 
     def _show_its_effect(self) -> None:
         if not any(mode.policy for mode in self.selection.modes):

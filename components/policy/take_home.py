@@ -3,6 +3,7 @@
 import io
 import zipfile
 from collections.abc import Callable
+from functools import partial
 
 import streamlit as st
 
@@ -32,7 +33,7 @@ def buttons(selection: Selection) -> None:
             disabled=not policies.can_undo(source),
             on_click=fields.click(policies.undo, source),
         )
-        with st.popover("File"):
+        with st.popover("File", key="policy-file-menu"):
             file_controls(
                 source, lambda: fitting.show_with_policy(selection, fitting.base_of(selection))
             )
@@ -56,7 +57,7 @@ def file_controls(source: Source, loaded: Callable[[], None] = lambda: None) -> 
 def download(source: Source, where: str, *, disabled: bool = False) -> None:
     st.download_button(
         "Download policy.yaml",
-        policy_yaml(policies.latest(source), policies.last_fit(source)),
+        partial(policy_yaml, policies.latest(source), policies.last_fit(source)),
         "policy.yaml",
         "application/yaml",
         key=f"policy-download-{where}",

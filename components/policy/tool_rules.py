@@ -8,9 +8,10 @@ from cachetools import LRUCache
 
 from components.policy.rule_editor import RuleEditor
 from components.storage import policies
-from components.widgets import text
+from components.widgets import fields, text
 from handoff_lens.policy.fields import covers, split_path
 from handoff_lens.policy.rules import ANY, Cut, Rules
+from handoff_lens.policy.secrets import Secret
 from handoff_lens.sets.evidence import Evidence, evidence_of
 from handoff_lens.sets.inventory import FieldUse, ToolUse, inventory
 from handoff_lens.text.words import counted
@@ -32,7 +33,7 @@ def tool_rules(editor: RuleEditor) -> None:
     rule = editor.rules.tools.get(ANY, "keep")
     words = {"keep": "keep", "drop": "drop"} | ({"cut": "cut"} if isinstance(rule, Cut) else {})
     shown = "cut" if isinstance(rule, Cut) else rule
-    editor.choice("Any other agent's tool", "Other tools", words, shown, _set_others)
+    editor.choice("Any other agent's tool", words, shown, _set_others)
 
 
 def _inventory(editor: RuleEditor) -> list[ToolUse]:
@@ -64,23 +65,24 @@ def _tool(editor: RuleEditor, tool: ToolUse) -> None:
     )
     label = join(tag("code", "", tool.name), div("hl-sub", note))
     editor.choice(
-        label,
         f"Results of {tool.name}",
         dict(zip(kinds, kinds, strict=True)),
         kind,
         partial(_set_kind, tool),
+        label,
     )
     fit = policies.last_fit(editor.selection.conversation.source)
     if fit and kind != "keep" and (why := fit.tool_reasons.get((editor.agent, tool.name))):
         text.show(div("hl-sub", why))
-    if isinstance(rule, Cut) and rule.fields is not None:
-        _fields(editor, tool, rule.fields)
+    if kind != "drop":
+        _fields(editor, tool, rule.fields if isinstance(rule, Cut) else None)
     if isinstance(rule, Cut) and rule.clip:
         field = editor.field(f"clip-{tool.name}", rule.clip, partial(_set_clip, tool))
         st.number_input("Characters to keep", 1, step=100, **field)
 
 
-def _fields(editor: RuleEditor, tool: ToolUse, kept: list[str]) -> None:
+def _fields(editor: RuleEditor, tool: ToolUse, kept: list[str] | None) -> None:
+    """`kept` is None unless the rule picks fields."""
     first = max(_SHOWN_FIELDS, min(sum(each.needed for each in tool.fields), 2 * _SHOWN_FIELDS))
     for each in tool.fields[:first]:
         _field(editor, tool, each, kept)
@@ -93,16 +95,30 @@ def _fields(editor: RuleEditor, tool: ToolUse, kept: list[str]) -> None:
                 _field(editor, tool, each, kept)
 
 
-def _field(editor: RuleEditor, tool: ToolUse, use: FieldUse, kept: list[str]) -> None:
-    field = editor.field(
-        f"field-{tool.name}-{use.name}", _is_kept(use, kept), partial(_set_field, tool, use)
-    )
+def _field(editor: RuleEditor, tool: ToolUse, use: FieldUse, kept: list[str] | None) -> None:
+    name = f"{tool.name}.{use.name}"
     with st.container(horizontal=True, vertical_alignment="center", wrap=False, gap="xsmall"):
-        st.checkbox(text.literal(use.name), **field)
-        needed = chip("needed", "needed") if use.needed else ""
-        private = chip("private", use.private) if use.private else ""
+        if kept is not None:
+            field = editor.field(name, _is_kept(use, kept), partial(_set_field, tool, use))
+            st.checkbox(text.literal(use.name), **field)
         text.show(
-            div("hl-field", needed, private, span("hl-count", f"{use.tokens:,}", title="tokens"))
+            div(
+                "hl-field",
+                span("hl-field-name", use.name) if kept is None else "",
+                chip("needed", "needed") if use.needed else "",
+                chip("private", use.private) if use.private else "",
+                span("hl-count", f"{use.tokens:,}", title="tokens"),
+            )
+        )
+        rule = Secret(field=name)
+        is_hidden = rule in editor.rules.must_not_see
+        label, action = ("Unhide", editor.allow) if is_hidden else ("Hide", editor.forbid)
+        st.button(
+            label,
+            f"once-{editor.key(f'{label}-{name}')}",
+            type="primary" if is_hidden else "secondary",
+            size="small",
+            on_click=fields.click(action, rule),
         )
 
 

@@ -1,7 +1,9 @@
 import json
 
+import pytest
+
 from handoff_lens.sets import example
-from tests.app.reading import click, html_of, text_of, titles_of, upload
+from tests.app.reading import click, html_of, text_of, titles_of, upload, widget
 
 
 def finished(app):
@@ -46,3 +48,47 @@ def test_points_that_coincide_share_one_label(visit):
     finished(app)
     points = json.loads(app.get("plotly_chart")[0].proto.spec)["data"]
     assert [point["text"] for point in points] == [["As recorded<br>Full handoff"], [""]]
+
+
+@pytest.mark.parametrize("change", [{"sample": "6"}, {"model": "gpt-4o"}, {"split": "x=refund"}])
+def test_a_fits_figures_go_when_what_they_were_measured_on_changes(visit, change):
+    modes = {"set_modes": "as-recorded,as-recorded+policy"}
+    assert "How the policy was tried" in finished(visit("across", **modes))
+    if "split" in change:
+        change = {**change, "sample": "2", "set_modes": "sdk-handoff+policy"}
+    text = finished(visit("across", **modes | change))
+    assert "Cost against failures" in text
+    assert "How the policy was tried" not in text
+
+
+def chats(count):
+    """Each calls a tool of its own."""
+    step = lambda n: {"call": f"tool_{n}", "result": f"to: user{n}@example.org"}  # noqa: E731
+    turns = lambda n: [{"user": f"Hi {n}", "steps": [step(n), {"say": "Done"}]}]  # noqa: E731
+    agents = [{"name": "desk", "must_not_see": [{"kind": "email"}]}]
+    return "\n".join(json.dumps({"agents": agents, "turns": turns(n)}) for n in range(count))
+
+
+def test_split_lists_a_tool_that_only_one_conversation_calls(visit):
+    app = visit("across", set_modes="as-recorded")
+    upload(app, chats(70), "mine.jsonl")
+    app.query_params |= {"sample": "1", "set_modes": "sdk-handoff"}
+    app.session_state["set-split-menu"] = True
+    assert len(widget(app.run(), "multiselect", "Its tools").options) == 70
+    finished(app)
+
+
+def test_edits_are_said_to_be_left_out_and_open_one_leaves_them_alone(visit):
+    app = visit("conversations")
+    upload(app, chats(2), "mine.jsonl")
+    widget(app, "text_input", "Title").set_value("My own title").run()
+    mine = app.query_params["conversation"]
+    app.query_params = {"conversation": mine, "split": "x=tool_0", "set_modes": "sdk-handoff"}
+    app.switch_page("pages/across.py").run()
+    assert "You have edited 1 conversation of this set" in finished(app)
+    click(app, "Open one")
+    assert "x" in [button.label for button in app.button]
+    app.query_params = {"conversation": mine, "open": "1"}
+    app.switch_page("pages/conversations.py").run()
+    assert widget(app, "text_input", "Title").value == "My own title"
+    assert "x" not in widget(app, "selectbox", "Agent").options

@@ -4,7 +4,7 @@ import streamlit as st
 from components.frame import results
 from handoff_lens.replay.store import FOLDER_VARIABLE
 from handoff_lens.views.board import board
-from tests.app.reading import html_of, upload
+from tests.app.reading import html_of, upload, widget
 from tests.scenarios import BLENDER
 
 
@@ -23,8 +23,8 @@ def test_only_a_new_mode_is_replayed(visit, replayed):
     app = visit(modes="sdk-tool")
     upload(app, BLENDER)
     replayed.clear()
-    app.selectbox(key="request").select("t1.3").run()
-    app.checkbox(key="mode-graph-swarm").check().run()
+    widget(app, "selectbox", "Request").select("t1.3").run()
+    next(box for box in app.checkbox if box.label.startswith("Swarm ·")).check().run()
     assert replayed == ["graph-swarm"]
 
 
@@ -53,8 +53,8 @@ def test_a_second_start_shows_the_same_page_from_disk(visit, replayed):
 def test_uploads_and_edits_never_reach_the_disk(visit, replayed, tmp_path):
     app = visit(modes="sdk-tool")
     fixture_files = list(tmp_path.iterdir())
-    app.toggle(key="what-if").set_value(True).run()
-    app.text_input(key="edit-query").set_value("A private query").run()
+    widget(app, "toggle", "What if").set_value(True).run()
+    widget(app, "text_input", "Query").set_value("A private query").run()
     upload(app, BLENDER)
     assert len(replayed) == 3
     assert list(tmp_path.iterdir()) == fixture_files

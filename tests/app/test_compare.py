@@ -1,9 +1,8 @@
 import pytest
-import streamlit as st
 
 from components.frame import results
 from handoff_lens.locations import fixture_paths
-from tests.app.reading import click, text_of, titles_of, upload
+from tests.app.reading import click, text_of, titles_of, upload, widget
 from tests.scenarios import BLENDER
 
 
@@ -36,9 +35,11 @@ def test_a_link_restores_every_selection(visit):
 
 def test_selections_are_written_to_the_url(visit):
     app = visit()
-    app.checkbox(key="mode-sdk-tool").uncheck().run()
-    app.selectbox(key="request").select("t1.3").run()
-    assert app.query_params["modes"] == "sdk-handoff,sdk-tool-history,graph-supervisor-query"
+    next(box for box in app.checkbox if box.label.startswith("Full handoff ·")).uncheck().run()
+    widget(app, "selectbox", "Request").select("t1.3").run()
+    assert (
+        app.query_params["modes"] == "sdk-tool-history,graph-supervisor-query,sdk-handoff-no-tools"
+    )
     assert app.query_params["at"] == "t1.3"
     assert "What triage received back from billing" in text_of(app)
 
@@ -65,8 +66,8 @@ def test_a_bad_upload_names_the_place_and_keeps_the_comparison(visit):
 
 def test_a_fuller_query_changes_the_verdict_until_it_is_undone(visit):
     app = visit()
-    app.toggle(key="what-if").set_value(True).run()
-    app.text_input(key="edit-query").set_value("Ship 7731 to 18 Alder Row by Friday.").run()
+    widget(app, "toggle", "What if").set_value(True).run()
+    widget(app, "text_input", "Query").set_value("Ship 7731 to 18 Alder Row by Friday.").run()
     assert "Agent as tool is the cheapest mode here" in text_of(app)
     assert "Agent as tool is the cheapest" not in text_of(visit())
     click(app, "Undo edits")
@@ -76,17 +77,17 @@ def test_a_fuller_query_changes_the_verdict_until_it_is_undone(visit):
 def test_editing_needs_and_secrets_checks_again_without_a_replay(visit, monkeypatch):
     app = visit()
     monkeypatch.setattr(results, "replay", None)
-    app.toggle(key="what-if").set_value(True).run()
-    app.multiselect(key="edit-must_not_see").set_value([]).run()
+    widget(app, "toggle", "What if").set_value(True).run()
+    widget(app, "multiselect", "shipping must not see").set_value([]).run()
     assert "Full handoff is the cheapest mode here" in text_of(app)
-    app.multiselect(key="edit-needs").set_value([]).run()
+    widget(app, "multiselect", "shipping needs").set_value([]).run()
     assert "no facts checked" in text_of(app)
 
 
 def test_the_slider_sets_the_windows_budget(visit):
     app = visit(modes="graph-supervisor-window")
     assert "lacks 18 Alder Row" in text_of(app)
-    app.slider(key="window").set_value(4000).run()
+    app.slider[0].set_value(4000).run()
     assert "sees 4111" in text_of(app)
 
 
@@ -106,8 +107,19 @@ def test_share_says_what_the_files_hold_and_what_a_link_cannot_carry(visit):
     assert "A link cannot carry your own conversation" in app.warning[0].value
 
 
-def test_the_menus_are_filled_before_a_replay_begins(visit, monkeypatch):
-    monkeypatch.setattr("components.results.replay", lambda *_: st.stop())
-    app = visit(model="a-model-of-no-other-test")
-    assert not titles_of(app)
-    assert app.checkbox(key="mode-sdk-handoff").value
+def test_an_address_that_is_late_does_not_undo_a_click(visit):
+    app = visit(at="d1.1")
+    widget(app, "button_group", "View").set_value("json").run()
+    # What a browser sends with its next click, if it has not heard back yet.
+    app.query_params = {"at": "d1.1"}
+    click(app, "shipping")
+    assert app.query_params == {"at": "d2.1", "view": "json"}
+
+
+def test_an_error_in_a_page_leaves_the_header_and_a_way_on(visit, monkeypatch):
+    app = visit()
+    monkeypatch.setattr(results, "comparison_of", lambda *_, **__: {}["18 Alder Row"])
+    app.run()
+    assert "Your files, edits and policies are kept" in app.error[0].value
+    assert "Alder" not in app.exception[0].message
+    assert {"Compare", "Try again"} <= {button.label for button in app.button}

@@ -1,4 +1,5 @@
 import re
+from urllib.parse import parse_qsl
 
 import pytest
 
@@ -35,14 +36,14 @@ def test_a_link_to_an_unknown_mode_shows_the_list(visit):
 @pytest.mark.parametrize(
     ("picked", "titles"),
     [
-        ({}, ["Swarm", "Full handoff", "Agent as tool"]),
+        ({}, ["Swarm", "Full handoff", "Tool with history"]),
         ({"modes": "graph-tool,graph-swarm"}, ["Swarm", "Isolated sub-agent"]),
     ],
 )
 def test_compare_opens_with_the_mode_first_beside_those_already_picked(visit, picked, titles):
     app = visit("modes", mode="graph-swarm", **picked)
-    app.button(key="guide-compare").click().run()
-    assert titles_of(app) == titles
+    (link,) = (each.proto for each in app.get("page_link") if "See it" in each.proto.label)
+    assert titles_of(visit(**dict(parse_qsl(link.query_string)))) == titles
 
 
 @pytest.mark.parametrize("draw", [guide.row, guide.diagram])

@@ -1,10 +1,6 @@
 from handoff_lens.policy import Policy
-from tests.app.reading import click, text_of, titles_of, upload
+from tests.app.reading import click, text_of, titles_of, upload, widget
 from tests.scenarios import BLENDER
-
-
-def control(app, key):
-    return next(each for each in app.get("button_group") if each.key == key)
 
 
 def policy_of(app):
@@ -36,9 +32,9 @@ def test_a_fit_is_for_the_visitors_framework(visit):
 
 def test_rules_are_made_without_yaml_and_undone(visit):
     app = visit(panel="policy")
-    control(app, "rule-shipping-tool-lookup_order").set_value("fields").run()
+    widget(app, "button_group", "Results of lookup_order").set_value("fields").run()
     assert titles_of(app)[-1] == "Full handoff + policy"
-    app.checkbox(key="rule-shipping-field-lookup_order-card").check().run()
+    widget(app, "checkbox", "card").check().run()
     assert policy_of(app).rules_for("shipping").tools["lookup_order"].fields == ["order", "card"]
     assert text_of(app).count("sees 4111") == 2
     click(app, "Hide it")
@@ -50,6 +46,8 @@ def test_rules_are_made_without_yaml_and_undone(visit):
 
 def test_one_click_forbids_personal_data(visit):
     app = visit(conversation="meter-photo", modes="sdk-handoff")
+    app.session_state["personal"] = True
+    app.run().session_state["personal"] = True
     click(app, "Forbid it")
     assert "✕ sees" in text_of(app)
 
@@ -88,6 +86,30 @@ def test_the_tour_and_whole_run_name_the_same_mode(visit):
 def test_forbidding_personal_data_keeps_the_columns(visit):
     app = visit(conversation="meter-photo")
     before = titles_of(app)
-    app.session_state["personal-meter-photo"] = True
+    app.session_state["personal"] = True
     click(app.run(), "Forbid it")
     assert titles_of(app) == [*before, "Full handoff + policy"]
+
+
+def test_one_click_on_a_field_hides_it_from_that_agent_and_another_shows_it(visit):
+    def click_on_the_card():
+        next(b for b in app.button if b.key and b.key.endswith("lookup_order.card")).click().run()
+
+    app = visit(panel="policy", modes="sdk-handoff")
+    click_on_the_card()
+    hidden = {"must_not_see": [{"field": "lookup_order.card"}]}
+    assert policy_of(app).to_dict()["agents"] == {"shipping": hidden}
+    assert titles_of(app) == ["Full handoff", "Full handoff + policy"]
+    assert text_of(app).count("✕ sees") == 1
+    click_on_the_card()
+    assert text_of(app).count("✕ sees") == 2
+
+
+def test_share_warns_when_the_link_carries_a_forbidden_text(visit):
+    app = visit(panel="policy")
+    widget(app, "multiselect", "Must not see").set_value(["kind: card"]).run()
+    assert "policy" in app.query_params
+    assert not app.warning
+    widget(app, "multiselect", "Must not see").set_value(["Project Heron"]).run()
+    assert "Project Heron" in app.warning[0].value
+    assert "Whoever has the link can read" in app.warning[0].value

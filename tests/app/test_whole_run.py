@@ -5,11 +5,11 @@ import json
 from benchmarks.conversation import conversation
 from handoff_lens import compare
 from handoff_lens.importers import read_scenario
-from handoff_lens.modes import MODES
+from handoff_lens.modes import MODES, modes_of
 from handoff_lens.text.words import dollars
 from handoff_lens.views import run_charts, who_saw
 from handoff_lens.views.ranking import ranking_csv
-from tests.app.reading import text_of, titles_of, upload
+from tests.app.reading import click, text_of, titles_of, upload, widget
 from tests.scenarios import BLENDER
 
 
@@ -28,7 +28,7 @@ def test_a_long_conversation_ranks_only_the_picked_modes_until_asked(visit):
 
 def test_the_monthly_cost_follows_the_typed_volume(visit):
     app = visit("whole_run", rank="picked", modes="sdk-tool")
-    app.number_input(key="runs").set_value(3000).run()
+    widget(app, "number_input", "Runs in a month").set_value(3000).run()
     comparison = compare("cracked-blender", "sdk-tool")
     assert dollars(comparison.columns[0].cost(comparison.price) * 3000) in text_of(app)
 
@@ -36,8 +36,8 @@ def test_the_monthly_cost_follows_the_typed_volume(visit):
 def test_an_unknown_model_has_no_cost_until_its_price_is_typed(visit):
     app = visit("whole_run", rank="picked", model="my-own-llm")
     assert "$" not in text_of(app)
-    app.number_input(key="price_in").set_value(1.0).run()
-    app.number_input(key="price_out").set_value(2.0).run()
+    widget(app, "number_input", "Input").set_value(1.0).run()
+    widget(app, "number_input", "Output").set_value(2.0).run()
     assert "$1.00 in, $2.00 out" in text_of(app)
 
 
@@ -74,3 +74,12 @@ def test_who_saw_what_has_a_cell_for_each_text_and_mode():
     cells = json.loads(figure.to_json())["data"][0]
     assert cells["text"] == [["✓ safe", "✕ saw"], ["✓ got", "✓ got"], ["✓ got", "✓ got"]]
     assert cells["customdata"][0] == ["triage", "triage, shipping"]
+
+
+def test_rank_all_tries_the_policy_on_every_mode(visit):
+    app = visit(framework="sdk")
+    click(app, "Fit a policy")
+    titles = titles_of(visit("whole_run", **app.query_params))
+    plain = [title for title in titles if not title.endswith(" + policy")]
+    assert len(plain) == len(modes_of("sdk"))
+    assert {f"{title} + policy" for title in plain} <= set(titles)
