@@ -189,18 +189,21 @@ def _hide(choice: Choice, agent: str, rule: Secret) -> None:
 
 
 def _open(choice: Choice, cause: Cause) -> None:
+    """Opens the conversation as it was audited, in a copy if that would displace any edits."""
     source, index = choice.origins[cause.place]
     conversation = source.open(index)
     if choice.plan.splits:
-        library.edit(conversation, with_splits(conversation.imported, choice.plan.splits).scenario)
-    if source is not choice.source:
-        policies.save(source, choice.plan.policy)
-    modes = dict.fromkeys(
-        [choice.plan.modes[0].id, cause.mode.id, *(m.id for m in choice.plan.modes if m.policy)]
-    )
-    shell.go(
-        "Compare", conversation=conversation.id, at=cause.example.request, modes=",".join(modes)
-    )
+        split = with_splits(conversation.imported, choice.plan.splits).scenario
+        conversation = library.add_copy(conversation, split, "split")
+    elif library.latest(conversation).edited:
+        conversation = library.add_copy(conversation, conversation.scenario, "as loaded")
+    if conversation.source is not choice.source:
+        policies.save(conversation.source, choice.plan.policy)
+    with_policy = (mode.id for mode in choice.plan.modes if mode.policy)
+    modes = ",".join(dict.fromkeys([choice.plan.modes[0].id, cause.mode.id, *with_policy]))
+    # The set is named, so that Back and the page's link lead to this one again.
+    place = {"conversation": conversation.id, "at": cause.example.request, "set": choice.picked}
+    shell.go("Compare", modes=modes, **place)
 
 
 def _about_the_fit(choice: Choice, places: Sequence[int]) -> list[Html]:
