@@ -7,6 +7,7 @@ from threading import Event, Lock
 from typing import Any
 
 import streamlit as st
+from cachetools import FIFOCache
 
 from handoff_lens.background import Job
 from handoff_lens.modes import Mode
@@ -25,10 +26,12 @@ _FEW = 100
 _SHORT_WAIT_SECONDS = 1.5
 # Each job takes every core, so visitors take turns.
 _turn = Lock()
+# Reading this kind of cache changes nothing in it, so the page may read while a job writes.
+_Memory = FIFOCache[Hashable, Examined | bytes]
 
 
 @dataclass
-class Work:
+class SetJob:
     """`status` is what is being done, and how many conversations of how many are through."""
 
     key: Hashable
@@ -42,27 +45,15 @@ class Work:
         return self.job is not None and not self.job.done()
 
 
-class _Memory(dict[Hashable, Examined | bytes]):
-    """Forgets the oldest work once it holds too much."""
-
-    size = 0
-
-    def __setitem__(self, key: Hashable, value: Examined | bytes) -> None:
-        self.size += 0 if key in self else _size(value)
-        super().__setitem__(key, value)
-        while self.size > _MEMORY_BYTES:
-            self.size -= _size(self.pop(next(iter(self))))
-
-
-def auditing(choice: Choice, places: Sequence[int]) -> Work:
+def auditing(choice: Choice, places: Sequence[int]) -> SetJob:
     """The audit that the page asks for. One that is no longer wanted is stopped."""
     key = choice.source.id, choice.plan, len(places)
-    work: Work | None = st.session_state.get("audit-work")
+    work: SetJob | None = st.session_state.get("audit-work")
     if work and work.key == key:
         return work
     forget()
     audit, memory = start(choice.conversations, choice.plan, places), _memory(choice)
-    work = st.session_state["audit-work"] = Work(key, audit=audit)
+    work = st.session_state["audit-work"] = SetJob(key, audit=audit)
 
     def run(workers: Workers) -> Audit:
         def progress(_: Audit) -> None:
@@ -84,7 +75,7 @@ def is_known(choice: Choice, places: Sequence[int]) -> bool:
 
 def start_fit(choice: Choice, places: Sequence[int], base: Mode) -> None:
     forget()
-    work, memory = Work(choice.source.id), _memory(choice)
+    work, memory = SetJob(choice.source.id), _memory(choice)
     st.session_state["fit-work"] = work
 
     def run(workers: Workers) -> SetFit:
@@ -98,8 +89,8 @@ def start_fit(choice: Choice, places: Sequence[int], base: Mode) -> None:
     _start(work, run, len(places), [base])
 
 
-def fitting(choice: Choice) -> Work | None:
-    work: Work | None = st.session_state.get("fit-work")
+def fitting(choice: Choice) -> SetJob | None:
+    work: SetJob | None = st.session_state.get("fit-work")
     return work if work and work.key == choice.source.id else None
 
 
@@ -113,7 +104,9 @@ def example_fit_lines() -> list[str]:
     return _example_results()[0]
 
 
-def _start(work: Work, run: Callable[[Workers], object], size: int, modes: Sequence[Mode]) -> None:
+def _start(
+    work: SetJob, run: Callable[[Workers], object], size: int, modes: Sequence[Mode]
+) -> None:
     is_small = size <= _FEW and all(mode.is_recorded for mode in modes)
 
     def in_turn() -> object:
@@ -130,16 +123,20 @@ def _start(work: Work, run: Callable[[Workers], object], size: int, modes: Seque
 
 def _memory(choice: Choice) -> _Memory:
     """Work on one set is kept at a time."""
-    kept: tuple[str, _Memory] = st.session_state.get("audit-memory", ("", _Memory()))
+    kept: tuple[str, _Memory] = st.session_state.get("audit-memory", ("", _new_memory()))
     name, memory = kept
     if name != choice.source.id:
-        memory = _Memory()
+        memory = _new_memory()
         if choice.source.id == example.NAME:
             plan = example.plan()
             for place, examined in _example_results()[1].items():
                 remember(memory, plan, place, examined)
         st.session_state["audit-memory"] = choice.source.id, memory
     return memory
+
+
+def _new_memory() -> _Memory:
+    return FIFOCache(_MEMORY_BYTES, getsizeof=_size)
 
 
 @st.cache_resource(show_spinner=False)

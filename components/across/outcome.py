@@ -29,7 +29,7 @@ from handoff_lens.views.markup import Html, div, tag
 
 from . import jobs, toolbar
 from .choice import Choice
-from .jobs import Work
+from .jobs import SetJob
 
 SAMPLE = 100
 _MOST_CAUSES = 7
@@ -64,7 +64,7 @@ def offer_a_sample(choice: Choice, places: Sequence[int]) -> bool:
     return True
 
 
-def finish_the_fit(choice: Choice, work: Work, places: Sequence[int]) -> None:
+def finish_the_fit(choice: Choice, work: SetJob, places: Sequence[int]) -> None:
     """Follow a fit, and take its policy once it is done."""
     if work.is_running:
         follow(choice, work)
@@ -86,7 +86,7 @@ def finish_the_fit(choice: Choice, work: Work, places: Sequence[int]) -> None:
 
 
 @st.fragment(run_every=_REDRAW_SECONDS)
-def follow(choice: Choice, work: Work) -> None:
+def follow(choice: Choice, work: SetJob) -> None:
     if not work.is_running:
         st.rerun()
     what, done, total = work.status
@@ -106,7 +106,7 @@ def show(choice: Choice, totals: Totals, places: Sequence[int]) -> Advice:
         text.show(audit.advice_line(totals, advice))
         if totals.is_partial:
             st.button("Audit the rest", size="small", on_click=fields.click(_audit_all))
-        toolbar.use_it(choice)
+        toolbar.use_it(choice, advice.best.mode if advice.best else None)
     text.show(audit.totals_table(totals, advice, runs), audit.basis(totals, advice, runs))
     chart, causes = st.columns(2, gap="medium")
     with causes:

@@ -62,12 +62,13 @@ def base_of(choice: Choice) -> Mode:
     return choice.available.get(applied) or whole_modes(choice.plan.framework or "sdk")[0]
 
 
-def use_it(choice: Choice) -> None:
+def use_it(choice: Choice, best: Mode | None) -> None:
     policy = choice.plan.policy
     if policy and st.button("Use it in my app", size="small"):
         agents = [agent.name for agent in choice.first.scenario.agents]
         agents += [name for name in policy.agents if name not in (*agents, "*")]
-        take_home.dialog(choice.source, base_of(choice), choice.plan.framework, agents)
+        mode = best if best and best.policy else base_of(choice)
+        take_home.dialog(choice.source, mode, choice.plan.framework, agents)
 
 
 def show_the_policy(choice: Choice) -> None:

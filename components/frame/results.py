@@ -130,4 +130,4 @@ def _shared() -> LRUCache[Hashable, Column]:
 
 def _bounded(size: int) -> LRUCache[Hashable, Column]:
     # A column is capped so that all of one comparison always fit, or each click would replay.
-    return LRUCache(size, getsizeof=lambda column: min(column.run.size, size // 20))
+    return LRUCache(size, getsizeof=lambda column: min(column.run.size, size // 60))

@@ -11,6 +11,7 @@ from components.widgets import address
 from handoff_lens.analysis.column import Column
 from handoff_lens.analysis.expectations import Expectations
 from handoff_lens.modes import RECORDED, Mode
+from handoff_lens.modes.mode import WITH_POLICY
 from handoff_lens.policy import Policy
 from handoff_lens.sets.fit import fit_one, whole_modes
 
@@ -37,14 +38,11 @@ def base_of(selection: Selection) -> Mode:
 
 
 def show_with_policy(selection: Selection, base: Mode) -> None:
-    """Put a mode beside itself with the policy. Of the default modes, one stays for contrast."""
-    others = [mode for mode in selection.modes if not mode.policy and mode != base]
-    if not linked_ids():
-        others = [
-            m for m in others if m.wiring.query_only and base.framework in (m.framework, None)
-        ][:1]
-    shown = [mode.id for mode in selection.modes if mode in others or mode == base]
-    pickers.set_modes([*([] if base.id in shown else [base.id]), *shown, f"{base.id}+policy"])
+    """Put a mode beside itself with the policy. The default modes do that for their baseline."""
+    if not linked_ids() and base == selection.modes[0]:
+        return
+    shown = [mode.id for mode in selection.modes if not mode.policy]
+    pickers.set_modes([*([] if base.id in shown else [base.id]), *shown, base.id + WITH_POLICY])
 
 
 def _bases(selection: Selection) -> list[Mode]:

@@ -37,7 +37,7 @@ def panel(selection: Selection, comparison: Comparison, shown_agent: str) -> Non
     _pick_base(selection)
     text.show(div("hl-sub", f"{LIMIT} This page shows one conversation."))
     shell.link_button("Across conversations", "Try it across conversations", "across", set="")
-    take_home.buttons(selection)
+    take_home.buttons(selection, comparison)
 
 
 def _pick_agent(selection: Selection, shown: str) -> str:

@@ -12,21 +12,24 @@ from components.policy import fitting
 from components.storage import policies
 from components.storage.conversation import Source
 from components.widgets import fields, text
-from handoff_lens.modes import FRAMEWORKS, Framework, Mode
+from handoff_lens.comparison import Comparison
+from handoff_lens.modes import Framework, Mode
 from handoff_lens.policy import Policy, PolicyError
 from handoff_lens.sets.export import exported_files
-from handoff_lens.views.policy_file import policy_yaml, usage_code
+from handoff_lens.views.policy_file import policy_yaml
+from handoff_lens.views.use_it import use_it
 
 _PACKAGE = "agent_policy"
-_LOADING = 'from handoff_lens.policy import Policy\n\npolicy = Policy.load("policy.yaml")'
 
 
-def buttons(selection: Selection) -> None:
+def buttons(selection: Selection, comparison: Comparison) -> None:
     source, policy = selection.conversation.source, selection.policy
     with st.container(horizontal=True, gap="xsmall"):
         if st.button("Use it in my app", type="primary", disabled=policy is None):
             agents = [agent.name for agent in selection.conversation.scenario.agents]
-            dialog(source, fitting.base_of(selection), selection.framework, agents)
+            best = comparison.verdict.best
+            mode = best.mode if best and best.mode.policy else fitting.base_of(selection)
+            dialog(source, mode, selection.framework, agents)
         st.button(
             "Undo",
             "policy-undo",
@@ -79,20 +82,21 @@ def _uploaded(source: Source, loaded: Callable[[], None]) -> None:
 
 
 @st.dialog("Use it in my app", width="medium")
-def dialog(source: Source, base: Mode, framework: Framework | None, agents: list[str]) -> None:
+def dialog(source: Source, mode: Mode, framework: Framework | None, agents: list[str]) -> None:
     policy = policies.latest(source)
-    mine = base.framework or framework
-    has_supervisor = base.wiring.shape == "supervisor" or base.is_recorded
+    told = use_it(mode, framework, agents)
     st.markdown("**1. Save the policy beside your code.**")
     st.code(policy_yaml(policy, policies.last_fit(source)), "yaml", height=200, wrap_lines=True)
     download(source, "dialog")
-    st.markdown("**2. Add it to your agents.** Their names must be those in the policy.")
-    for each in [mine] if mine else FRAMEWORKS:
-        text.show(f"{FRAMEWORKS[each]}:")
-        st.code(
-            usage_code(each, agents, supervisor=has_supervisor, loading=_LOADING),
-            wrap_lines=True,
-        )
+    st.markdown("**2. Check your wiring.**")
+    text.show(told.wiring.words)
+    if told.wiring.code:
+        with st.expander("Its code", type="compact"):
+            st.code(told.wiring.code, wrap_lines=True)
+    st.markdown("**3. Add the policy.** Your agents' names must be those in it.")
+    for step in told.adding:
+        text.show(step.words)
+        st.code(step.code, wrap_lines=True)
     st.markdown(
         "To ship it without Handoff Lens, unpack this package into your app and write "
         f"`from {_PACKAGE} import policy`."

@@ -68,6 +68,9 @@ def number(name: str, least: float, most: float) -> float | None:
 def write(**values: object) -> None:
     """Set choices. None or an empty text removes one."""
     tab = _tab()
+    # A button's action runs before its page has looked at the address.
+    if st.query_params.to_dict() not in tab.earlier:
+        follow(tab.page)
     merged = {**tab.choices, **values}
     tab.choices = {name: str(value) for name, value in merged.items() if value not in (None, "")}
 

@@ -26,7 +26,7 @@ def test_the_page_opens_on_a_finished_result_without_a_replay(visit, monkeypatch
 def test_a_cause_opens_its_request(visit):
     app = visit("across")
     click(app, "Open one")
-    assert "What faq received" in text_of(app)
+    assert "hands over to faq" in text_of(app)
     assert "✕ sees" in text_of(app)
 
 
@@ -83,10 +83,15 @@ def test_edits_are_said_to_be_left_out_and_open_one_leaves_them_alone(visit):
     upload(app, chats(2), "mine.jsonl")
     widget(app, "text_input", "Title").set_value("My own title").run()
     mine = app.query_params["conversation"]
-    app.query_params = {"conversation": mine, "split": "x=tool_0", "set_modes": "sdk-handoff"}
+    app.query_params = {
+        "conversation": mine,
+        "split": "x=tool_0,tool_1",
+        "set_modes": "sdk-handoff",
+    }
     app.switch_page("pages/across.py").run()
     assert "You have edited 1 conversation of this set" in finished(app)
     click(app, "Open one")
+    assert widget(app, "selectbox", "Conversation").value != mine
     assert "x" in [button.label for button in app.button]
     app.query_params = {"conversation": mine, "open": "1"}
     app.switch_page("pages/conversations.py").run()

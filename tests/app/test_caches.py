@@ -65,7 +65,7 @@ def test_columns_fill_as_they_finish_and_none_is_best_before_the_last(visit, rep
     spy = lambda *a, **k: drawn.append(board(*a, **k)) or drawn[-1]  # noqa: E731
     monkeypatch.setattr("handoff_lens.views.board.board", spy)
     visit(modes="sdk-handoff-no-tools,sdk-tool")
-    assert [(html.count("hl-title"), "hl-best" in html) for html in drawn] == [
+    assert [(html.count("hl-title"), 'hl-best"' in html) for html in drawn] == [
         (1, False),
         (2, True),
     ]
@@ -75,4 +75,4 @@ def test_the_very_first_start_replays_nothing(visit, tmp_path, monkeypatch):
     monkeypatch.setenv(FOLDER_VARIABLE, str(tmp_path))
     st.cache_resource.clear()
     monkeypatch.setattr(results, "replay", None)
-    assert html_of(visit()).count('"hl-header"') == 4
+    assert html_of(visit()).count('class="hl-title"') == 4

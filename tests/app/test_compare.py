@@ -10,11 +10,17 @@ def test_it_opens_on_a_finished_comparison(visit):
     app = visit()
     assert titles_of(app) == [
         "Full handoff",
-        "Agent as tool",
         "Tool with history",
         "Query-only supervisor",
+        "Handoff without tools",
     ]
-    for words in ("What shipping received", "<CONVERSATION HISTORY>", "not passed", "langgraph 1."):
+    for words in (
+        "Handoff without tools keeps the address",
+        "A customer has moved",
+        "<CONVERSATION HISTORY>",
+        "not passed",
+        "langgraph 1.",
+    ):
         assert words in text_of(app)
     assert len(app.get("plotly_chart")) == 1
 
@@ -29,7 +35,7 @@ def test_a_link_restores_every_selection(visit):
         modes="graph-swarm,sdk-tool", model="gpt-4o", api="responses", at="d1.1", view="json"
     )
     assert titles_of(app) == ["Swarm", "Agent as tool"]
-    for words in ("What billing received", '"model": "gpt-4o"', '"input": ['):
+    for words in ("hands over to billing", '"model": "gpt-4o"', '"input": ['):
         assert words in text_of(app)
 
 
@@ -41,7 +47,7 @@ def test_selections_are_written_to_the_url(visit):
         app.query_params["modes"] == "sdk-tool-history,graph-supervisor-query,sdk-handoff-no-tools"
     )
     assert app.query_params["at"] == "t1.3"
-    assert "What triage received back from billing" in text_of(app)
+    assert "returns from billing to triage" in text_of(app)
 
 
 def test_a_stale_link_says_so_and_still_shows_a_comparison(visit):
@@ -65,30 +71,31 @@ def test_a_bad_upload_names_the_place_and_keeps_the_comparison(visit):
 
 
 def test_a_fuller_query_changes_the_verdict_until_it_is_undone(visit):
-    app = visit()
+    app = visit(modes="sdk-handoff,sdk-tool")
     widget(app, "toggle", "What if").set_value(True).run()
     widget(app, "text_input", "Query").set_value("Ship 7731 to 18 Alder Row by Friday.").run()
-    assert "Agent as tool is the cheapest mode here" in text_of(app)
-    assert "Agent as tool is the cheapest" not in text_of(visit())
+    assert "✓Agent as tool keeps" in text_of(app)
+    assert "✓Agent as tool" not in text_of(visit(modes="sdk-handoff,sdk-tool"))
     click(app, "Undo edits")
     assert "None of the compared modes works" in text_of(app)
 
 
 def test_editing_needs_and_secrets_checks_again_without_a_replay(visit, monkeypatch):
     app = visit()
+    assert "sees the card" in text_of(app)
     monkeypatch.setattr(results, "replay", None)
     widget(app, "toggle", "What if").set_value(True).run()
     widget(app, "multiselect", "shipping must not see").set_value([]).run()
-    assert "Full handoff is the cheapest mode here" in text_of(app)
+    assert "sees the card" not in text_of(app)
     widget(app, "multiselect", "shipping needs").set_value([]).run()
     assert "no facts checked" in text_of(app)
 
 
 def test_the_slider_sets_the_windows_budget(visit):
     app = visit(modes="graph-supervisor-window")
-    assert "lacks 18 Alder Row" in text_of(app)
+    assert "lacks the address" in text_of(app)
     app.slider[0].set_value(4000).run()
-    assert "sees 4111" in text_of(app)
+    assert "sees the card" in text_of(app)
 
 
 def test_a_custom_filter_comes_from_the_command_line_and_never_from_the_url(visit, monkeypatch):

@@ -25,7 +25,7 @@ def test_next_walks_the_steps_and_each_has_a_url(visit):
         assert app.query_params["step"] == name
         told.append(text_of(app))
     assert "triage passes the job to shipping" in told[0]
-    assert "4 of 5 modes go wrong" in told[2]
+    assert "3 of 4 modes go wrong" in told[2]
     assert "Use Handoff without tools" in told[4]
     click(app, "Back")
     assert app.query_params["step"] == "cost"

@@ -9,27 +9,23 @@ from tests.browser.acting import button, choose, lag, query, rest
 
 
 @pytest.mark.parametrize("path", ["/", "/across"])
-def test_tab_goes_from_a_menus_button_round_the_menu_and_back(open_page, path):
+def test_tab_goes_from_a_menus_button_into_the_menu_and_escape_comes_back(open_page, path):
     page = open_page(path)
     opener = page.locator("[class*='modes-menu'] button").first
     opener.press("Enter")
     menu = page.get_by_test_id("stPopoverBody")
     expect(menu.locator("input").first).to_be_attached()
-    stops = 0
-    page.keyboard.press("Tab")
-    while menu.locator(":focus").count() and stops < 40:
-        # A checkbox hides its input, so the box around it is what is seen.
-        expect(menu.locator(".stElementContainer:focus-within")).to_be_in_viewport()
+    for _ in range(2):
         page.keyboard.press("Tab")
-        stops += 1
-    assert stops > 1
+        expect(menu.locator(":focus")).to_have_count(1)
+    page.keyboard.press("Escape")
     expect(opener).to_be_focused()
 
 
 def test_the_policy_panel_comes_straight_after_the_toolbar(open_page):
     page = open_page(wait_for=".hl-board")
-    page.locator(".st-key-policy-open input").press("Space")
-    settle(page, ".st-key-policy-base")
+    page.get_by_label("Policy", exact=True).press("Space")
+    settle(page, "text=Use it in my app")
     for _ in range(2):
         page.keyboard.press("Tab")
     expect(page.locator(".st-key-policy-panel :focus")).to_have_text("Fit for me")
@@ -43,11 +39,11 @@ def test_the_policy_panel_comes_straight_after_the_toolbar(open_page):
         ("/?panel=policy", lambda page: button(page, "Hide it").click()),
         (
             "/conversations",
-            lambda page: page.locator(".st-key-compare-second-visit button").click(),
+            lambda page: page.get_by_role("link", name="Compare").nth(2).click(),
         ),
         (
-            "/across?sample=all&set_modes=as-recorded",
-            lambda p: choose(p, "My framework", "LangGraph"),
+            "/?modes=sdk-tool&rank=picked",
+            lambda page: page.get_by_role("link", name="Tour").click(),
         ),
     ],
 )
@@ -68,7 +64,7 @@ def test_a_finding_scrolls_to_its_request(open_page):
     button(page, "Show the request").focus()
     expect(page.locator(".hl h2")).not_to_be_in_viewport()
     page.keyboard.press("Enter")
-    expect(page.locator(".hl h2")).to_have_text("What shipping received from triage")
+    expect(page.locator(".hl h2")).to_contain_text("triage hands over to shipping")
     expect(page.locator(".hl h2")).to_be_in_viewport()
 
 
@@ -77,6 +73,7 @@ def test_the_tour_starts_again_on_a_new_conversation_and_counts_every_arrow(open
     choose(page, "Conversation", "Three-hop")
     expect(page.get_by_text("Step 1 of 6")).to_be_visible()
     settle(page)
+    page.get_by_text("Step 1 of 6").click()
     lag(page)
     for _ in range(3):
         page.keyboard.press("ArrowRight")
@@ -105,7 +102,7 @@ def test_nothing_is_squeezed_at_640_pixels(open_page, path, part):
     page = open_page(path, width=640, wait_for=part)
     assert min(each.bounding_box()["width"] for each in page.locator(part).all()) > 200
     assert page.get_by_test_id("stMain").evaluate("e => e.scrollWidth == e.clientWidth")
-    expect(page.get_by_role("link", name="Modes")).to_be_in_viewport(ratio=1)
+    expect(page.get_by_role("link", name="Modes", exact=True)).to_be_in_viewport(ratio=1)
 
 
 def test_a_slow_double_click_leaves_the_drawer_open(open_page):

@@ -98,7 +98,7 @@ def test_in_the_panels_of_compare(open_page):
     page.get_by_text("What if", exact=True).click()
     expect(page.get_by_role("button", name="Undo edits")).to_be_visible()
     page.get_by_text(re.compile("advisory finding")).click()
-    expect(page.locator(".st-key-show-advisory-0")).to_be_visible()
+    expect(page.locator("[class*=st-key-show-advisory-0]")).to_be_visible()
     assert_literal(page)
 
 

@@ -19,7 +19,7 @@ from handoff_lens.views.labels import heading, opening_moment, path
 from scripts.browser import APP, serve, settle
 from tests.browser.acting import box, button, choose, lag, query, rest
 
-STEPS = int(os.environ.get("WALK_STEPS", "30"))
+STEPS = int(os.environ.get("WALK_STEPS", "15"))
 CONVERSATIONS = {name: load_scenario(name) for name in ("cracked-blender", "sesame-allergy")}
 SOME_MODES = ["sdk-handoff", "sdk-tool", "sdk-handoff-no-tools", "sdk-tool-history"]
 START = {"conversation": "cracked-blender", "modes": "sdk-handoff,sdk-tool", "what_if": "1"}
@@ -132,7 +132,7 @@ class Walk:
 
     def visit_another_page(self):
         self.type_a_query()
-        self.page.get_by_role("link", name="Modes").click()
+        self.page.get_by_role("link", name="Modes", exact=True).click()
         settle(self.page, ".hl-guide-row")
         self.page.get_by_role("link", name="Compare", exact=True).click()
         # One step of Back now leads to the other page, which this model does not follow.

@@ -11,5 +11,5 @@ def test_a_deep_link_opens_the_page_and_a_click_on_a_bubble_opens_its_request(op
         bubble.hover(force=True)
         expect(page.locator(".hovertext")).to_contain_text("billing")
         bubble.click(force=True)
-        expect(page.locator(".hl h2")).to_have_text("What billing received from triage")
+        expect(page.locator(".hl h2")).to_contain_text("triage hands over to billing")
         expect(page.locator(".hl h2")).to_be_in_viewport()
