@@ -1,79 +1,103 @@
-"""Forms that write a whole conversation. A refused edit keeps its text and the last good one."""
+"""The editor: forms that write a whole conversation, or its YAML."""
 
-from functools import partial
+from typing import Any
 
 import streamlit as st
 
-from components.editor import turn_forms
-from components.editor.form import Form
-from components.editor.yaml_editor import yaml_editor
+from components.editor import turn_forms, yaml_editor
+from components.editor.form import Form, row
 from components.storage.conversation import Conversation
-from components.widgets import text
+from components.widgets import fields
 from components.widgets.secret_words import HOW_TO_TYPE, KIND_CHOICES, as_typed, from_typed
 from handoff_lens import editing
-from handoff_lens.errors import Place
-from handoff_lens.scenario import Call, Scenario
+from handoff_lens.editing import WHOLE, Document
+from handoff_lens.scenario import Call
+
+_VIEWS = {"forms": "Forms", "yaml": "YAML"}
 
 
 def editor(conversation: Conversation) -> None:
-    form = Form(conversation)
-    with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
-        form.line("Title", ("title",), form.scenario.title)
-        form.undo_button()
-    with st.container(key="form-problem-slot"):
-        if problem := st.session_state.pop("form-problem", None):
-            text.error(problem)
+    form, view = Form(conversation), "yaml" if shows_yaml(conversation) else "forms"
+
+    def turn_to(picked: str) -> None:
+        st.session_state[_view_key(conversation)] = picked
+
+    with st.container(key="editor-bar", horizontal=True, horizontal_alignment="distribute"):
+        choice = fields.segments(form.name("view"), _VIEWS, view, turn_to)
+        st.segmented_control("Edit as", label_visibility="collapsed", **choice)
+        form.undo_button("Undo")
+    # Never both, since a change in one would replace what is being typed into the other.
+    if view == "yaml":
+        yaml_editor.box(conversation)
+    else:
+        _forms(form)
+
+
+def shows_yaml(conversation: Conversation) -> bool:
+    """The editor opens on YAML that waits to be mended, and otherwise on the forms."""
+    first = "yaml" if yaml_editor.is_refused(conversation) else "forms"
+    return bool(st.session_state.setdefault(_view_key(conversation), first) == "yaml")
+
+
+def must_not_see(form: Form, label: str, agent: str, **options: Any) -> None:
+    """The field for what an agent, given by name, must not see."""
+    part, rules = editing.agent_ids(form.document)[agent], form.scenario.agent(agent).must_not_see
+
+    def edit(document: Document, typed: list[str]) -> Document:
+        return editing.update(document, part, must_not_see=[from_typed(t, rules) for t in typed])
+
+    texts = list(map(as_typed, rules))
+    form.texts(label, part, "must_not_see", texts, edit, help=HOW_TO_TYPE, **options)
+
+
+def _view_key(conversation: Conversation) -> str:
+    return f"editor-view-{conversation.id}"
+
+
+def _forms(form: Form) -> None:
+    form.line("Title", WHOLE, "title", form.scenario.title)
     sections = {
         "Agents": _agents,
         "Messages": turn_forms.messages,
         "Add a turn": turn_forms.new_turn,
         "Tools": _tools,
         "About": _about,
-        "YAML": yaml_editor,
     }
     # Tabs that the server follows jump back when two are clicked before it has answered.
     for tab, section in zip(st.tabs(list(sections)), sections.values(), strict=True):
         with tab:
             section(form)
+    st.caption("A field is saved when you leave it.")
 
 
 def _agents(form: Form) -> None:
-    agents = form.scenario.agents
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        index = form.pick("Agent", [agent.name for agent in agents])
-        agent, place = agents[index], ("agents", index)
-        form.button("Add agent", (), partial(_add_agent, form))
-        form.delete("Delete agent", place, disabled=len(agents) == 1)
+    names = {part: name for name, part in editing.agent_ids(form.document).items()}
+    with row():
+        part = form.pick("Agent", names)
+        form.button("Add agent", WHOLE, lambda: _add_agent(form))
+        form.delete_button("Delete agent", part, disabled=len(names) == 1)
+    agent = form.scenario.agent(names[part])
+
+    def rename(document: Document, name: str) -> Document:
+        return editing.rename(document, part, name)
+
     with st.container(horizontal=True):
-        form.line("Name", (*place, "name"), agent.name, _rename)
-        unset = "The first agent's" if index else "The default"
-        form.line("Model", (*place, "model"), agent.model, placeholder=unset)
-    form.area("What other agents are told", (*place, "description"), agent.description)
-    form.area("Instructions", (*place, "instructions"), agent.instructions)
-    form.texts(
-        "Must not see",
-        (*place, "must_not_see"),
-        list(map(as_typed, agent.must_not_see)),
-        partial(from_typed, known=agent.must_not_see),
-        suggestions=KIND_CHOICES,
-        placeholder="Pick a kind, or type a text",
-        help=HOW_TO_TYPE,
-    )
-    # Leaving a field is what saves it. The button gives people somewhere to go.
-    st.button("Save agent")
+        form.line("Name", part, "name", agent.name, rename)
+        unset = "The default" if agent is form.scenario.agents[0] else "The first agent's"
+        form.line("Model", part, "model", agent.model, placeholder=unset)
+    form.area("What other agents are told", part, "description", agent.description)
+    form.area("Instructions", part, "instructions", agent.instructions)
+    hint = "Pick a kind, or type a text"
+    must_not_see(form, "Must not see", agent.name, suggestions=KIND_CHOICES, placeholder=hint)
 
 
 def _add_agent(form: Form) -> None:
-    if form.apply(editing.add_agent):
-        form.turn_to("Agent", len(form.scenario.agents) - 1)
-
-
-def _rename(scenario: Scenario, place: Place, name: str) -> Scenario:
-    return editing.update_agent(scenario, editing.value_at(scenario, place), name=name)
+    if changed := form.apply(editing.add_agent):
+        form.turn_to("Agent", changed.document.ids["agents", len(changed.scenario.agents) - 1])
 
 
 def _tools(form: Form) -> None:
-    tools = list(dict.fromkeys(s.call for _, _, s in form.scenario.walk() if isinstance(s, Call)))
+    tools = {step.call: step.call for _, _, step in form.scenario.walk() if isinstance(step, Call)}
     if not tools:
         st.caption("This conversation calls no tool. Add a call under Messages.")
         return
@@ -85,12 +109,11 @@ def _tools(form: Form) -> None:
     form.pick("Tool", tools)
 
     def mark() -> None:
-        tool = tools[min(form.picked("Tool"), len(tools) - 1)]
-        form.apply(lambda scenario: editing.tool_to_agent(scenario, tool))
+        form.apply(lambda document: editing.tool_to_agent(document, form.picked("Tool")))
 
-    form.button("Mark as a sub-agent", (), mark)
+    form.button("Mark as a sub-agent", WHOLE, mark)
 
 
 def _about(form: Form) -> None:
-    form.area("Description", ("description",), form.scenario.description)
-    form.area("The first agent's greeting", ("greeting",), form.scenario.greeting)
+    form.area("Description", WHOLE, "description", form.scenario.description)
+    form.area("The first agent's greeting", WHOLE, "greeting", form.scenario.greeting)

@@ -1,153 +1,200 @@
-"""The editor's fields and buttons. A field is saved when it is left, so none empties another."""
+"""Fields and buttons that edit one conversation. A field is saved when it is left.
 
-from collections.abc import Callable
-from dataclasses import dataclass
+Each is drawn from the document and names its part by id, so it edits what it showed, however the
+conversation has changed since. Text that is refused is kept as a draft, and stays in its field.
+"""
+
+import json
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
-from components.storage import drafts, library, visitor
+from components.storage import changes, drafts
 from components.storage.conversation import Conversation
 from components.storage.work_items import Draft
 from components.widgets import fields, text
 from components.widgets.text_list import text_list
 from handoff_lens import editing
-from handoff_lens.errors import InputError, Place
-from handoff_lens.scenario import Scenario
+from handoff_lens.editing import Document
+from handoff_lens.errors import InputError
 
-Change = Callable[[Scenario], Scenario]
-Edit = Callable[[Scenario, Place, str], Scenario]
-_STEPS_BACK = 20
+Edit = Callable[[Document, Any], Document]
+"""Puts a field's new value into the document."""
 
 
-@dataclass(frozen=True)
 class Form:
-    conversation: Conversation
+    def __init__(self, conversation: Conversation, *, is_what_if: bool = False) -> None:
+        self.conversation = conversation
+        self.document = conversation.document
+        self.scenario = conversation.scenario
+        self._is_what_if = is_what_if
+        self._drafts = {(each.part, each.field): each for each in drafts.of(conversation)}
 
-    @property
-    def scenario(self) -> Scenario:
-        """Read each time, since several edits can arrive before the page is drawn again."""
-        return library.latest(self.conversation).scenario
-
-    def key(self, *parts: object) -> str:
-        return "-".join(map(str, (self.conversation.id, *parts)))
+    def name(self, *words: str) -> str:
+        """A name for a widget, which no other conversation's widget has."""
+        return "-".join(("what-if" if self._is_what_if else "edit", self.conversation.id, *words))
 
     def line(
-        self, label: str, place: Place, value: str, edit: Edit = editing.set_text, **options: Any
+        self,
+        label: str,
+        part: str,
+        field: str,
+        value: str,
+        edit: Edit | None = None,
+        tidy: Callable[[str], str] = str.strip,
+        **options: Any,
     ) -> None:
-        self._field(st.text_input, label, place, value, edit, **options)
+        """A one-line field. `tidy` gives what the scenario makes of a typed text."""
+        # A new widget for the sake of tidied spaces would wipe what is being typed into the old.
+        typed = fields.last_value(self.name(part, field))
+        shown = typed if isinstance(typed, str) and tidy(typed) == value else value
+        self._text(st.text_input, label, part, field, shown, edit, **options)
 
-    def area(self, label: str, place: Place, value: str, edit: Edit = editing.set_text) -> None:
-        lines = value.count("\n") + len(value) // 70
-        height = min(68 + 22 * max(lines - 1, 0), 280)
-        self._field(st.text_area, label, place, value, edit, height=height)
-
-    def select(self, label: str, place: Place, value: str, names: list[str], edit: Edit) -> None:
-        def save(name: str) -> None:
-            self.apply(lambda scenario: edit(scenario, place, name))
-
-        labels = dict(zip(names, names, strict=True))
-        st.selectbox(text.literal(label), **fields.select(self.key(*place), labels, value, save))
+    def area(self, label: str, part: str, field: str, value: str, edit: Edit | None = None) -> None:
+        # It grows while one types. To grow on being saved would move what is about to be clicked.
+        self._text(st.text_area, label, part, field, value, edit, height="content")
 
     def texts(
         self,
         label: str,
-        place: Place,
+        part: str,
+        field: str,
         texts: list[str],
-        read: Callable[[str], object] = str,
+        edit: Edit | None = None,
         **options: Any,
     ) -> None:
-        """A list of short texts. `read` turns one into what the scenario holds."""
+        """A list of short texts."""
+        draft, name = self._drafts.get((part, field)), self.name(part, field)
+        shown = json.loads(draft.text) if draft else texts
+        with st.container(key=f"field-{name}", gap="xsmall"):
+            text_list(label, name, shown, self._saver(label, part, field, edit), **options)
+            _say_why(draft)
 
-        def save(typed: list[str]) -> None:
-            self.apply(lambda scenario: editing.update(scenario, {place: list(map(read, typed))}))
+    def pick_agent(self, label: str, part: str, current: str, names: list[str]) -> None:
+        """The agent that a turn or a delegation goes to."""
+        ids = editing.agent_ids(self.document)
 
-        text_list(text.literal(label), self.key(*place), texts, save, **options)
+        def save(agent: str) -> None:
+            self.apply(lambda document: editing.redirect(document, part, agent))
 
-    def pick(self, label: str, choices: list[str]) -> int:
-        """Which agent, turn or tool is being edited."""
-        index = min(self.picked(label), len(choices) - 1)
-        labels, key = dict(enumerate(choices)), f"editor-{label.lower()}"
-        st.selectbox(label, **fields.select(key, labels, index, lambda i: self.turn_to(label, i)))
-        return index
+        labels = {ids[name]: name for name in names}
+        self._select(label, self.name(part, "agent"), labels, ids[current], save)
 
-    def picked(self, label: str) -> int:
-        return int(st.session_state.get(self.key("picked", label), 0))
+    def pick(self, label: str, labels: Mapping[str, str]) -> str:
+        """Let the visitor choose one of `labels`, which changes nothing in the conversation."""
+        picked = self.picked(label)
+        picked = picked if picked in labels else next(iter(labels))
+        self.turn_to(label, picked)
+        self._select(label, self.name(label), labels, picked, lambda to: self.turn_to(label, to))
+        return picked
 
-    def turn_to(self, label: str, index: int) -> None:
-        st.session_state[self.key("picked", label)] = index
+    def picked(self, label: str) -> str:
+        return str(st.session_state.get(self.name("picked", label), ""))
 
-    def button(
-        self, label: str, place: Place, action: Callable[[], object], **options: Any
-    ) -> None:
-        key = f"once-{self.key(label, *place)}"
-        st.button(label, key, on_click=fields.click(action), **options)
+    def turn_to(self, label: str, choice: str) -> None:
+        st.session_state[self.name("picked", label)] = choice
 
-    def delete(self, label: str, place: Place, **options: Any) -> None:
+    def button(self, label: str, part: str, action: Callable[[], object], **options: Any) -> None:
+        st.button(label, f"once-{self.name(label, part)}", on_click=fields.click(action), **options)
+
+    def delete_button(self, label: str, part: str, **options: Any) -> None:
         def delete() -> None:
-            if self.apply(lambda scenario: editing.delete(scenario, place)):
-                self._drop_drafts(place[:-1])
+            self.apply(lambda document: editing.delete(document, part))
 
-        self.button(label, place, delete, **options)
+        self.button(label, part, delete, **options)
 
-    def apply(self, change: Change) -> bool:
-        """Make a change, or say why it cannot be made."""
-        try:
-            self.save(change(self.scenario))
-        except InputError as error:
-            st.session_state["form-problem"] = f"Not saved. {error}"
-            return False
-        return True
-
-    def save(self, scenario: Scenario) -> None:
-        before, history = library.latest(self.conversation), self._history()
-        if scenario != before.scenario:
-            library.edit(before, scenario)
-            history[:] = [*history, (before, library.latest(before).digest)][-_STEPS_BACK:]
-
-    def undo_button(self) -> None:
+    def undo_button(self, label: str) -> None:
         def undo() -> None:
-            if history := self._history():
-                library.restore(history[-1][0])
-                history.pop()
+            try:
+                changes.undo(self.conversation.id, only_what_if=self._is_what_if)
+            except InputError as error:
+                refuse(f"Nothing was undone. {error}")
 
-        st.button("Undo", "editor-undo", on_click=fields.click(undo), disabled=not self._history())
+        last = changes.last(self.conversation)
+        can_undo = last and (last.is_what_if or not self._is_what_if)
+        st.button(label, self.name("undo"), on_click=fields.click(undo), disabled=not can_undo)
 
-    def _field(
+    def apply(self, edit: Callable[[Document], Document]) -> Conversation | None:
+        """Make a change that involves no typed text, or say why it cannot be made."""
+        try:
+            return changes.make(self.conversation.id, edit, is_what_if=self._is_what_if)
+        except InputError as error:
+            refuse(f"Nothing was changed. {error}")
+            return None
+
+    def _text(
         self,
         widget: Callable[..., object],
         label: str,
-        place: Place,
+        part: str,
+        field: str,
         value: str,
-        edit: Edit,
+        edit: Edit | None,
         **options: Any,
     ) -> None:
-        key = self.key(*place)
-
-        def save(typed: str) -> None:
-            try:
-                self.save(edit(self.scenario, place, typed))
-                drafts.drop(self.conversation, key)
-            except InputError as error:
-                drafts.keep(self.conversation, key, Draft(typed, problem=f"{label}: {error}"))
-
-        draft = drafts.of(self.conversation).get(key)
-        shown = draft.text if draft else value
+        draft, name = self._drafts.get((part, field)), self.name(part, field)
+        save = self._saver(label, part, field, edit)
         # One container with or without the error, so that the fields below keep the focus.
-        with st.container(gap="xsmall"):
-            widget(text.literal(label), **options, **fields.field(key, shown, save))
-            if draft:
-                text.error(f"Not saved. {draft.problem}")
+        with st.container(key=f"field-{name}", gap="xsmall"):
+            widget(label, **options, **fields.field(name, draft.text if draft else value, save))
+            _say_why(draft)
 
-    def _drop_drafts(self, under: Place) -> None:
-        """What follows a deleted part moves up, and must not take over that part's text."""
-        start = self.key(*under, "")
-        moved = [key for key in drafts.of(self.conversation) if key.startswith(start)]
-        drafts.drop(self.conversation, *moved)
+    def _select(
+        self, label: str, name: str, labels: Mapping[str, str], value: str, save: fields.Save
+    ) -> None:
+        with st.container(key=f"field-{name}"):
+            st.selectbox(label, **fields.select(name, labels, value, save))
 
-    def _history(self) -> list[tuple[Conversation, str]]:
-        steps = visitor.work().earlier_versions.setdefault(self.conversation.id, [])
-        # Going back from an edit that was made elsewhere would undo that one too.
-        if steps and steps[-1][1] != library.latest(self.conversation).digest:
-            steps.clear()
-        return steps
+    def _saver(self, label: str, part: str, field: str, edit: Edit | None) -> fields.Save:
+        def save(typed: str | list[str]) -> None:
+            def change(document: Document) -> Document:
+                if edit:
+                    return edit(document, typed)
+                return editing.update(document, part, **{field: typed})
+
+            try:
+                changes.make(self.conversation.id, change, is_what_if=self._is_what_if)
+            except InputError as error:
+                words = typed if isinstance(typed, str) else json.dumps(typed, ensure_ascii=False)
+                drafts.keep(self.conversation, Draft(part, field, words, f"{label}: {error}"))
+            else:
+                drafts.drop(self.conversation, part, field)
+
+        return save
+
+
+def plain_label(wanted: str, otherwise: str) -> str:
+    """A label with a user's words in it, unless Markdown would need them escaped.
+
+    A screen reader is given a field's label as it was written, with the escapes.
+    """
+    return wanted if text.literal(wanted) == wanted else otherwise
+
+
+def row() -> DeltaGenerator:
+    """A field with its buttons beside it."""
+    return st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall")
+
+
+def refuse(message: str) -> None:
+    """Have `refusals` say why a click did nothing."""
+    st.session_state["edit-refusal"] = message
+
+
+def refusals(conversation: Conversation | None) -> None:
+    """Say why a click did nothing, and show refused text that has no field to stay in."""
+    with st.container(key="refusals-slot", gap="xsmall"):
+        if message := st.session_state.pop("edit-refusal", None):
+            text.error(message)
+        for draft in drafts.without_a_field(conversation):
+            text.error(f"This text was not saved, and its field is gone.\n{draft.problem}")
+            st.code(draft.text, language=None, wrap_lines=True)
+            discard = fields.click(drafts.discard, conversation, draft)
+            st.button("Discard this text", f"discard-{draft.part}-{draft.field}", on_click=discard)
+
+
+def _say_why(draft: Draft | None) -> None:
+    if draft:
+        text.error(f"Not saved. {draft.problem}")

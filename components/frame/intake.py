@@ -83,15 +83,15 @@ def _pasted() -> None:
 
 
 @contextmanager
-def _progress(name: str, size: int) -> Iterator[Progress | None]:
+def _progress(size: int) -> Iterator[Progress | None]:
     """A small file gets no bar, which would only shift the page."""
     if size < _SLOW_BYTES:
         yield None
         return
-    bar, words = st.empty(), f"Reading {text.literal(name)}"
+    bar = st.empty()
 
     def draw(share: float) -> None:
-        bar.progress(share, words)
+        bar.progress(share, "Reading the file")
 
     draw(0)
     try:
@@ -102,7 +102,7 @@ def _progress(name: str, size: int) -> Iterator[Progress | None]:
 
 def _take(name: str, data: bytes) -> None:
     try:
-        with _progress(name, len(data)) as progress:
+        with _progress(len(data)) as progress:
             conversation = library.add(name, data, progress)
     except InputError as error:
         st.session_state["intake-problem"] = f"{name} was not loaded.\n{error}", _place()

@@ -8,6 +8,7 @@ from pathlib import Path
 from propcache import cached_property
 
 from handoff_lens.analysis.expectations import Expectations
+from handoff_lens.editing import Document
 from handoff_lens.errors import InputError
 from handoff_lens.importers import Entry, Imported, dump_scenario, read_conversations
 from handoff_lens.importers.decode.stream import Progress
@@ -30,7 +31,20 @@ class Conversation:
     id: str
     imported: Imported
     source: "Source"
-    edited: bool = False
+    edit: Document | None = None
+    """What the visitor has made of it, if anything."""
+
+    @property
+    def edited(self) -> bool:
+        return self.edit is not None
+
+    @cached_property
+    def document(self) -> Document:
+        return self.edit or Document.of(self.scenario)
+
+    @property
+    def original(self) -> "Conversation":
+        return self.source.open(int(self.id.partition(".")[2] or 0))
 
     @property
     def scenario(self) -> Scenario:
@@ -47,7 +61,7 @@ class Conversation:
 
     @cached_property
     def digest(self) -> str:
-        return hashlib.sha256(self.scenario.model_dump_json().encode()).hexdigest()
+        return digest_of(self.scenario)
 
     @cached_property
     def expectations(self) -> Expectations:
@@ -65,23 +79,21 @@ class Conversation:
     def recorded(self) -> Run | None:
         return self.imported.recorded
 
-    def with_scenario(self, scenario: Scenario) -> "Conversation":
+    def with_document(self, document: Document) -> "Conversation":
         """The real requests stay on offer while only names, checks and the title have changed."""
-        recorded, notes = self.recorded, self.imported.notes
-        if recorded and _substance(scenario) == _substance(self.scenario):
-            names = dict(
-                zip(
-                    (a.name for a in self.scenario.agents),
-                    (a.name for a in scenario.agents),
-                    strict=True,
-                )
-            )
+        original, scenario = self.original, document.scenario
+        if document == original.document:
+            return original
+        recorded, notes = original.recorded, original.imported.notes
+        if recorded and _as_recorded(scenario) == _as_recorded(original.scenario):
+            agents = zip(original.scenario.agents, scenario.agents, strict=True)
+            names = {old.name: new.name for old, new in agents}
             exchanges = tuple(replace(each, agent=names[each.agent]) for each in recorded.exchanges)
             recorded = replace(recorded, exchanges=exchanges)
         elif recorded:
             recorded, notes = None, (DROPPED_NOTE, *notes)
-        imported = replace(self.imported, scenario=scenario, recorded=recorded, notes=notes)
-        return replace(self, imported=imported, edited=True)
+        imported = replace(original.imported, scenario=scenario, recorded=recorded, notes=notes)
+        return replace(original, imported=imported, edit=document)
 
 
 @dataclass(eq=False)
@@ -136,7 +148,11 @@ def read_source(
     return source
 
 
-def _substance(scenario: Scenario) -> object:
+def digest_of(scenario: Scenario) -> str:
+    return hashlib.sha256(scenario.model_dump_json().encode()).hexdigest()
+
+
+def _as_recorded(scenario: Scenario) -> object:
     """All that the recorded requests show, with each agent known by its place and not its name."""
     timeline, names = Timeline(scenario), [agent.name for agent in scenario.agents]
     # Trying another query is a question about the other modes, and leaves the log as it was.

@@ -1,38 +1,77 @@
 """Text as it was typed into the editor. If it is refused, it stays until mended or discarded."""
 
-from collections.abc import Mapping
+import streamlit as st
 
-from components.storage import visitor, work_items
+from components.storage import library, visitor, work_items
 from components.storage.conversation import Conversation
 from components.storage.work_items import Draft
 
-YAML = "yaml"
 
-
-def of(conversation: Conversation) -> Mapping[str, Draft]:
-    """A conversation's drafts, by field."""
+def of(conversation: Conversation) -> list[Draft]:
     item = visitor.work().contents.get((work_items.DRAFTS, conversation.id))
-    return item.value if item and isinstance(item.value, dict) else {}
+    return item.value if item and isinstance(item.value, list) else []
 
 
-def keep(conversation: Conversation, field: str, draft: Draft) -> None:
-    _replace(conversation, {**of(conversation), field: draft})
+def find(conversation: Conversation, part: str, field: str) -> Draft | None:
+    return next((d for d in of(conversation) if (d.part, d.field) == (part, field)), None)
 
 
-def drop(conversation: Conversation, *fields: str) -> None:
-    _replace(conversation, {name: d for name, d in of(conversation).items() if name not in fields})
+def keep(conversation: Conversation, draft: Draft) -> None:
+    if library.find(conversation.id) is None:
+        # Among the visitor's work, it would bring back something of what they deleted.
+        _strays()[draft.part, draft.field] = draft
+        return
+    with visitor.work().lock:
+        _replace(conversation, [*_without(conversation, draft.part, draft.field), draft])
 
 
-def discard_refused(conversation: Conversation) -> None:
-    drop(conversation, *(name for name, draft in of(conversation).items() if draft.problem))
+def drop(conversation: Conversation, part: str, field: str) -> None:
+    with visitor.work().lock:
+        _replace(conversation, _without(conversation, part, field))
 
 
 def problems(conversation: Conversation) -> list[str]:
-    return [draft.problem for draft in of(conversation).values() if draft.problem]
+    """Why the conversation is not what its fields show."""
+    return [each.problem for each in _refused(conversation)]
 
 
-def _replace(conversation: Conversation, drafts: dict[str, Draft]) -> None:
+def discard_refused(conversation: Conversation) -> None:
+    for draft in _refused(conversation):
+        drop(conversation, draft.part, draft.field)
+
+
+def without_a_field(conversation: Conversation | None) -> list[Draft]:
+    """Drafts whose part is gone, and those that this tab typed into a deleted conversation."""
+    strays = list(_strays().values())
+    if conversation is None:
+        return strays
+    return strays + [each for each in of(conversation) if not conversation.document.has(each.part)]
+
+
+def discard(conversation: Conversation | None, draft: Draft) -> None:
+    if not _strays().pop((draft.part, draft.field), None) and conversation:
+        drop(conversation, draft.part, draft.field)
+
+
+def forget_strays() -> None:
+    _strays().clear()
+
+
+def _refused(conversation: Conversation) -> list[Draft]:
+    return [d for d in of(conversation) if d.problem and conversation.document.has(d.part)]
+
+
+def _without(conversation: Conversation, part: str, field: str) -> list[Draft]:
+    return [each for each in of(conversation) if (each.part, each.field) != (part, field)]
+
+
+def _replace(conversation: Conversation, drafts: list[Draft]) -> None:
     if not drafts:
         visitor.work().drop([(work_items.DRAFTS, conversation.id)])
     elif drafts != of(conversation):
         visitor.work().put(work_items.of_drafts(conversation, drafts))
+
+
+def _strays() -> dict[tuple[str, str], Draft]:
+    strays: dict[tuple[str, str], Draft] = st.session_state.setdefault("stray-drafts", {})
+    return strays

@@ -4,7 +4,7 @@ from collections import Counter
 
 import streamlit as st
 
-from components.storage import policies, saved_work, visitor, work_items
+from components.storage import drafts, policies, saved_work, visitor, work_items
 from components.widgets import address, fields, text
 from handoff_lens.text.words import counted, listed
 from handoff_lens.views.markup import div
@@ -14,7 +14,7 @@ def where() -> None:
     """The choice, on a server that no one else can reach, and what follows from it."""
     work = visitor.work()
     if visitor.may_use_disk():
-        choice = fields.field("keep-on-disk", work.is_on_disk, _chosen)
+        choice = fields.field("keep-on-disk", work.is_on_disk, _choose)
         st.toggle("Keep my work on this computer's disk", **choice)
     text.show(div("hl-sub hl-where", _whereabouts()))
 
@@ -66,7 +66,7 @@ def _whereabouts() -> str:
     )
 
 
-def _chosen(wanted: bool) -> None:
+def _choose(wanted: bool) -> None:
     st.session_state.pop("disk-problem-seen", None)
     visitor.work().keep_on_disk(wanted)
 
@@ -74,4 +74,5 @@ def _chosen(wanted: bool) -> None:
 def _delete() -> None:
     visitor.work().delete()
     policies.forget_links()
+    drafts.forget_strays()
     address.write(conversation=None, at=None, set=None)

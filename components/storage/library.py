@@ -1,6 +1,7 @@
 """The conversations that a visitor can pick: the fixtures, the server's files, and their own."""
 
 from itertools import count
+from uuid import uuid4
 
 from components.storage import server_files, undo, visitor, work_items
 from components.storage.conversation import COPY, UPLOAD, Conversation, Source, read_source
@@ -8,7 +9,8 @@ from components.storage.server_files import FIRST_FIXTURE as FIRST_FIXTURE
 from components.storage.server_files import example_set as example_set
 from components.storage.server_files import fixtures as fixtures
 from components.storage.server_files import served as served
-from handoff_lens import limits
+from components.widgets.file_names import file_name
+from handoff_lens import editing, limits
 from handoff_lens.errors import InputError
 from handoff_lens.importers import dump_scenario
 from handoff_lens.importers.decode.stream import Progress
@@ -26,13 +28,21 @@ def find(name: str) -> Conversation | None:
     return edits().get(name) or server_files.original(name, list(uploads().values()))
 
 
+def existing(name: str) -> Conversation:
+    """A conversation as it is now, for an edit. Another tab may have deleted it."""
+    found = find(name)
+    if found is None:
+        raise editing.GoneError("That conversation has been deleted.")
+    return found
+
+
 def titles(current: Conversation) -> dict[str, str]:
     """A distinct label for each choice, since Streamlit tells options apart by label."""
     # One conversation stands for a file of many, along with any that has edits to keep.
     sources = [*own(), *copies()]
-    faces = [current if current.source is each else latest(each.first()) for each in sources]
+    shown = [current if current.source is each else latest(each.first()) for each in sources]
     edited = list(edits().values())
-    offered = [*faces, *(each for each in edited if not each.source.shipped), *examples()]
+    offered = [*shown, *(each for each in edited if not each.source.shipped), *examples()]
     offered += [each for each in (*edited, current) if each.source.id == example.NAME]
     labels: dict[str, str] = {}
     for conversation in {each.id: each for each in (*offered, current)}.values():
@@ -91,6 +101,14 @@ def add(name: str, data: bytes, progress: Progress | None = None) -> Conversatio
     return source.first()
 
 
+def add_blank() -> Conversation:
+    """Start a conversation, with a title and an id that no other has."""
+    originals = [source.first() for source in own()]
+    blank = editing.blank([each.scenario.title for each in (*originals, *edits().values())])
+    # A file's id comes from its content, which the comment makes unlike any other's.
+    return add(file_name(blank.title, "yaml"), f"# {uuid4()}\n{dump_scenario(blank)}".encode())
+
+
 def add_copy(conversation: Conversation, scenario: Scenario, label: str) -> Conversation:
     """Keep `scenario`, which was derived from `conversation`, as a conversation of its own.
 
@@ -113,20 +131,8 @@ def remove(source: Source) -> None:
     undo.remove(f"Removed {source.name}.", keys)
 
 
-def edit(conversation: Conversation, scenario: Scenario) -> None:
-    if scenario != latest(conversation).scenario:
-        visitor.work().put(work_items.of_edit(latest(conversation).with_scenario(scenario)))
-
-
-def undo_edits(name: str) -> None:
-    """Reset a conversation to its original, and offer to undo that."""
+def reset(name: str) -> None:
+    """Put a conversation back to its original, and offer to undo that."""
     if edited := edits().get(name):
         keys = [(work_items.EDIT, name), (work_items.DRAFTS, name)]
         undo.remove(f"Reset {edited.scenario.title} to the original.", keys)
-
-
-def restore(earlier: Conversation) -> None:
-    if earlier.edited:
-        visitor.work().put(work_items.of_edit(earlier))
-    else:
-        visitor.work().drop([(work_items.EDIT, earlier.id)])

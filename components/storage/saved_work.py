@@ -1,6 +1,8 @@
 """Visitors' work on this machine's disk, in one SQLite file.
 
-A row holds an upload's own bytes, or any other piece of work as JSON. Nothing in it is ever run.
+A row holds an upload's own bytes, or any other work as JSON. Nothing in it is ever run.
+Several servers may use the file at once. Format 1 has the same tables, and `work_items` reads
+its rows.
 """
 
 import os
@@ -12,7 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 FOLDER_VARIABLE = "HANDOFF_LENS_DATA"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 DAYS = 30
 MOST_BYTES = 2_000_000_000
 _TABLES = f"""
@@ -49,15 +51,25 @@ def path() -> Path:
     return Path(os.environ.get(FOLDER_VARIABLE) or usual / "handoff-lens") / "work.sqlite"
 
 
-def renew(browser: str) -> bool:
-    """Delete what has expired, and put off this browser's expiry. False if it has nothing here."""
+def last_change(browser: str) -> float | None:
+    """When any server last wrote or renewed this browser's work. None if it has none here."""
     if not os.path.exists(path()):  # noqa: PTH110 (Path.exists raises for a forbidden folder.)
-        return False
+        return None
     with _database() as database:
-        now = time.time()
-        database.execute("DELETE FROM browsers WHERE seen < ?", [now - DAYS * 86_400])
-        renewed = database.execute("UPDATE browsers SET seen = ? WHERE id = ?", [now, browser])
-        return renewed.rowcount > 0
+        return _seen(database, browser)
+
+
+def expire() -> None:
+    """Delete the work of browsers that have been away too long."""
+    if os.path.exists(path()):  # noqa: PTH110
+        with _database() as database:
+            database.execute("DELETE FROM browsers WHERE seen < ?", [time.time() - DAYS * 86_400])
+
+
+def register(browser: str) -> None:
+    """Make room for a browser's work. Only the visitor's own choice may lead here."""
+    with _database() as database:
+        database.execute("INSERT OR IGNORE INTO browsers VALUES (?, ?)", [browser, time.time()])
 
 
 def read(browser: str) -> list[Row]:
@@ -67,10 +79,20 @@ def read(browser: str) -> list[Row]:
         return [Row(*row) for row in database.execute(query, [browser])]
 
 
-def write(browser: str, rows: Iterable[Row], dropped: Iterable[tuple[str, str]]) -> None:
-    """Write `rows`, and delete those whose kind and id are in `dropped`: all of it, or none."""
+def write(
+    browser: str, rows: Iterable[Row], dropped: Iterable[tuple[str, str]]
+) -> tuple[float, float]:
+    """Write `rows`, and delete those whose kind and id are in `dropped`: all of it, or none.
+
+    Gives `last_change` as it was before, and as it is now.
+    """
     with _database() as database:
-        database.execute("INSERT OR IGNORE INTO browsers VALUES (?, ?)", [browser, time.time()])
+        database.execute("BEGIN IMMEDIATE")
+        before = _seen(database, browser)
+        if before is None:
+            raise DiskError("The copy on disk has been deleted.")
+        now = time.time()
+        database.execute("UPDATE browsers SET seen = ? WHERE id = ?", [now, browser])
         database.executemany(
             "DELETE FROM pieces WHERE browser = ? AND kind = ? AND id = ?",
             ((browser, *key) for key in dropped),
@@ -81,11 +103,17 @@ def write(browser: str, rows: Iterable[Row], dropped: Iterable[tuple[str, str]])
         )
         if database.execute("SELECT total(length(data)) FROM pieces").fetchone()[0] > MOST_BYTES:
             raise DiskError(f"{path()} would be over its limit of {MOST_BYTES / 1e9:g} GB.")
+        return before, now
 
 
 def delete(browser: str) -> None:
     with _database() as database:
         database.execute("DELETE FROM browsers WHERE id = ?", [browser])
+
+
+def _seen(database: sqlite3.Connection, browser: str) -> float | None:
+    row = database.execute("SELECT seen FROM browsers WHERE id = ?", [browser]).fetchone()
+    return float(row[0]) if row else None
 
 
 @contextmanager
@@ -98,7 +126,7 @@ def _database() -> Iterator[sqlite3.Connection]:
             file.touch(mode=0o600)
         with closing(sqlite3.connect(file)) as database:
             version = database.execute("PRAGMA user_version").fetchone()[0]
-            if version == 0:
+            if version < FORMAT_VERSION:
                 database.executescript(_TABLES)
             elif version != FORMAT_VERSION:
                 raise DiskError(

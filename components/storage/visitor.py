@@ -53,11 +53,12 @@ def work() -> Work:
         found = _keeper.find(hashlib.sha256(secret().encode()).hexdigest())
         if _sent_secret() and may_use_disk():
             with st.spinner("Reading your saved work"):
-                found.load()
+                found.follow_disk()
         st.session_state["work"] = found
     kept: Work = st.session_state["work"]
+    if may_use_disk():
+        kept.follow_disk()
     _keeper.hold(kept)
-    kept.renew()
     return kept
 
 

@@ -11,6 +11,7 @@ from components.storage import saved_work, server_files, work_items
 from components.storage.conversation import UPLOAD, Source, read_source
 from components.storage.visitor import Keeper
 from components.storage.work import Work
+from handoff_lens import editing
 from handoff_lens.errors import InputError
 from handoff_lens.importers import read_file
 from handoff_lens.locations import fixture_paths
@@ -30,9 +31,8 @@ def file_item(comment=""):
 
 def edit_item(source, title):
     first = source.first()
-    return work_items.of_edit(
-        first.with_scenario(first.scenario.model_copy(update={"title": title}))
-    )
+    retitled = editing.update(first.document, editing.WHOLE, title=title)
+    return work_items.of_edit(first.with_document(retitled))
 
 
 def saved(*some, browser="me"):
@@ -44,7 +44,7 @@ def saved(*some, browser="me"):
 
 def after_a_restart(browser="me"):
     work = Work(browser)
-    work.load()
+    work.follow_disk()
     return work
 
 
@@ -62,9 +62,8 @@ def test_each_kind_of_work_comes_back_equal_and_only_to_its_browser():
         work_items.of_policy(file.value, policy),
         work_items.of_policy(Source("set", "", []), None),
     ]
-    typed = work_items.of_drafts(
-        file.value.first(), {"yaml": work_items.Draft("tïtle:", "d", "No title.")}
-    )
+    draft = work_items.Draft(editing.WHOLE, "yaml", "tïtle:", "No title.", "digest")
+    typed = work_items.of_drafts(file.value.first(), [draft])
     saved(*edits, file).put(*rules, typed)
     back = after_a_restart().contents
     assert back[file.key].value.first().scenario == file.value.first().scenario
@@ -74,19 +73,66 @@ def test_each_kind_of_work_comes_back_equal_and_only_to_its_browser():
     assert after_a_restart("someone else").contents == {}
 
 
-def test_format_1_stays_readable_and_private():
+def test_the_file_is_private():
     saved()
-    run_sql("""INSERT INTO pieces VALUES ('me', 'policy', 'a', 'a.json',
-        CAST('{"version": 1, "agents": {"faq": {"turns": 2}}}' AS BLOB))""")
-    assert after_a_restart().contents["policy", "a"].value.rules_for("faq").turns == 2
-    assert run_sql("PRAGMA user_version") == [(1,)]
     assert saved_work.path().stat().st_mode & 0o077 == 0
 
 
-@pytest.mark.parametrize("cause", ["format 2", "not a database"])
+def test_parts_keep_their_ids_on_disk():
+    file = file_item()
+    first = file.value.first()
+    edit = work_items.of_edit(
+        first.with_document(editing.add_step(first.document, "turns-0", "call"))
+    )
+    saved(file, edit)
+    assert after_a_restart().contents[edit.key].value.document == edit.value.document
+
+
+def test_two_servers_see_each_others_work_and_neither_wipes_it():
+    first, second, third = (file_item(str(number)) for number in range(3))
+    one, other = saved(first), after_a_restart()
+    one.put(second)
+    other.put(third)
+    one.drop([first.key])
+    for work in (one, other):
+        work.follow_disk()
+        work.keep_on_disk(True)
+        assert set(work.contents) == {second.key, third.key}
+    assert set(after_a_restart().contents) == {second.key, third.key}
+
+
+@pytest.mark.parametrize("has_looked", [True, False])
+def test_work_deleted_on_one_server_does_not_come_back_from_another(has_looked):
+    old, new = file_item("deleted"), file_item("new")
+    one, other = saved(old, edit_item(old.value, "Mine")), after_a_restart()
+    one.delete()
+    if has_looked:
+        other.follow_disk()
+    other.put(new)
+    other.follow_disk()
+    assert (other.is_on_disk, list(other.contents)) == (False, [new.key])
+    assert "deleted elsewhere" in other.disk_problem
+    other.keep_on_disk(True)
+    assert list(after_a_restart().contents) == [new.key]
+    assert b"deleted" not in saved_work.path().read_bytes()
+
+
+def test_an_edit_that_meets_another_servers_edit_on_disk_loses_neither():
+    source = server_files.fixtures()[0]
+    mine, theirs = edit_item(source, "Mine"), edit_item(source, "Theirs")
+    work = Work("me")
+    work.put(mine)
+    saved(theirs)
+    work.follow_disk()
+    assert after_a_restart().contents[mine.key].row == mine.row
+    work.undo(*work.removals)
+    assert after_a_restart().contents[mine.key].row == theirs.row
+
+
+@pytest.mark.parametrize("cause", ["format 3", "not a database"])
 def test_a_newer_or_damaged_file_is_named_and_left_alone(cause):
     saved(file_item())
-    run_sql("PRAGMA user_version = 2")
+    run_sql("PRAGMA user_version = 3")
     if cause == "not a database":
         saved_work.path().write_bytes(b"damaged " * 100)
     before = saved_work.path().read_bytes()

@@ -105,7 +105,7 @@ def test_in_the_panels_of_compare(open_page):
 @pytest.mark.parametrize("tab", ["Agents", "Messages", "Tools", "YAML"])
 def test_in_the_editor(open_page, tab):
     page = open_page("/conversations?open=1", wait_for=".hl-turn")
-    page.get_by_role("tab", name=tab).click()
+    page.get_by_role("radio" if tab == "YAML" else "tab", name=tab).click()
     settle(page)
     assert_literal(page)
 
