@@ -6,6 +6,7 @@ without a telling name is quoted.
 
 import re
 from collections.abc import Iterator
+from weakref import WeakKeyDictionary
 
 from ..policy.kinds import KINDS
 from ..text.words import quote
@@ -20,6 +21,8 @@ _LONGEST_NAME = 24
 # "the value" says nothing, and "the deliver by" is no English.
 _VAGUE = {"id", "name", "value", "text", "data", "result", "input", "query", "type", "key", "item"}
 _SMALL_WORDS = {"at", "by", "for", "from", "in", "is", "of", "on", "to", "until", "with"}
+# A board asks for many names, so a conversation's values are gathered once, while it is open.
+_FIELD_NAMES: WeakKeyDictionary[Expectations, dict[str, str]] = WeakKeyDictionary()
 
 
 def need_name(expectations: Expectations, text: str) -> str:
@@ -40,13 +43,17 @@ def name_in(expectations: Expectations, finding: Finding) -> str:
 
 
 def _field_name(expectations: Expectations, text: str) -> str:
-    """Arguments come first, since they say what the agent took the value for."""
-    wanted = text.strip().lower()
-    keys = (key for key, value in _named_values(expectations) if value.lower() == wanted)
-    return next(filter(None, map(_in_words, keys)), "")
+    if expectations not in _FIELD_NAMES:
+        names: dict[str, str] = {}
+        for key, value in _named_values(expectations):
+            if name := _in_words(key):
+                names.setdefault(value.lower(), name)
+        _FIELD_NAMES[expectations] = names
+    return _FIELD_NAMES[expectations].get(text.strip().lower(), "")
 
 
 def _named_values(expectations: Expectations) -> Iterator[tuple[str, str]]:
+    """Arguments come first, since they say what the agent took a value for."""
     calls = [event.call for event in expectations.timeline.events if event.call]
     for call in calls:
         yield from argument_values(call.args)

@@ -175,7 +175,8 @@ def _within(columns: list[Column], framework: Framework | None) -> list[Column]:
 
 def trouble(column: Column, *, plural: bool = False) -> str:
     """Why a mode is not recommended, as the rest of a sentence that starts with its name."""
-    return fault([*column.blocking, *column.of_kind("depends-on-query")][0], plural=plural)
+    finding = [*column.blocking, *column.of_kind("depends-on-query")][0]
+    return fault(column.expectations, finding, plural=plural)
 
 
 def every_need(expectations: Expectations) -> str:
@@ -199,16 +200,13 @@ def _clause(columns: list[Column]) -> str:
     return f"{subject} {trouble(columns[0], plural=len(titles) > 1)}"
 
 
-def fault(finding: Finding, *, plural: bool = False) -> str:
+def fault(expectations: Expectations, finding: Finding, *, plural: bool = False) -> str:
     """What a mode does wrong, as the rest of a sentence that starts with its name."""
+    name = name_in(expectations, finding)
     one, many, rest = {
-        "missing": ("loses", "lose", quote(finding.text, 40)),
-        "leak": ("leaks", "leak", f"{quote(finding.text, 40)} to {finding.agent}"),
-        "depends-on-query": (
-            "depends",
-            "depend",
-            f"on the query, which must hold {quote(finding.text, 40)}",
-        ),
+        "missing": ("loses", "lose", name),
+        "leak": ("leaks", "leak", f"{name} to {finding.agent}"),
+        "depends-on-query": ("depends", "depend", f"on the query, which must hold {name}"),
         "invalid": ("sends", "send", f"{finding.agent} an invalid request"),
         "forgot": ("makes", "make", f"{finding.agent} forget {quote(finding.text, 30)}"),
     }.get(finding.kind, ("fails", "fail", "to finish the conversation"))

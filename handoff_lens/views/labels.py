@@ -31,20 +31,6 @@ def path(timeline: Timeline) -> dict[str, str]:
     return steps
 
 
-def stops(timeline: Timeline) -> dict[str, str]:
-    """The moments at which control changes hands, with a short label for each."""
-    labels = {}
-    for key, moment in timeline.moments.items():
-        visit = moment.visit
-        if moment.number == 1 and visit.step and visit.parent:
-            labels[key] = f"{visit.delegation} · {visit.parent.agent} → {visit.agent}"
-        elif moment.number == 1 and visit.parent and visit in timeline.holders:
-            labels[key] = f"turn {visit.turn} · still {visit.agent}"
-        elif any(child.step for child in moment.returned_from):
-            labels[key] = f"back to {visit.agent}"
-    return labels
-
-
 def opening_moment(timeline: Timeline) -> str:
     """The last delegation, where the modes have had the most history to differ on."""
     delegated = timeline.delegations

@@ -61,7 +61,7 @@ def _row(comparison: Comparison, column: Column, rank: int, runs: int | None) ->
     status = [chip("good", "best")] if comparison.is_winner(column) else []
     return [
         str(rank),
-        div("", mode_name(column.mode), span("hl-sub", f" {_built(column.mode)}")),
+        div("", mode_name(column.mode), " ", span("hl-sub", _built(column.mode))),
         *(f"{count:,}" for count in _counts(column)),
         *(money(comparison, amount) for amount in [*costs, *monthly]),
         state_chip("Facts", column.facts),

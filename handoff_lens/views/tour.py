@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from ..analysis.alignment import by_source
 from ..analysis.cautions import bill_gap
 from ..analysis.column import Column
-from ..analysis.findings import Finding
 from ..analysis.verdict import KEEP, every_need, fault, trouble
 from ..comparison import Comparison
 from ..text.words import change, counted, listed, quote
@@ -156,7 +155,7 @@ def _cost(tour: Tour) -> Html:
 def _cost_row(tour: Tour, column: Column, most: float) -> Html:
     note = ""
     if column.blocking:
-        note = f"✕ {_in_plain_words(column.blocking[0])}"
+        note = f"✕ {trouble(column)}"
     elif not column.works:
         note = f"? {trouble(column)}"
     if column not in tour.complete:
@@ -168,7 +167,7 @@ def _cost_row(tour: Tour, column: Column, most: float) -> Html:
 
 def _recommendation(tour: Tour) -> Html:
     verdict = tour.ranked.verdict
-    best, sentence = verdict.best, _with_meanings(verdict.sentence, tour.ranked)
+    best, sentence = verdict.best, verdict.sentence
     if best is None:
         advice = [
             "On Compare, press Fit a policy. It writes a policy that says what each agent sees."
@@ -217,7 +216,7 @@ def _outcome(column: Column) -> Html:
     if not column.works:
         findings = column.blocking or column.of_kind("depends-on-query")
         sign, tone = ("✕", "bad") if column.blocking else ("?", "plain")
-        faults = dict.fromkeys(f"{sign} {_in_plain_words(each)}" for each in findings)
+        faults = dict.fromkeys(f"{sign} {fault(column.expectations, each)}" for each in findings)
         return _tile(tone, mode_name(column.mode), list(faults))
     checked = column.facts == "passed"
     lines = [f"✓ passes {every_need(column.expectations)}" if checked else "no fact was checked"]
@@ -226,17 +225,6 @@ def _outcome(column: Column) -> Html:
     warnings += ["! loses an image"] if column.loses_an_image else []
     tone = "warn" if warnings else "good" if checked else "plain"
     return _tile(tone, mode_name(column.mode), [*lines, *warnings])
-
-
-def _in_plain_words(finding: Finding) -> str:
-    return fault(finding) + (_meaning(finding.about) if finding.kind == "missing" else "")
-
-
-def _with_meanings(sentence: str, comparison: Comparison) -> str:
-    lost = {f.text: f.about for column in comparison.columns for f in column.of_kind("missing")}
-    for text, source in lost.items():
-        sentence = sentence.replace(quote(text, 40), quote(text, 40) + _meaning(source), 1)
-    return sentence
 
 
 def _meaning(source: str) -> str:

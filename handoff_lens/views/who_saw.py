@@ -102,14 +102,19 @@ def who_saw_what(comparison: Comparison, rows: list[Stake]) -> go.Figure:
         ygap=3,
         showscale=False,
     )
-    labels = {"tickvals": list(range(len(rows))), "ticktext": [literal(s.label) for s in rows]}
+    labels = {"tickvals": list(range(len(rows))), "ticktext": [_in_two(s.label) for s in rows]}
     return figure(
         [cells],
-        height=(130 if slanted else 80) + 34 * len(rows),
+        height=(130 if slanted else 80) + 40 * len(rows),
         showlegend=False,
-        xaxis={"side": "top", "tickangle": -30 if slanted else 0, "tickfont": {"size": 11}},
+        xaxis={"side": "top", "tickangle": -30 if slanted else None, "tickfont": {"size": 11}},
         yaxis={"autorange": "reversed", "showgrid": False, "zeroline": False, **labels},
     )
+
+
+def _in_two(label: str) -> str:
+    """The quoted text goes on a second line, which leaves the cells room on a phone."""
+    return literal(label).replace(" “", "<br>“", 1)
 
 
 def _seen_by(column: Column, needle: Needle) -> str:

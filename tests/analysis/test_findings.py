@@ -144,7 +144,7 @@ def test_with_every_mode_blocked_best_is_null_with_the_reason():
     result = compare(read_scenario(BLENDER), "sdk-handoff,sdk-tool,graph-tool").to_dict()
     assert result["best"] is None
     assert result["reason"] == (
-        f"None of the compared modes works here: Full handoff leaks “{CARD}” to shipping; "
+        "None of the compared modes works here: Full handoff leaks the card number to shipping; "
         "Agent as tool and Isolated sub-agent lose “18 Alder Row”."
     )
 
