@@ -19,6 +19,7 @@ _UNATTENDED = {"STREAMLIT_SERVER_HEADLESS": "true", "STREAMLIT_LOGGER_LEVEL": "w
 _QUIET = [
     "--disable-background-networking",
     "--disable-component-update",
+    "--disable-gpu",
     "--disable-sync",
     "--disable-quic",
     "--no-first-run",
@@ -32,7 +33,9 @@ class Address(str):
 
 
 def find_chromium() -> str | None:
-    return next(filter(None, map(shutil.which, ["chromium", "chromium-browser"])), None)
+    """The headless shell comes first, since it draws no browser around each page."""
+    names = ["chromium-headless-shell", "chromium", "chromium-browser"]
+    return next(filter(None, map(shutil.which, names)), None)
 
 
 @contextmanager

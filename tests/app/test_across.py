@@ -63,10 +63,14 @@ def test_a_fits_figures_go_when_what_they_were_measured_on_changes(visit, change
 
 def chats(count):
     """Each calls a tool of its own."""
-    step = lambda n: {"call": f"tool_{n}", "result": f"to: user{n}@example.org"}  # noqa: E731
-    turns = lambda n: [{"user": f"Hi {n}", "steps": [step(n), {"say": "Done"}]}]  # noqa: E731
-    agents = [{"name": "desk", "must_not_see": [{"kind": "email"}]}]
-    return "\n".join(json.dumps({"agents": agents, "turns": turns(n)}) for n in range(count))
+
+    def chat(n):
+        call = {"call": f"tool_{n}", "result": f"to: user{n}@example.org"}
+        first = {"user": f"Hi {n}", "steps": [call, {"say": "Done"}]}
+        agents = [{"name": "desk", "must_not_see": [{"kind": "email"}]}]
+        return {"agents": agents, "turns": [first, {"user": "Bye", "steps": [{"say": "Bye"}]}]}
+
+    return "\n".join(json.dumps(chat(n)) for n in range(count))
 
 
 def test_split_lists_a_tool_that_only_one_conversation_calls(visit):

@@ -17,9 +17,8 @@ def test_the_verdict_offers_a_fit_and_its_link_carries_the_policy(visit):
     link = dict(app.query_params)
     assert policy_of(visit(**link)) == policy_of(app)
     assert "Full handoff + policy" in titles_of(visit("whole_run", **link))
-    assert "Hides card numbers from shipping." in text_of(
-        visit("tour", **link, rank="picked", step="recommendation")
-    )
+    link |= {"modes": "sdk-handoff+policy", "rank": "picked", "step": "recommendation"}
+    assert "Hides card numbers from shipping." in text_of(visit("tour", **link))
 
 
 def test_a_fit_is_for_the_visitors_framework(visit):
