@@ -102,7 +102,7 @@ def test_nothing_is_squeezed_at_640_pixels(open_page, path, part):
     page = open_page(path, width=640, wait_for=part)
     assert min(each.bounding_box()["width"] for each in page.locator(part).all()) > 200
     assert page.get_by_test_id("stMain").evaluate("e => e.scrollWidth == e.clientWidth")
-    expect(page.get_by_role("link", name="Modes", exact=True)).to_be_in_viewport(ratio=1)
+    expect(page.locator(".st-key-nav").get_by_text("Modes")).to_be_in_viewport(ratio=1)
 
 
 def test_a_slow_double_click_leaves_the_drawer_open(open_page):
