@@ -6,37 +6,31 @@ from contextlib import suppress
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from components.frame import intake, pickers, selection
+from components.policy import take_home
+from components.storage import policies
+from components.widgets import address, fields
 from handoff_lens.core.errors import InputError
-from handoff_lens.modes import RECORDED, Mode
+from handoff_lens.modes import DEFAULT_FRAMEWORK, RECORDED, Mode
 from handoff_lens.modes.mode import WITH_POLICY
-from handoff_lens.scenario import Call
+from handoff_lens.scenario import Call, Scenario
 from handoff_lens.sets.advice import TOLERANCE
 from handoff_lens.sets.fit import LIMIT, whole_modes
 from handoff_lens.sets.split import Split
 from handoff_lens.text.words import counted
 
-from .. import inputs, intake, pickers, policies, selection, take_home, url
 from . import jobs
 from .choice import Choice
 
-# Enough conversations to meet nearly every tool, and few enough to read at once.
-_LOOKED_AT = 30
-
 
 def toolbar(choice: Choice, places: Sequence[int]) -> DeltaGenerator:
-    bar = st.container(key="toolbar", horizontal=True, vertical_alignment="center")
+    bar = st.container(key="toolbar", horizontal=True, vertical_alignment="center", gap="xsmall")
     with bar:
-        st.selectbox(
-            "Conversations",
-            label_visibility="collapsed",
-            width=270,
-            **url.bound(
-                "set", choice.picked, choice.sources, clears=["set_modes", "split", "sample"]
-            ),
-        )
-        pickers.pick_framework(choice.plan.framework)
-        modes = counted(len(choice.plan.modes), "mode")
-        with st.popover(modes, key="set-modes-menu"), inputs.in_a_menu():
+        save = address.saver("set", clears=["set_modes", "split", "sample", "policy"])
+        sets = fields.select("set", choice.sources, choice.picked, save)
+        st.selectbox("Conversations", label_visibility="collapsed", width=270, **sets)
+        with st.popover(counted(len(choice.plan.modes), "mode"), key="set-modes-menu"):
+            pickers.pick_framework(choice.plan.framework)
             _pick_modes(choice)
         with st.popover("Policy", key="set-policy-menu"), st.container(width=380):
             _policy(choice, places)
@@ -46,48 +40,44 @@ def toolbar(choice: Choice, places: Sequence[int]) -> DeltaGenerator:
         if splitting.open:
             with splitting:
                 _split(choice)
-        with st.popover("Upload", icon=":material/upload:"):
+        with st.popover("Upload", key="upload-menu"):
             intake.uploader()
         st.space("stretch")
-        month = f"{selection.monthly_runs():,} a month"
-        with st.popover(month, key="set-rule-menu"), inputs.in_a_menu():
+        with st.popover(f"{selection.monthly_runs():,} a month", key="set-rule-menu"):
             pickers.pick_runs()
-            st.number_input(
-                "May lose a fact, in %",
-                0.0,
-                100.0,
-                step=0.5,
-                format="%g",
-                width=180,
-                **url.bound("tolerance", tolerance()),
-            )
+            field = fields.field("tolerance", float(tolerance()), address.saver("tolerance"))
+            label = "May lose a fact, in % of conversations"
+            st.number_input(label, 0.0, 100.0, step=0.5, format="%g", width=260, **field)
     return bar
 
 
 def tolerance() -> float:
-    given = url.number("tolerance", 0, 100)
+    given = address.number("tolerance", 0, 100)
     return TOLERANCE if given is None else given
 
 
 def base_of(choice: Choice) -> Mode:
     """The mode that the policy is applied to, or would be."""
     applied = next((mode.base_id for mode in choice.plan.modes if mode.policy), RECORDED.id)
-    return choice.available.get(applied) or whole_modes(choice.plan.framework or "sdk")[0]
+    return (
+        choice.available.get(applied) or whole_modes(choice.plan.framework or DEFAULT_FRAMEWORK)[0]
+    )
 
 
-def use_it(choice: Choice) -> None:
+def use_it(choice: Choice, best: Mode | None) -> None:
     policy = choice.plan.policy
     if policy and st.button("Use it in my app", size="small"):
         agents = [agent.name for agent in choice.first.scenario.agents]
         agents += [name for name in policy.agents if name not in (*agents, "*")]
-        take_home.dialog(choice.source, base_of(choice), choice.plan.framework, agents)
+        mode = best if best and best.policy else base_of(choice)
+        take_home.dialog(choice.source, mode, choice.plan.framework, agents)
 
 
 def show_the_policy(choice: Choice) -> None:
     """Modes that nobody picked take the policy's column by themselves."""
     if selection.linked_ids("set_modes"):
         ids = [*(mode.id for mode in choice.plan.modes), base_of(choice).id + WITH_POLICY]
-        url.write(set_modes=",".join(dict.fromkeys(ids)))
+        address.write(set_modes=",".join(dict.fromkeys(ids)))
 
 
 def _pick_modes(choice: Choice) -> None:
@@ -97,20 +87,16 @@ def _pick_modes(choice: Choice) -> None:
         *(m.with_policy(policy) for m in choice.available.values() if policy),
     ]
     labels = {mode.id: mode.title for mode in (*modes, *choice.plan.modes)}
+    picked = [mode.id for mode in choice.plan.modes]
+    # A form, since each change would start an audit.
     with st.form("set-modes", border=False, width=420):
-        key = inputs.show("set-modes-picked", [mode.id for mode in choice.plan.modes])
-        st.multiselect(
-            "Modes to audit",
-            labels,
-            format_func=labels.__getitem__,
-            key=key,
-            wrap=True,
-        )
-        st.form_submit_button("Audit these", on_click=inputs.click(_save_modes, key))
+        key = fields.key("set-modes-picked", picked, _save_modes)
+        st.multiselect("Modes to audit", labels, picked, labels.__getitem__, key=key, wrap=True)
+        st.form_submit_button("Audit these")
 
 
-def _save_modes(key: str) -> None:
-    url.write(set_modes=",".join(st.session_state[key]) or None)
+def _save_modes(ids: list[str]) -> None:
+    address.write(set_modes=",".join(ids))
 
 
 def _policy(choice: Choice, places: Sequence[int]) -> None:
@@ -120,47 +106,60 @@ def _policy(choice: Choice, places: Sequence[int]) -> None:
         st.button(
             "Fit across the set",
             type="primary",
-            on_click=inputs.click(jobs.start_fit, choice, places, base),
+            on_click=fields.click(jobs.start_fit, choice, places, base),
         )
         st.button(
             "Undo",
             disabled=not policies.can_undo(choice.source),
-            on_click=inputs.click(policies.undo, choice.source),
+            on_click=fields.click(policies.undo, choice.source),
         )
     take_home.file_controls(choice.source, lambda: show_the_policy(choice))
 
 
 def _split(choice: Choice) -> None:
     now = choice.plan.splits[0] if choice.plan.splits else Split("specialist", ())
+    # Keyed by the split, so that the form starts anew when Back or a link changes it.
+    keys = f"split-agent-{now}", f"split-tools-{now}"
     with st.form("set-split", border=False, width=420):
         st.caption("It takes over at a turn's first call of one of its tools, until the turn ends.")
-        st.text_input("The new sub-agent", now.agent, key="split-agent")
+        st.text_input("The new sub-agent", now.agent, key=keys[0])
         st.multiselect(
             "Its tools",
             dict.fromkeys([*now.tools, *_tools(choice)]),
             list(now.tools),
             accept_new_options=True,
-            key="split-tools",
+            key=keys[1],
             wrap=True,
         )
-        st.form_submit_button("Split every conversation", on_click=inputs.click(_save_split))
+        st.form_submit_button("Split every conversation", on_click=fields.click(_save_split, *keys))
     st.button(
-        "No split", disabled=not choice.plan.splits, on_click=inputs.click(url.write, split=None)
+        "No split",
+        disabled=not choice.plan.splits,
+        on_click=fields.click(address.write, split=None),
     )
 
 
-def _save_split() -> None:
-    agent, tools = st.session_state["split-agent"].strip(), st.session_state["split-tools"]
-    url.write(split=Split(agent or "specialist", tuple(tools)) if tools else None, set_modes=None)
+def _save_split(agent_key: str, tools_key: str) -> None:
+    agent, tools = st.session_state[agent_key].strip(), st.session_state[tools_key]
+    address.write(
+        split=Split(agent or "specialist", tuple(tools)) if tools else None, set_modes=None
+    )
 
 
 def _tools(choice: Choice) -> list[str]:
-    """Those of the first agent, which is the one that is split."""
-    names: set[str] = set()
-    for source, index in choice.origins[:: len(choice.origins) // _LOOKED_AT + 1]:
-        with suppress(InputError):
-            scenario = source.open(index).scenario
-            first = scenario.agents[0]
-            steps = (step for _, agent, step in scenario.walk() if agent == first.name)
-            names.update(first.tools, (step.call for step in steps if isinstance(step, Call)))
-    return sorted(names)
+    """Every tool of the first agent, which is the one that is split, in any conversation."""
+    known: dict[str, list[str]] = st.session_state.setdefault("set-tools", {})
+    if choice.source.id not in known:
+        names: set[str] = set()
+        with st.spinner("Looking for tools in every conversation"):
+            for listed in choice.conversations:
+                with suppress(InputError):
+                    names.update(_tools_of_the_first_agent(listed.load().scenario))
+        known[choice.source.id] = sorted(names)
+    return known[choice.source.id]
+
+
+def _tools_of_the_first_agent(scenario: Scenario) -> list[str]:
+    first = scenario.agents[0]
+    steps = (step for _, agent, step in scenario.walk() if agent == first.name)
+    return [*first.tools, *(step.call for step in steps if isinstance(step, Call))]

@@ -1,21 +1,22 @@
 """Which mode to use, and why."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from ..modes import DEFAULT_FRAMEWORK, FRAMEWORKS, FrameworkId
+from ..modes import DEFAULT_FRAMEWORK, FRAMEWORKS, RECORDED, FrameworkId
 from ..run import Settings
-from ..text.words import listed, quote
+from ..text.words import fewer, listed, quote
+from .best import Candidate, best_of
 from .cautions import cautions
 from .column import Column
 from .expectations import Expectations
 from .findings import Finding
+from .names import name_in
 from .prices import Price
 
 NO_MODE = "None of the compared modes works here"
 KEEP = "Keep what you have"
-WORTH_REWIRING = 0.05
 _MOST_NAMED = 2
 _MOST_REASONS = 3
 
@@ -62,7 +63,7 @@ class Judge:
         ranked = sorted(by_cost, key=lambda c: (c is not best, c not in mine, not c.works))
         if best:
             others = self._other_frameworks(best, by_framework, by_cost)
-            sentence = " ".join([self._recommend(best, mine), *others])
+            sentence = " ".join([self._recommend(best, mine, columns), *others])
         elif mine:
             sentence = f"{NO_MODE}: {_reasons([each for each in columns if each in mine])}."
         else:
@@ -81,20 +82,16 @@ class Judge:
         return round(column.estimate(self.price, self.settings, caching=caching), 9), tokens
 
     def _best(self, by_cost: list[Column]) -> Column | None:
-        """The cheapest that works, unless the app's own wiring works and costs little more."""
-        working = [column for column in by_cost if column.works]
-        own = [column for column in working if column.mode.is_recorded]
-        if not own:
-            return working[0] if working else None
-        kept = min(own, key=lambda column: (self._expense(column), bool(column.mode.policy)))
-        is_worth_it = self._saving(working[0], kept) >= WORTH_REWIRING
-        return working[0] if is_worth_it and working[0].facts == "passed" else kept
+        working = (column for column in by_cost if column.works)
+        return best_of(
+            {c: Candidate(c.mode, self._expense(c)[0], c.facts == "passed") for c in working}
+        )
 
     def _saving(self, column: Column, against: Column) -> float:
         return 1 - self._expense(column)[0] / (self._expense(against)[0] or 1)
 
-    def _recommend(self, best: Column, by_cost: list[Column]) -> str:
-        title, checks = best.mode.title, self._checks(best)
+    def _recommend(self, best: Column, by_cost: list[Column], columns: Sequence[Column]) -> str:
+        title, checks = best.mode.title, self._checks(best, columns)
         unchecked = "" if best.leaks == "passed" else " Leaks were not checked."
         if not self.expectations.timeline.delegations and best.state == "unchecked":
             return "Nothing was checked, because this conversation has no delegation."
@@ -111,34 +108,57 @@ class Judge:
             return f"{start}: {title} is {what}{leaks}.{unchecked}"
         if best.mode.is_recorded:
             advice = "Keep your wiring and add the policy" if best.mode.policy else KEEP
-            rest = ", and no change of wiring that works saves 5%" if len(by_cost) > 1 else ""
+            rest = (
+                ", and no change of wiring that works saves 5% of its cost"
+                if len(by_cost) > 1
+                else ""
+            )
             return f"{advice}: {title} {checks}{rest}.{unchecked}"
-        sentence = f"{title} is the cheapest mode here that {checks}"
-        recorded = next((each for each in by_cost if each.mode.id == "as-recorded"), None)
-        cheaper = by_cost[: by_cost.index(best)]
-        if recorded and recorded.works:
-            sentence += f", for {self._saving(best, recorded):.0%} less than what was recorded"
-        elif recorded:
-            sentence += f"; what was recorded {trouble(recorded)}"
-        elif cheaper:
-            sentence += f"; {cheaper[0].mode.title} costs less but {trouble(cheaper[0])}"
-        return f"{sentence}.{unchecked}"
+        return f"{title} {checks}{self._against(best, by_cost, columns[0])}.{unchecked}"
 
-    def _checks(self, best: Column) -> str:
-        leaks = " and leaks nothing" if best.leaks == "passed" else ""
-        return f"passes {every_need(self.expectations)}{leaks}"
+    def _against(self, best: Column, by_cost: list[Column], baseline: Column) -> str:
+        """How the best differs from a log, or else from the baseline or a cheaper mode."""
+        recorded = next((each for each in by_cost if each.mode.id == RECORDED.id), None)
+        if recorded and recorded.works:
+            return f", and costs {self._saving(best, recorded):.0%} less than what was recorded"
+        if recorded:
+            return f"; what was recorded {trouble(recorded)}"
+        if best is not baseline and not baseline.run.error:
+            tokens = fewer(best.fair_tokens, baseline.fair_tokens, "tokens")
+            return f", with {tokens} {baseline.mode.title} over the whole run"
+        if by_cost[0] is not best:
+            return f"; {by_cost[0].mode.title} costs less but {trouble(by_cost[0])}"
+        return ""
+
+    def _checks(self, best: Column, columns: Sequence[Column]) -> str:
+        """What the best does right, by the names of what the others get wrong if those are few."""
+        lost = [finding for column in columns for finding in column.of_kind("missing")]
+        keeps = f"keeps {self._named(lost) or every_need(self.expectations)}"
+        if best.leaks != "passed":
+            return keeps
+        leaked = [finding for column in columns for finding in column.of_kind("leak")]
+        hides = "leaks nothing"
+        if len({finding.agent for finding in leaked}) == 1 and (names := self._named(leaked)):
+            hides = f"hides {names} from {leaked[0].agent}"
+        return f"{keeps}, and {hides}" if " and " in keeps else f"{keeps} and {hides}"
+
+    def _named(self, findings: list[Finding]) -> str:
+        distinct = {finding.text: finding for finding in findings}
+        if not 0 < len(distinct) <= _MOST_NAMED:
+            return ""
+        return listed(name_in(self.expectations, each) for each in distinct.values())
 
     def _other_frameworks(
         self, best: Column, bests: dict[FrameworkId, Column | None], columns: list[Column]
     ) -> Iterator[str]:
         """Nobody changes framework for a few tokens, so each framework gets its own answer."""
-        compared = {column.mode.framework for column in columns}
+        compared = Counter(column.mode.framework for column in columns)
         for name, other in bests.items():
             if self.framework or name not in compared or other is best or best.facts != "passed":
                 continue
             if other:
                 yield f"For {FRAMEWORKS[name].name}, the best is {other.mode.title}."
-            else:
+            elif compared[name] > 1:
                 yield f"No {FRAMEWORKS[name].name} mode here works."
 
     def _caching(self, best: Column | None, columns: list[Column]) -> Iterator[str]:
@@ -152,14 +172,13 @@ class Judge:
 
 
 def _within(columns: list[Column], framework: FrameworkId | None) -> list[Column]:
-    return [
-        each for each in columns if framework is None or each.mode.framework in (framework, None)
-    ]
+    return [each for each in columns if each.mode.is_open_to(framework)]
 
 
 def trouble(column: Column, *, plural: bool = False) -> str:
     """Why a mode is not recommended, as the rest of a sentence that starts with its name."""
-    return fault([*column.blocking, *column.of_kind("depends-on-query")][0], plural=plural)
+    finding = [*column.blocking, *column.of_kind("depends-on-query")][0]
+    return fault(column.expectations, finding, plural=plural)
 
 
 def every_need(expectations: Expectations) -> str:
@@ -183,16 +202,13 @@ def _clause(columns: list[Column]) -> str:
     return f"{subject} {trouble(columns[0], plural=len(titles) > 1)}"
 
 
-def fault(finding: Finding, *, plural: bool = False) -> str:
+def fault(expectations: Expectations, finding: Finding, *, plural: bool = False) -> str:
     """What a mode does wrong, as the rest of a sentence that starts with its name."""
+    name = name_in(expectations, finding)
     one, many, rest = {
-        "missing": ("loses", "lose", quote(finding.text, 40)),
-        "leak": ("leaks", "leak", f"{quote(finding.text, 40)} to {finding.agent}"),
-        "depends-on-query": (
-            "depends",
-            "depend",
-            f"on the query, which must hold {quote(finding.text, 40)}",
-        ),
+        "missing": ("loses", "lose", name),
+        "leak": ("leaks", "leak", f"{name} to {finding.agent}"),
+        "depends-on-query": ("depends", "depend", f"on the query, which must hold {name}"),
         "invalid": ("sends", "send", f"{finding.agent} an invalid request"),
         "forgot": ("makes", "make", f"{finding.agent} forget {quote(finding.text, 30)}"),
     }.get(finding.kind, ("fails", "fail", "to finish the conversation"))

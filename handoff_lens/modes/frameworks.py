@@ -22,6 +22,8 @@ class Framework:
     titles, and in the format's name."""
     running: str
     """How to run a turn of a mode's snippet. Backticks mark code."""
+    usual_modes: tuple[str, ...]
+    """The modes that are compared when none is named, in the order of `DEFAULT_MODES`."""
     whole_modes: tuple[str, ...]
     """Its modes that lose nothing, to which a policy can be fitted."""
     filter_wiring: type[Wiring]
@@ -69,6 +71,7 @@ AGENTS_SDK = Framework(
     running=f"{_YOUR_APP} Import `Runner` and `SQLiteSession` from `agents`, make a "
     '`session = SQLiteSession("user-1")` once, and run each turn with '
     "`await Runner.run(triage, text, session=session)`.",
+    usual_modes=("sdk-handoff", "sdk-tool-history", "sdk-tool", "sdk-handoff-no-tools"),
     whole_modes=("sdk-handoff", "sdk-tool-history"),
     filter_wiring=Handoff,
     policy_code=_run_config_code,
@@ -89,6 +92,12 @@ LANGGRAPH = Framework(
     log_signs=("Ask agent '", "Successfully transferred", "Transferring back to ", "LangChain"),
     running=f"{_YOUR_APP} Run a turn with "
     '`app.invoke({"messages": [text]}, {"configurable": {"thread_id": "1"}})`.',
+    usual_modes=(
+        "graph-supervisor-full",
+        "graph-tool-history",
+        "graph-supervisor-query",
+        "graph-supervisor",
+    ),
     whole_modes=("graph-supervisor", "graph-supervisor-full", "graph-tool-history", "graph-swarm"),
     filter_wiring=Supervisor,
     policy_code=_middleware_code,

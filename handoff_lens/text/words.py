@@ -29,17 +29,27 @@ def change(value: float, baseline: float) -> str:
     return f"{'+' if value > baseline else '−'}{size}%"
 
 
+def fewer(value: float, baseline: float, things: str) -> str:
+    """A change as the start of a comparison, as in "78% fewer tokens than"."""
+    if value == baseline or not baseline:
+        return f"as many {things} as" if value == baseline else f"more {things} than"
+    return f"{change(value, baseline)[1:]} {'fewer' if value < baseline else 'more'} {things} than"
+
+
 def percent(share: float) -> str:
     """With a decimal where a whole number would hide a rare event."""
     return f"{share:.1%}" if 0 < share < 0.0995 or 0.995 <= share < 1 else f"{share:.0%}"
 
 
 def dollars(amount: float) -> str:
-    """Three significant digits for the fractions of a cent that one run costs."""
-    if amount >= 100:
+    """Whole dollars, dollars and cents or, for what one run costs, cents alone."""
+    if amount >= 99.995:
         return f"${amount:,.0f}"
-    places = 2 if amount <= 0 or amount >= 1 else min(2 - math.floor(math.log10(amount)), 7)
-    return f"${amount:.{places}f}"
+    if amount <= 0 or amount >= 0.09995:
+        return f"${amount:.2f}"
+    cents = amount * 100
+    places = min(max(1 - math.floor(math.log10(cents)), 2), 5)
+    return f"{cents:.{places}f}".rstrip("0").rstrip(".") + "¢"
 
 
 def printable(text: str) -> str:

@@ -1,9 +1,9 @@
 import pytest
 import streamlit as st
 
-from components import results
+from components.frame import results
 from handoff_lens.views.board import board
-from tests.app.reading import html_of, upload
+from tests.app.reading import html_of, upload, widget
 from tests.scenarios import BLENDER
 
 
@@ -21,8 +21,8 @@ def test_only_a_new_mode_is_replayed(visit, replayed):
     app = visit(modes="sdk-tool")
     upload(app, BLENDER)
     replayed.clear()
-    app.selectbox(key="request").select("t1.3").run()
-    app.checkbox(key="mode-graph-swarm").check().run()
+    widget(app, "selectbox", "Request").select("t1.3").run()
+    next(box for box in app.checkbox if box.label.startswith("Swarm ·")).check().run()
     assert replayed == ["graph-swarm"]
 
 
@@ -46,7 +46,7 @@ def test_columns_fill_as_they_finish_and_none_is_best_before_the_last(visit, rep
     spy = lambda *a, **k: drawn.append(board(*a, **k)) or drawn[-1]  # noqa: E731
     monkeypatch.setattr("handoff_lens.views.board.board", spy)
     visit(modes="sdk-handoff-no-tools,sdk-tool")
-    assert [(html.count("hl-title"), "hl-best" in html) for html in drawn] == [
+    assert [(html.count("hl-title"), 'hl-best"' in html) for html in drawn] == [
         (1, False),
         (2, True),
     ]
@@ -55,4 +55,4 @@ def test_columns_fill_as_they_finish_and_none_is_best_before_the_last(visit, rep
 def test_the_very_first_start_replays_nothing(visit, monkeypatch):
     st.cache_resource.clear()
     monkeypatch.setattr(results, "replay", None)
-    assert html_of(visit()).count('"hl-header"') == 4
+    assert html_of(visit()).count('class="hl-title"') == 4

@@ -98,14 +98,14 @@ def test_in_the_panels_of_compare(open_page):
     page.get_by_text("What if", exact=True).click()
     expect(page.get_by_role("button", name="Undo edits")).to_be_visible()
     page.get_by_text(re.compile("advisory finding")).click()
-    expect(page.locator(".st-key-show-advisory-0")).to_be_visible()
+    expect(page.locator("[class*=st-key-show-advisory-0]")).to_be_visible()
     assert_literal(page)
 
 
 @pytest.mark.parametrize("tab", ["Agents", "Messages", "Tools", "YAML"])
 def test_in_the_editor(open_page, tab):
     page = open_page("/conversations?open=1", wait_for=".hl-turn")
-    page.get_by_role("tab", name=tab).click()
+    page.get_by_role("radio" if tab == "YAML" else "tab", name=tab).click()
     settle(page)
     assert_literal(page)
 
