@@ -187,7 +187,8 @@ def refusals(conversation: Conversation | None) -> None:
     """Say why a click did nothing, and show refused text that has no field to stay in."""
     with st.container(key="refusals-slot", gap="xsmall"):
         if message := st.session_state.pop("edit-refusal", None):
-            text.error(message)
+            with st.container(key="click-refusal"):
+                text.error(message)
         for draft in drafts.without_a_field(conversation):
             text.error(f"This text was not saved, and its field is gone.\n{draft.problem}")
             st.code(draft.text, language=None, wrap_lines=True)

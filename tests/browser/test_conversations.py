@@ -131,6 +131,17 @@ def test_what_is_typed_just_before_another_agent_is_picked_stays_with_its_own(ed
     assert [each.instructions for each in agents[:2]] == ["Be brief.", "Count twice."]
 
 
+def test_text_that_is_being_typed_outlasts_a_step_that_arrives_above_it(editor):
+    tab(editor, "Messages")
+    lag(editor, 1500)
+    editor.get_by_role("button", name="Add call").last.click()
+    box(editor, "triage says").fill("Half typed")
+    expect(editor.get_by_role("textbox", name="triage calls")).to_have_count(2)
+    rest(editor)
+    expect(box(editor, "triage says")).to_have_value("Half typed")
+    expect(box(editor, "triage says")).to_be_focused()
+
+
 def test_a_reload_asks_about_text_that_is_still_being_typed(editor):
     box(editor, "Instructions").click()
     editor.keyboard.type("Be brief.")
