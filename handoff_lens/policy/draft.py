@@ -11,7 +11,8 @@ from ..core.messages import Message, read_message, text_of
 from ..core.transcript import Transcript, read_entry, split_transcript
 from .edits import with_results, with_text
 from .errors import HELD_ON_SERVER, PolicyError
-from .secrets import Forbidden, Secrets
+from .memory import secrets_for
+from .secrets import Forbidden
 
 _COMPACTED = (
     "A policy cannot be applied to a compaction item, since only the server can read the history "
@@ -62,7 +63,7 @@ class Draft:
         for place, message in enumerate(messages):
             self._open(place, message)
         # Learnt before any step runs, so that a value stays hidden when its result is removed.
-        self.secrets = Secrets(forbidden, self._pair())
+        self.secrets = secrets_for(forbidden, self._pair())
 
     def change_results(self, change: Callable[[DraftCall, str], str]) -> None:
         """Replace the text of each result that is left."""

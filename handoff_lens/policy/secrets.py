@@ -12,6 +12,7 @@ from pydantic import (
     Field,
     StringConstraints,
     Tag,
+    field_serializer,
     field_validator,
     model_validator,
 )
@@ -30,6 +31,9 @@ MOST_RULES, LONGEST_TEXT = 200, 2_000
 _TELLING_LENGTH = 3
 _NO_VALUES = ("null", "None")
 _TRUTHS = ("true", "false")
+# With `pass_to` a label ends in a tag, as in [email_kqzvbmxwtr]. No rule takes these for data.
+TAG_LETTERS, TAG_LENGTH = "bcdfghjkmnpqrstvwxz", 10
+TAG = re.compile(rf"_[{TAG_LETTERS}]{{{TAG_LENGTH}}}(?=\])")
 _ESCAPE = re.compile(r"""\\{1,16}(?:u([0-9a-fA-F]{4})|([nrt"'/]|xa0))""")
 _ODD_SPACE = re.compile("[\xa0\u2007\u2009\u202f]")
 _ODD_HYPHEN = re.compile(r"(?<=\d)[\u2010-\u2013](?=\d)")
@@ -40,11 +44,26 @@ Text = Annotated[
 
 
 class Secret(Strict):
-    """Values that differ for every customer. Exactly one of the three keys is given."""
+    """Values that differ for every customer. Exactly one of the first three keys is given."""
 
     kind: Kind | None = Field(default=None, description="A kind of personal data.")
     field: Text | None = Field(default=None, description="Whatever TOOL.FIELD held.")
     pattern: str | None = Field(default=None, max_length=500, description="A regular expression.")
+    pass_to: tuple[Text, ...] = Field(
+        default=(),
+        max_length=MOST_RULES,
+        exclude_if=lambda tools: not tools,
+        description="The tools that get the real value where the agent gives them its label.",
+    )
+
+    @field_validator("pass_to", mode="before")
+    @classmethod
+    def _allow_one_tool(cls, tools: Any) -> Any:
+        return tools if isinstance(tools, list | tuple) else [tools]
+
+    @field_serializer("pass_to")
+    def _as_list(self, tools: tuple[str, ...]) -> list[str]:
+        return list(tools)
 
     @field_validator("kind", mode="before")
     @classmethod
@@ -101,22 +120,36 @@ class Hit(NamedTuple):
     start: int
     end: int
     rule: Forbidden
+    value: str | None = None
+    """The known value that was found, however the text spells it. None if it was found by shape."""
 
 
 class Secrets:
-    """One agent's rules, with the values that their fields held in `results` of (tool, text)."""
+    """One agent's rules, with the values that their fields held in `results` of (tool, text).
 
-    def __init__(self, rules: Sequence[Forbidden], results: Iterable[tuple[str, str]] = ()) -> None:
+    `known` adds values of (text, rule) that were met earlier, or that the app gave.
+    """
+
+    def __init__(
+        self,
+        rules: Sequence[Forbidden],
+        results: Iterable[tuple[str, str]] = (),
+        known: Iterable[tuple[str, Forbidden]] = (),
+    ) -> None:
         self.rules = list(dict.fromkeys(rules))
         self.fields = [rule for rule in self.rules if isinstance(rule, Secret) and rule.field]
         self._shapes = [rule for rule in self.rules if isinstance(rule, Secret) and not rule.field]
         self._labels = {HIDDEN, DROPPED, *map(label_of, self.rules)}
         values: dict[str, Forbidden] = {r: r for r in self.rules if isinstance(r, str)}
-        for tool, text in results if self.fields else ():
-            for value, rule in self.held_by(tool, text):
-                if len(value.strip()) >= _TELLING_LENGTH and value.lower() not in _TRUTHS:
-                    values.setdefault(value, rule)
-        self._needles = [(Needle(value), rule) for value, rule in values.items()]
+        self.held = [each for result in results if self.fields for each in self.held_by(*result)]
+        """Each value that the results hold in a forbidden field, with its rule."""
+        for value, rule in (*self.held, *known):
+            if len(value.strip()) >= _TELLING_LENGTH and value.lower() not in _TRUTHS:
+                values.setdefault(value, rule)
+        self._needles = [(Needle(value), rule, value) for value, rule in values.items()]
+
+    def is_label(self, text: str) -> bool:
+        return text.endswith("]") and TAG.sub("", text) in self._labels
 
     def fields_of(self, tool: str) -> list[Secret]:
         return [rule for rule in self.fields if rule.tool in ("*", tool)]
@@ -126,7 +159,7 @@ class Secrets:
         rules = self.fields_of(tool)
         data = read_data(text) if rules else None
         if data is None:
-            return [(text[start:end], rule) for start, end, rule in self.after_keys(tool, text)]
+            return [(text[hit.start : hit.end], hit.rule) for hit in self.after_keys(tool, text)]
         found = ((value, rule) for rule in rules for value in values_at(data, rule.path))
         return [(each, rule) for value, rule in found for each in self._texts_in(value)]
 
@@ -143,13 +176,15 @@ class Secrets:
         value = text[hit.start : hit.end].strip()
         if hit.end == len(text) and value.endswith(CLIPPED):
             # A clip may have cut a label short.
-            return not any(label.startswith(value[:-1]) for label in self._labels)
-        return bool(value) and value not in self._labels and value not in _NO_VALUES
+            start = value[:-1]
+            untagged = start.rstrip(TAG_LETTERS).removesuffix("_") + "]"
+            return not any(label.startswith(start) or label == untagged for label in self._labels)
+        return bool(value) and not self.is_label(value) and value not in _NO_VALUES
 
     def _texts_in(self, value: Any) -> list[str]:
         """A field's texts and numbers or, if it tells by a flag or by its keys alone, all of it."""
         texts = (str(each) for _, each in leaves(value) if isinstance(each, str) and each.strip())
-        found = [text for text in texts if text not in self._labels]
+        found = [text for text in texts if not self.is_label(text)]
         return found if found or isinstance(value, str) else [write_data(value)]
 
     def find(self, text: str) -> list[Hit]:
@@ -161,9 +196,9 @@ class Secrets:
 
     def _value_hits(self, text: str) -> list[Hit]:
         haystack, hits = Haystack(text), []
-        for needle, rule in self._needles:
+        for needle, rule, value in self._needles:
             if needle.is_in(haystack):
-                hits += [Hit(*span, rule) for span in needle.spans(text)]
+                hits += [Hit(*span, rule, value) for span in needle.spans(text)]
         return hits
 
     def _shape_hits(self, text: str) -> Iterator[Hit]:
@@ -182,9 +217,9 @@ class Secrets:
                 yield Hit(*(back(span) if back else span), shape)
 
     def _is_label(self, text: str, hit: Hit) -> bool:
-        start = text.rfind("[", max(hit.start - 60, 0), hit.start + 1)
-        end = text.find("]", hit.end - 1, hit.end + 60) + 1 if start >= 0 else 0
-        return text[start:end] in self._labels
+        start = text.rfind("[", max(hit.start - 70, 0), hit.start + 1)
+        end = text.find("]", hit.end - 1, hit.end + 70) + 1 if start >= 0 else 0
+        return self.is_label(text[start:end])
 
 
 def _with_backslash(pattern: str, text: str) -> Iterator[Span]:

@@ -55,8 +55,11 @@ def _rules(agent: str, rules: Rules, fit: Fit) -> Iterator[str]:
         if isinstance(secret, str):
             yield f"  - {_scalar(secret)}"
         else:
-            given = secret.model_dump(exclude_none=True).items()
-            yield from (f"  - {{{key}: {_scalar(value)}}}" for key, value in given)
+            given = secret.model_dump(exclude_none=True, exclude={"pass_to"}).items()
+            parts = [f"{key}: {_scalar(value)}" for key, value in given]
+            if secret.pass_to:
+                parts.append(f"pass_to: [{', '.join(map(_scalar, secret.pass_to))}]")
+            yield f"  - {{{', '.join(parts)}}}"
     if rules.turns:
         yield f"turns: {rules.turns}"
     if rules.answers != "all":
