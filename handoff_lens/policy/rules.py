@@ -10,6 +10,7 @@ from .draft import Step
 from .secrets import ForbiddenList, Text
 from .steps.answers import Answers, KeepAnswers
 from .steps.clip import Clip
+from .steps.compact import Compact
 from .steps.drop import DropTools
 from .steps.keep_fields import KeepFields
 from .steps.mask import Mask
@@ -18,19 +19,21 @@ from .steps.turns import KeepTurns
 
 ANY = "*"
 
+_Paths = Annotated[list[Text], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
+
 
 class Cut(Strict):
-    """Keeps a part of a tool's result: some `fields`, its first `clip` characters, or both."""
+    """Keeps a part of a tool's result: only some `fields`, all fields `without` some, and no
+    more than `clip` characters."""
 
-    fields: (
-        Annotated[list[Text], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)] | None
-    ) = None
+    fields: _Paths | None = None
+    without: _Paths | None = None
     clip: int | None = Field(default=None, ge=1)
 
     @model_validator(mode="after")
     def _check_given(self) -> "Cut":
-        if self.fields is None and self.clip is None:
-            raise fault("a tool's rule needs fields or clip, or is keep or drop.")
+        if self.fields is None and self.without is None and self.clip is None:
+            raise fault("a tool's rule needs fields, without or clip, or is keep, compact or drop.")
         return self
 
 
@@ -43,11 +46,12 @@ def _one_of(*words: str, others: tuple[str, ...] = ()) -> BeforeValidator:
     return BeforeValidator(check)
 
 
-ToolRule = Literal["keep", "drop"] | Cut
+_Word = Literal["keep", "compact", "drop"]
+ToolRule = _Word | Cut
 _CheckedToolRule = Annotated[
-    Annotated[Literal["keep", "drop"], Tag("<word>")] | Annotated[Cut, Tag("<cut>")],
+    Annotated[_Word, Tag("<word>")] | Annotated[Cut, Tag("<cut>")],
     Discriminator(lambda value: "<word>" if isinstance(value, str) else "<cut>"),
-    _one_of("keep", "drop", others=("{fields: [...]}", "{clip: N}")),
+    _one_of("keep", "compact", "drop", others=("{fields: [...]}", "{without: [...]}", "{clip: N}")),
 ]
 
 
@@ -68,13 +72,15 @@ class Rules(Strict):
         """What these rules do to a request, in order."""
         cuts = {key: rule for key, rule in self.tools.items() if isinstance(rule, Cut)}
         fields = {key: cut.fields for key, cut in cuts.items() if cut.fields is not None}
+        without = {key: cut.without for key, cut in cuts.items() if cut.without is not None}
         clips = {key: cut.clip for key, cut in cuts.items() if cut.clip}
         return [
             KeepTurns(self.turns),
             KeepAnswers(self.answers),
             DropTools({key for key, rule in self.tools.items() if rule == "drop"}),
             RemoveMarked(),
-            KeepFields(fields, clips),
+            KeepFields(fields, without, clips),
+            Compact({key for key, rule in self.tools.items() if rule == "compact"}),
             # Masked first, or a clip could leave half of a card number that no rule would find.
             Mask(),
             Clip(clips),

@@ -73,11 +73,13 @@ def _rules(agent: str, rules: Rules, fit: Fit) -> Iterator[str]:
 
 def _cut(tool: str, rule: Cut) -> Iterator[str]:
     yield f"  {_scalar(tool)}:"
-    if rule.fields is not None:
-        names = list(map(_scalar, rule.fields))
-        line = f"    fields: [{', '.join(names)}]"
+    for key, paths in (("fields", rule.fields), ("without", rule.without)):
+        if paths is None:
+            continue
+        names = list(map(_scalar, paths))
+        line = f"    {key}: [{', '.join(names)}]"
         yield from (
-            [line] if len(line) < _WIDTH - 4 else ["    fields:", *(f"      - {n}" for n in names)]
+            [line] if len(line) < _WIDTH - 4 else [f"    {key}:", *(f"      - {n}" for n in names)]
         )
     if rule.clip:
         yield f"    clip: {rule.clip}"

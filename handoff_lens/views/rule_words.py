@@ -1,7 +1,7 @@
 """A policy's rules in plain words."""
 
 from ..policy.kinds import KINDS
-from ..policy.rules import ANY, Cut, Rules, ToolRule
+from ..policy.rules import ANY, Cut, Rules
 from ..policy.secrets import Forbidden
 from ..text.words import counted, listed, quote, shortlist
 
@@ -22,6 +22,8 @@ def in_short(rules: Rules) -> str:
         cuts = [f"parts of {counted(len(cuts), 'tool')}"]
     dropped = [tool for tool, rule in rules.tools.items() if rule == "drop"]
     parts = [listed([words, *cuts])] if rules.turns or cuts or dropped else []
+    if "compact" in rules.tools.values() and not cuts:
+        parts = [*(parts or ["what the mode passes"]), "with compact JSON"]
     parts += [_ANSWERS[rules.answers]] if rules.answers in _ANSWERS else []
     if dropped and not cuts:
         parts.append(
@@ -41,19 +43,23 @@ def in_full(agent: str, rules: Rules) -> list[str]:
         lines.append(f"Shows {agent} only the last {counted(rules.turns, 'turn')}.")
     if rules.answers in _ANSWERS:
         lines.append(f"Shows {agent} {_ANSWERS[rules.answers]}.")
-    lines += [
-        f"Shows {agent} only {_cut(t, r)}." for t, r in rules.tools.items() if isinstance(r, Cut)
-    ]
+    for tool, rule in rules.tools.items():
+        if isinstance(rule, Cut):
+            only = "" if rule.without and rule.fields is None else "only "
+            lines.append(f"Shows {agent} {only}{_cut(tool, rule)}.")
+    if compact := [_tool(tool) for tool, rule in rules.tools.items() if rule == "compact"]:
+        lines.append(f"Takes the spaces out of the JSON of {shortlist(compact)}.")
     if dropped := [_tool(tool) for tool, rule in rules.tools.items() if rule == "drop"]:
         lines.append(f"Leaves out the results of {shortlist(dropped)}.")
     return lines
 
 
-def _cut(tool: str, rule: ToolRule) -> str:
-    assert isinstance(rule, Cut)
-    if rule.fields is None:
-        return f"{counted(rule.clip or 0, 'character')} of {_tool(tool)}"
-    return f"{counted(len(rule.fields), 'field')} of {_tool(tool)}"
+def _cut(tool: str, rule: Cut) -> str:
+    if rule.fields is not None:
+        return f"{counted(len(rule.fields), 'field')} of {_tool(tool)}"
+    if rule.without or not rule.clip:
+        return f"all but {counted(len(rule.without or ()), 'field')} of {_tool(tool)}"
+    return f"{counted(rule.clip, 'character')} of {_tool(tool)}"
 
 
 def _tool(name: str) -> str:

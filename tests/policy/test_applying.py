@@ -7,6 +7,7 @@ import pytest
 from handoff_lens.policy import Policy, PolicyError
 from handoff_lens.policy.applying import apply_to_body
 from handoff_lens.policy.rules import Rules
+from handoff_lens.views.policy_file import policy_yaml
 
 USER = {"role": "user", "content": "Hello"}
 
@@ -179,3 +180,29 @@ def test_ids_and_the_names_of_tools_are_not_masked():
 def test_an_item_that_is_only_an_id_raises():
     with pytest.raises(PolicyError, match="the server holds"):
         apply("{turns: 1}", [{"id": "msg_1"}, USER])
+
+
+@pytest.mark.parametrize(
+    ("rule", "given", "sent"),
+    [
+        (
+            "compact",
+            '{"a": 1.50,\n "a": [1e3, "é \\u00e9 \\" x"]}',
+            '{"a":1.50,"a":[1e3,"é \\u00e9 \\" x"]}',
+        ),
+        ("compact", "{'a': 1}", "{'a': 1}"),
+        ("compact", "1 2", "1 2"),
+        (
+            "{without: [a, b.c]}",
+            '{"a": 1, "b": [{"c": 2, "d": 3.0}], "new": {}}',
+            '{"b":[{"d":3.0}],"new":{}}',
+        ),
+        ("{without: '*.c'}", "{'b': {'c': 2}, 'c': 1}", '{"b":{},"c":1}'),
+        ("{without: [a]}", '{"a": 1, "b', "[dropped]"),
+    ],
+)
+def test_compact_and_without_keep_the_rest_as_it_was(rule, given, sent):
+    policy = Policy.parse(f"agents: {{a: {{tools: {{look: {rule}}}}}}}")
+    assert Policy.parse(policy_yaml(policy)) == policy
+    history = [USER, call("look"), result(given)]
+    assert policy.apply("a", history)[-1] == result(sent)

@@ -1,9 +1,10 @@
-"""The tool rule `fields`."""
+"""The tool rules `fields` and `without`."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
-from ...core.fields import is_structured, only, read_data, split_path, write_data
+from ...core.fields import Path, is_structured, only, read_data, split_path, write_data
 from ..draft import Draft, DraftCall
 from ..secrets import CLIPPED, DROPPED
 
@@ -13,20 +14,37 @@ class KeepFields:
     """Keeps only some fields of a result that is data. `clips` has the lengths that `Clip` gets."""
 
     fields: Mapping[str, list[str]]
+    without: Mapping[str, list[str]]
     clips: Mapping[str, int]
 
     def apply(self, draft: Draft) -> None:
-        if self.fields:
+        if self.fields or self.without:
             draft.change_results(self._filtered)
 
     def _filtered(self, use: DraftCall, text: str) -> str:
-        if use.key not in self.fields or not is_structured(text):
+        if not (use.key in self.fields or use.key in self.without) or not is_structured(text):
             return text
         data = read_data(text)
         if data is not None:
-            return write_data(only(data, [split_path(each) for each in self.fields[use.key]]))
+            data = _all_but(data, list(map(split_path, self.without.get(use.key, ()))))
+            if use.key in self.fields:
+                data = only(data, list(map(split_path, self.fields[use.key])))
+            return write_data(data)
         # Broken data cannot be filtered, so it goes. Data that this same policy has filtered and
         # then clipped stays, or applying the policy twice would change more than applying it once.
         length = self.clips.get(use.key)
         was_clipped = length and text.endswith(CLIPPED) and len(text) <= length + len(CLIPPED)
         return text if was_clipped else DROPPED
+
+
+def _all_but(data: Any, paths: Sequence[Path]) -> Any:
+    if paths and isinstance(data, list):
+        return [_all_but(item, paths) for item in data]
+    if not (paths and isinstance(data, dict)):
+        return data
+    kept = {}
+    for key, item in data.items():
+        below = [path[1:] for path in paths if path[0] in ("*", key)]
+        if () not in below:
+            kept[key] = _all_but(item, below)
+    return kept
