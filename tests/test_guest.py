@@ -25,7 +25,8 @@ assert [column.run.error for column in result.columns] == [None, None]
 assert (dict(os.environ), list(warnings.filters)) == before
 """
 HANGING = """
-from handoff_lens import compare, limits
+from handoff_lens import compare
+from handoff_lens.core import limits
 from handoff_lens.modes.custom import custom_modes
 limits.FILTER_SECONDS = 0.2
 print(compare("cracked-blender", custom_modes([{spec!r}])).columns[0].run.error)

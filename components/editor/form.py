@@ -13,7 +13,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from components.storage import changes, drafts
 from components.storage.conversation import Conversation
-from components.storage.work_items import Draft
+from components.storage.work_items import TypedText
 from components.widgets import fields, text
 from components.widgets.text_list import text_list
 from handoff_lens import editing
@@ -158,7 +158,7 @@ class Form:
                 changes.make(self.conversation.id, change, is_what_if=self._is_what_if)
             except InputError as error:
                 words = typed if isinstance(typed, str) else json.dumps(typed, ensure_ascii=False)
-                drafts.keep(self.conversation, Draft(part, field, words, f"{label}: {error}"))
+                drafts.keep(self.conversation, TypedText(part, field, words, f"{label}: {error}"))
             else:
                 drafts.drop(self.conversation, part, field)
 
@@ -196,6 +196,6 @@ def refusals(conversation: Conversation | None) -> None:
             st.button("Discard this text", f"discard-{draft.part}-{draft.field}", on_click=discard)
 
 
-def _say_why(draft: Draft | None) -> None:
+def _say_why(draft: TypedText | None) -> None:
     if draft:
         text.error(f"Not saved. {draft.problem}")

@@ -8,7 +8,7 @@ import streamlit as st
 
 from components.editor.form import Form, plain_label, row
 from components.storage import drafts
-from components.storage.work_items import Draft
+from components.storage.work_items import TypedText
 from components.widgets import fields
 from handoff_lens import editing
 from handoff_lens.core.dialects import Json
@@ -54,7 +54,7 @@ def new_turn(form: Form) -> None:
 def _unsent(form: Form, label: str, field: str) -> None:
     def save(typed: str) -> None:
         if typed:
-            drafts.keep(form.conversation, Draft(WHOLE, field, typed))
+            drafts.keep(form.conversation, TypedText(WHOLE, field, typed))
         else:
             drafts.drop(form.conversation, WHOLE, field)
 

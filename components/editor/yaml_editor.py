@@ -8,7 +8,7 @@ import streamlit as st
 
 from components.storage import changes, drafts
 from components.storage.conversation import Conversation, digest_of
-from components.storage.work_items import Draft
+from components.storage.work_items import TypedText
 from components.widgets import fields, text
 from handoff_lens.core.errors import InputError
 from handoff_lens.editing import WHOLE, Document
@@ -42,9 +42,9 @@ class _Typing:
             # The next text may arrive before the page is drawn again, and goes on from this one.
             self.start = changes.make(self.conversation.id, replace).digest
         except InputError as error:
-            drafts.keep(self.conversation, Draft(WHOLE, _FIELD, typed, str(error), self.start))
+            drafts.keep(self.conversation, TypedText(WHOLE, _FIELD, typed, str(error), self.start))
         else:
-            drafts.keep(self.conversation, Draft(WHOLE, _FIELD, typed, digest=self.start))
+            drafts.keep(self.conversation, TypedText(WHOLE, _FIELD, typed, digest=self.start))
             st.session_state["yaml-notes"] = typed, imported.notes
 
 
@@ -88,7 +88,7 @@ def is_refused(conversation: Conversation) -> bool:
     return bool(draft and draft.problem)
 
 
-def _draft(conversation: Conversation) -> Draft | None:
+def _draft(conversation: Conversation) -> TypedText | None:
     return drafts.find(conversation, WHOLE, _FIELD)
 
 
@@ -98,7 +98,7 @@ def _insist(conversation: Conversation) -> None:
         _Typing(conversation, conversation.digest).apply(draft.text)
 
 
-def _with_lines(draft: Draft) -> str:
+def _with_lines(draft: TypedText) -> str:
     """The box has no line numbers, so the lines that the error names are quoted."""
     lines = dict(enumerate(draft.text.split("\n"), 1))
     named = dict.fromkeys(map(int, re.findall(r"\bline (\d{1,9})\b", draft.problem)))

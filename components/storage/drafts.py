@@ -4,19 +4,19 @@ import streamlit as st
 
 from components.storage import library, visitor, work_items
 from components.storage.conversation import Conversation
-from components.storage.work_items import Draft
+from components.storage.work_items import TypedText
 
 
-def of(conversation: Conversation) -> list[Draft]:
+def of(conversation: Conversation) -> list[TypedText]:
     item = visitor.work().contents.get((work_items.DRAFTS, conversation.id))
     return item.value if item and isinstance(item.value, list) else []
 
 
-def find(conversation: Conversation, part: str, field: str) -> Draft | None:
+def find(conversation: Conversation, part: str, field: str) -> TypedText | None:
     return next((d for d in of(conversation) if (d.part, d.field) == (part, field)), None)
 
 
-def keep(conversation: Conversation, draft: Draft) -> None:
+def keep(conversation: Conversation, draft: TypedText) -> None:
     if library.find(conversation.id) is None:
         # Among the visitor's work, it would bring back something of what they deleted.
         _strays()[draft.part, draft.field] = draft
@@ -40,7 +40,7 @@ def discard_refused(conversation: Conversation) -> None:
         drop(conversation, draft.part, draft.field)
 
 
-def without_a_field(conversation: Conversation | None) -> list[Draft]:
+def without_a_field(conversation: Conversation | None) -> list[TypedText]:
     """Drafts whose part is gone, and those that this tab typed into a deleted conversation."""
     strays = list(_strays().values())
     if conversation is None:
@@ -48,7 +48,7 @@ def without_a_field(conversation: Conversation | None) -> list[Draft]:
     return strays + [each for each in of(conversation) if not conversation.document.has(each.part)]
 
 
-def discard(conversation: Conversation | None, draft: Draft) -> None:
+def discard(conversation: Conversation | None, draft: TypedText) -> None:
     if not _strays().pop((draft.part, draft.field), None) and conversation:
         drop(conversation, draft.part, draft.field)
 
@@ -57,21 +57,21 @@ def forget_strays() -> None:
     _strays().clear()
 
 
-def _refused(conversation: Conversation) -> list[Draft]:
+def _refused(conversation: Conversation) -> list[TypedText]:
     return [d for d in of(conversation) if d.problem and conversation.document.has(d.part)]
 
 
-def _without(conversation: Conversation, part: str, field: str) -> list[Draft]:
+def _without(conversation: Conversation, part: str, field: str) -> list[TypedText]:
     return [each for each in of(conversation) if (each.part, each.field) != (part, field)]
 
 
-def _replace(conversation: Conversation, drafts: list[Draft]) -> None:
+def _replace(conversation: Conversation, drafts: list[TypedText]) -> None:
     if not drafts:
         visitor.work().drop([(work_items.DRAFTS, conversation.id)])
     elif drafts != of(conversation):
         visitor.work().put(work_items.of_drafts(conversation, drafts))
 
 
-def _strays() -> dict[tuple[str, str], Draft]:
-    strays: dict[tuple[str, str], Draft] = st.session_state.setdefault("stray-drafts", {})
+def _strays() -> dict[tuple[str, str], TypedText]:
+    strays: dict[tuple[str, str], TypedText] = st.session_state.setdefault("stray-drafts", {})
     return strays

@@ -40,7 +40,7 @@ class DiskError(Exception):
     """The file cannot be used. The message names the cause, and is fit to show."""
 
 
-class Row(NamedTuple):
+class SavedRow(NamedTuple):
     kind: str
     id: str
     name: str
@@ -75,15 +75,15 @@ def register(browser: str) -> None:
         database.execute("INSERT OR IGNORE INTO browsers VALUES (?, ?)", [browser, time.time()])
 
 
-def read(browser: str) -> list[Row]:
+def read(browser: str) -> list[SavedRow]:
     """In the order in which they were written."""
     with _database() as database:
         query = "SELECT kind, id, name, data FROM pieces WHERE browser = ? ORDER BY rowid"
-        return [Row(*row) for row in database.execute(query, [browser])]
+        return [SavedRow(*row) for row in database.execute(query, [browser])]
 
 
 def write(
-    browser: str, rows: Iterable[Row], dropped: Iterable[tuple[str, str]]
+    browser: str, rows: Iterable[SavedRow], dropped: Iterable[tuple[str, str]]
 ) -> tuple[float, float]:
     """Write `rows`, and delete those whose kind and id are in `dropped`: all of it, or none.
 

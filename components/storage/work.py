@@ -167,7 +167,7 @@ class Work:
             self.contents = {}
             self._forget_the_past()
 
-    def _take_up(self, rows: list[saved_work.Row]) -> None:
+    def _take_up(self, rows: list[saved_work.SavedRow]) -> None:
         """Take the disk's rows, beside what this server has yet to save."""
         found, self.unreadable = work_items.from_rows(rows, self.contents)
         if not self.is_on_disk:

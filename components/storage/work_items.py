@@ -8,7 +8,7 @@ from pydantic import TypeAdapter
 
 from components.storage import server_files
 from components.storage.conversation import Conversation, Source, digest_of
-from components.storage.saved_work import Row
+from components.storage.saved_work import SavedRow
 from handoff_lens.core.errors import InputError
 from handoff_lens.editing import WHOLE, Document
 from handoff_lens.importers import read, read_conversations
@@ -22,7 +22,7 @@ _GZIP = b"\x1f\x8b"
 
 
 @dataclass(frozen=True)
-class Draft:
+class TypedText:
     """Text that was typed into a field of the editor, and that the scenario does not hold."""
 
     part: str
@@ -35,12 +35,12 @@ class Draft:
     """For YAML: of the scenario that the text gave or, if it was refused, started from."""
 
 
-Value = Source | Conversation | Policy | list[Draft] | None
+Value = Source | Conversation | Policy | list[TypedText] | None
 
 
 @dataclass(frozen=True)
 class WorkItem:
-    row: Row
+    row: SavedRow
     value: Value
 
     @property
@@ -59,7 +59,7 @@ class WorkItem:
 
 
 def of_file(source: Source, data: bytes) -> WorkItem:
-    return WorkItem(Row(FILE, source.id, source.name, data), source)
+    return WorkItem(SavedRow(FILE, source.id, source.name, data), source)
 
 
 def of_edit(conversation: Conversation) -> WorkItem:
@@ -67,22 +67,22 @@ def of_edit(conversation: Conversation) -> WorkItem:
     written = scenario.model_dump(mode="json", exclude_defaults=True)
     ids = list(conversation.document.ids.values())
     data = json.dumps({"scenario": written, "ids": ids}, ensure_ascii=False).encode()
-    return WorkItem(Row(EDIT, conversation.id, scenario.title, data), conversation)
+    return WorkItem(SavedRow(EDIT, conversation.id, scenario.title, data), conversation)
 
 
 def of_policy(source: Source, policy: Policy | None) -> WorkItem:
     """None is worth keeping where it takes away the policy that a shipped file comes with."""
     data = json.dumps(policy.to_dict() if policy else None).encode()
-    return WorkItem(Row(POLICY, source.id, source.name, data), policy)
+    return WorkItem(SavedRow(POLICY, source.id, source.name, data), policy)
 
 
-def of_drafts(conversation: Conversation, drafts: list[Draft]) -> WorkItem:
+def of_drafts(conversation: Conversation, drafts: list[TypedText]) -> WorkItem:
     data = json.dumps(drafts, default=asdict).encode()
-    return WorkItem(Row(DRAFTS, conversation.id, conversation.scenario.title, data), drafts)
+    return WorkItem(SavedRow(DRAFTS, conversation.id, conversation.scenario.title, data), drafts)
 
 
 def from_rows(
-    rows: Iterable[Row], known: Mapping[Key, WorkItem]
+    rows: Iterable[SavedRow], known: Mapping[Key, WorkItem]
 ) -> tuple[dict[Key, WorkItem], list[str]]:
     """The items that can be read, and why each of the others cannot.
 
@@ -101,7 +101,7 @@ def from_rows(
     return items, problems
 
 
-def _read(row: Row, items: Mapping[Key, WorkItem]) -> WorkItem:
+def _read(row: SavedRow, items: Mapping[Key, WorkItem]) -> WorkItem:
     if row.kind == FILE:
         source = Source(row.id, row.name, read_conversations(row.data))
         source.first()
@@ -113,7 +113,7 @@ def _read(row: Row, items: Mapping[Key, WorkItem]) -> WorkItem:
     if row.kind == DRAFTS and isinstance(data, dict):
         return of_drafts(conversation, _drafts_of_format_1(conversation, data))
     if row.kind == DRAFTS:
-        return WorkItem(row, TypeAdapter(list[Draft]).validate_python(data))
+        return WorkItem(row, TypeAdapter(list[TypedText]).validate_python(data))
     if "ids" not in data:
         # Format 1 held the scenario alone.
         document = conversation.document.replaced_by(Scenario.model_validate(data))
@@ -133,7 +133,7 @@ def _conversation(name: str, items: Mapping[Key, WorkItem]) -> Conversation:
     return original
 
 
-def _drafts_of_format_1(conversation: Conversation, data: object) -> list[Draft]:
+def _drafts_of_format_1(conversation: Conversation, data: object) -> list[TypedText]:
     """Format 1 named a field by position, as in `cracked-blender-turns-0-steps-1-query`."""
     starts = {
         "".join(f"{each}-" for each in (conversation.id, *place)): part
@@ -148,5 +148,5 @@ def _drafts_of_format_1(conversation: Conversation, data: object) -> list[Draft]
             # A scenario's digest changes when the format gains a key.
             digest = digest_of(read(text).scenario)
         field = "user-0-text" if field == "user" else field
-        drafts.append(Draft(starts.get(start, WHOLE), field, text, problem, digest))
+        drafts.append(TypedText(starts.get(start, WHOLE), field, text, problem, digest))
     return drafts

@@ -36,7 +36,7 @@ def private_server(monkeypatch):
 
 @pytest.fixture
 def model(monkeypatch):
-    with Loopback(respond=lambda body: "Sending 7731 to 18 Alder Row.") as server:
+    with Loopback(respond=lambda body: "Sending 7731 to 18 Alder SavedRow.") as server:
         monkeypatch.setenv("OPENAI_BASE_URL", server.url)
         yield server
 

@@ -62,7 +62,7 @@ def test_each_kind_of_work_comes_back_equal_and_only_to_its_browser():
         work_items.of_policy(file.value, policy),
         work_items.of_policy(Source("set", "", []), None),
     ]
-    draft = work_items.Draft(editing.WHOLE, "yaml", "tïtle:", "No title.", "digest")
+    draft = work_items.TypedText(editing.WHOLE, "yaml", "tïtle:", "No title.", "digest")
     typed = work_items.of_drafts(file.value.first(), [draft])
     saved(*edits, file).put(*rules, typed)
     back = after_a_restart().contents
