@@ -10,8 +10,8 @@ from handoff_lens.modes import MODES, pick_modes
 from handoff_lens.sets.audit import Memory, run_audit, start
 from handoff_lens.sets.examine import Plan
 from handoff_lens.sets.files import conversations_in
-from handoff_lens.sets.fit_set import Fitter
-from handoff_lens.sets.near_copies import set_aside
+from handoff_lens.sets.fit.near_copies import set_aside
+from handoff_lens.sets.fit.whole_set import Fitter
 from handoff_lens.sets.split import Split
 from handoff_lens.sets.totals import ModeTotal, totals_of
 from handoff_lens.sets.workers import Workers, usual_jobs

@@ -14,7 +14,7 @@ from handoff_lens.replay.wire import response_to
 from handoff_lens.sets import example
 from handoff_lens.sets.audit import run_audit, start
 from handoff_lens.sets.examine import Plan
-from handoff_lens.sets.fit_set import Fitter
+from handoff_lens.sets.fit.whole_set import Fitter
 from handoff_lens.sets.workers import Workers, usual_jobs
 from handoff_lens.views.policy_file import policy_yaml
 

@@ -14,7 +14,7 @@ from handoff_lens.modes import Mode
 from handoff_lens.sets import example
 from handoff_lens.sets.audit import Audit, recall, remember, run_audit, start
 from handoff_lens.sets.examine import Examined
-from handoff_lens.sets.fit_set import Fitter, SetFit
+from handoff_lens.sets.fit.whole_set import Fitter, SetFit
 from handoff_lens.sets.workers import Workers, usual_jobs
 
 from .choice import Choice

@@ -17,7 +17,7 @@ from handoff_lens.sets import example
 from handoff_lens.sets.advice import Advice, advise
 from handoff_lens.sets.audit import takes_minutes, why_it_failed
 from handoff_lens.sets.examine import Plan
-from handoff_lens.sets.fit_set import SetFit
+from handoff_lens.sets.fit.whole_set import SetFit
 from handoff_lens.sets.split import with_splits
 from handoff_lens.sets.totals import Cause, Totals, totals_of
 from handoff_lens.sets.workers import usual_jobs

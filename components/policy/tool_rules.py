@@ -12,8 +12,8 @@ from components.widgets import fields, text
 from handoff_lens.core.fields import covers, split_path
 from handoff_lens.policy.rules import ANY, Cut, Rules
 from handoff_lens.policy.secrets import Secret
-from handoff_lens.sets.evidence import Evidence, evidence_of
-from handoff_lens.sets.inventory import FieldUse, ToolUse, inventory
+from handoff_lens.sets.fit.evidence import Evidence, evidence_of
+from handoff_lens.sets.fit.inventory import FieldUse, ToolUse, inventory
 from handoff_lens.text.words import counted
 from handoff_lens.views.chips import chip
 from handoff_lens.views.markup import div, join, span, tag

@@ -24,7 +24,7 @@ from ..sets.examine import Plan
 from ..sets.export import exported_files
 from ..sets.files import Listed, conversations_in
 from ..sets.fit import LIMIT, fit_one, whole_modes
-from ..sets.fit_set import Fitter
+from ..sets.fit.whole_set import Fitter
 from ..sets.split import Split
 from ..sets.totals import totals_of
 from ..sets.workers import MOST_JOBS, Workers, usual_jobs

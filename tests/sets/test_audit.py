@@ -13,7 +13,7 @@ from handoff_lens.sets import example
 from handoff_lens.sets.advice import advise
 from handoff_lens.sets.audit import Audit, run_audit, sample_of, start
 from handoff_lens.sets.files import conversations_in
-from handoff_lens.sets.near_copies import groups_of, marks_of, set_aside
+from handoff_lens.sets.fit.near_copies import groups_of, marks_of, set_aside
 from handoff_lens.sets.split import Split, with_splits
 from handoff_lens.sets.totals import Rate, totals_of
 from handoff_lens.sets.workers import Workers

@@ -5,8 +5,8 @@ from handoff_lens.cli import main
 from handoff_lens.importers import read_scenario
 from handoff_lens.locations import fixture_paths
 from handoff_lens.policy import Policy
-from handoff_lens.sets.evidence import evidence_of
-from handoff_lens.sets.fit import draft, fit_one, whole_modes
+from handoff_lens.sets.fit.drafting import draft, fit_one, whole_modes
+from handoff_lens.sets.fit.evidence import evidence_of
 from handoff_lens.views.policy_file import policy_yaml, usage_code
 from tests.loopback import Loopback
 from tests.policy.apps import calls, run_sdk, sdk_model, sdk_team

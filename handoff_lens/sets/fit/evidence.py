@@ -4,14 +4,14 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from ..analysis.expectations import Expectations
-from ..analysis.findings.facts import PERSONAL_DATA
-from ..analysis.needs import Need, argument_values
-from ..core.fields import Path, join_path
-from ..core.search import Haystack, Needle
-from ..policy.secrets import Forbidden, Secret, Secrets
-from ..text.words import quote
-from ..timeline import Event, Moment
+from ...analysis.expectations import Expectations
+from ...analysis.findings.facts import PERSONAL_DATA
+from ...analysis.needs import Need, argument_values
+from ...core.fields import Path, join_path
+from ...core.search import Haystack, Needle
+from ...policy.secrets import Forbidden, Secret, Secrets
+from ...text.words import quote
+from ...timeline import Event, Moment
 
 Pair = tuple[str, str]
 """An agent, and a tool."""

@@ -3,17 +3,17 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from ..core.errors import InputError
-from ..modes import Mode
-from ..text.words import counted, percent
-from .audit import SEED, Audit, Memory, run_audit, start, why_it_failed
+from ...core.errors import InputError
+from ...modes import Mode
+from ...text.words import counted, percent
+from ..audit import SEED, Audit, Memory, run_audit, start, why_it_failed
+from ..examine import Plan, Task
+from ..files import Listed
+from ..totals import ModeTotal, Totals, totals_of
+from ..workers import Workers
+from .drafting import Fit, draft, with_leaks_mended
 from .evidence import Evidence, evidence_of
-from .examine import Plan, Task
-from .files import Listed
-from .fit import Fit, draft, with_leaks_mended
 from .near_copies import marks_of, set_aside
-from .totals import ModeTotal, Totals, totals_of
-from .workers import Workers
 
 OnStatus = Callable[[str, int, int], None]
 """Takes what is being done, and how many conversations of how many are through."""

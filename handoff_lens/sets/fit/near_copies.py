@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping
 
-from ..scenario import Scenario
+from ...scenario import Scenario
 
 _UNSEEN_SHARE = 1 / 3
 _ID = re.compile(r"\b(?=\w*\d)(?=\w*[^\W\d])\w{6,}|\d{7,}|\b\w+-\d{4,}|[\w.]{1,64}@[\w.]+")

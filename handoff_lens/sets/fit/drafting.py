@@ -4,15 +4,15 @@ from collections import Counter
 from collections.abc import Callable, Container, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
-from ..analysis.column import Column
-from ..analysis.expectations import Expectations
-from ..analysis.findings import Finding
-from ..core.fields import Path, covers, join_path
-from ..modes import FRAMEWORKS, MODES, FrameworkId, Mode
-from ..policy import Policy
-from ..policy.rules import ANY, Cut, ToolRule
-from ..policy.secrets import MOST_RULES, Forbidden, Secrets
-from ..text.words import counted
+from ...analysis.column import Column
+from ...analysis.expectations import Expectations
+from ...analysis.findings import Finding
+from ...core.fields import Path, covers, join_path
+from ...modes import FRAMEWORKS, MODES, FrameworkId, Mode
+from ...policy import Policy
+from ...policy.rules import ANY, Cut, ToolRule
+from ...policy.secrets import MOST_RULES, Forbidden, Secrets
+from ...text.words import counted
 from .evidence import WHOLE, Evidence, evidence_of
 
 LIMIT = (

@@ -3,10 +3,10 @@
 import json
 from dataclasses import dataclass
 
-from ..analysis.expectations import Expectations
-from ..analysis.findings.facts import PERSONAL_DATA
-from ..core.fields import Path, covers, join_path
-from ..text.tokenizer import count_text
+from ...analysis.expectations import Expectations
+from ...analysis.findings.facts import PERSONAL_DATA
+from ...core.fields import Path, covers, join_path
+from ...text.tokenizer import count_text
 from .evidence import Evidence
 
 
