@@ -10,7 +10,7 @@ from ..core.search import Needle
 from ..modes import Mode
 from ..run import Exchange, Run, Settings
 from .alignment import Piece, align
-from .caching import CacheUse, cache_use
+from .caching import CacheUse, cache_use, is_billed_with_caching
 from .expectations import Expectations, value_of
 from .findings import Finding, findings_of
 from .findings.facts import personal_data
@@ -41,7 +41,7 @@ class Outcome:
     leaks: State
     state: State
     estimate: float | None
-    """The cost by our own count alone, which is the fair one to rank by."""
+    """The cost as it is billed, by our own count alone, which is the fair one to rank by."""
     delegated_tokens: int
     """The input tokens of every agent but the first."""
 
@@ -83,7 +83,7 @@ class Column:
             facts=self.facts,
             leaks=self.leaks,
             state=self.state,
-            estimate=self.estimate(price, settings) if price else None,
+            estimate=self.expense(price, settings) if price else None,
             delegated_tokens=self.input_tokens - by_agent[self.timeline.scenario.agents[0].name],
         )
 
@@ -237,6 +237,20 @@ class Column:
         return asides + sum(
             price_for(settings.model_of(exchange.agent), price).cost(self._estimate(key, caching))
             for key, exchange in self.run.by_moment.items()
+        )
+
+    def expense(self, price: Price, settings: Settings) -> float:
+        """What columns are ranked by: the estimate, with caching wherever it would be billed."""
+        asides = sum(
+            served_price(exchange.request.model, price).cost(usage)
+            for exchange, usage in self._lasting_asides
+        )
+        is_cached = is_billed_with_caching(self.expectations.recorded)
+        return asides + sum(
+            price_for(settings.model_of(each.agent), price).cost(
+                self._estimate(key, is_cached(each))
+            )
+            for key, each in self.run.by_moment.items()
         )
 
     def _estimate(self, key: str, caching: bool) -> Usage:

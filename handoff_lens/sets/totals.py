@@ -58,7 +58,7 @@ class ModeTotal:
     cost: float | None
     cost_with_caching: float | None
     expense: float
-    """What modes are ranked by: the estimated cost or, without a price, the tokens."""
+    """What modes are ranked by: the estimated bill or, without a price, the tokens."""
 
     @property
     def conversations(self) -> int:
