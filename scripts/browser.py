@@ -20,6 +20,7 @@ _QUIET = [
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-gpu",
+    "--font-render-hinting=none",
     "--disable-sync",
     "--disable-quic",
     "--no-first-run",

@@ -13,7 +13,7 @@ def test_the_shared_report_opens_offline_with_charts_and_every_delegation(
     offline, asked = browser.new_page(offline=True), []
     offline.on("request", lambda request: asked.append(request.url))
     offline.goto((tmp_path / "report.html").as_uri())
-    expect(offline.locator(".hl-verdict")).to_contain_text("Handoff without tools is the cheapest")
+    expect(offline.locator(".hl-verdict")).to_contain_text("Handoff without tools keeps")
     expect(offline.locator(".js-plotly-plot .cartesianlayer")).to_have_count(4)
     expect(offline.locator(".hl-header")).to_have_count(2 * 15)
     assert [url for url in asked if not url.startswith("data:")] == [offline.url]
