@@ -203,7 +203,7 @@ def run_of(imported: Imported, timeline: Timeline, mode: Mode, settings: Setting
         )
     if mode.policy is None:
         return imported.recorded
-    return predict(imported.recorded, mode.id, mode.policy, imported.framework)
+    return predict(imported.recorded, mode.id, mode.policy)
 
 
 def _imported(source: Scenario | Imported | str | PathLike[str]) -> Imported:

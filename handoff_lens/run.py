@@ -1,6 +1,7 @@
 """What one replay captured."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 from propcache import cached_property
 
@@ -44,6 +45,8 @@ class Exchange:
     """What the provider reported, where the request was really sent."""
     original: Request | None = None
     """The request that was sent and billed, if `request` is what a policy would make of it."""
+    caller: Mapping[str, str] = field(default_factory=dict)
+    """The recorder's labels `agent`, `run`, `conversation` and `time`, where a log has them."""
 
     @property
     def billed_tokens(self) -> int | None:

@@ -28,17 +28,19 @@ def lookup() -> str:
     return {json.dumps(_ORDER)!r}
 '''
 _SDK_APP = """
-from agents import Agent, RunConfig, Runner, function_tool, set_default_openai_api
+from agents import Agent, Runner, function_tool, set_default_openai_api, set_default_openai_client
+from openai import AsyncOpenAI
 
 set_default_openai_api("chat_completions")
 agent = Agent("shipping", model="gpt-5.4", tools=[function_tool(lookup)])
-config = RunConfig(call_model_input_filter=policy.model_input_filter)
-Runner.run_sync(agent, "Where is my order?", run_config=config)
+set_default_openai_client(policy.protect(AsyncOpenAI()))
+Runner.run_sync(agent, "Where is my order?")
 """
 _AGENT_APP = """
 from langchain.agents import create_agent
+from langchain_openai import ChatOpenAI
 
-agent = create_agent("openai:gpt-5.4", [lookup], middleware=[policy.middleware("shipping")])
+agent = create_agent(policy.protect(ChatOpenAI(model="gpt-5.4")), [lookup], name="shipping")
 agent.invoke({"messages": [("user", "Where is my order?")]})
 """
 _SUPERVISOR_APP = """
@@ -46,9 +48,9 @@ from langchain_openai import ChatOpenAI
 from langgraph.prebuilt import create_react_agent
 from langgraph_supervisor import create_supervisor
 
-model, hook = ChatOpenAI(model="gpt-5.4"), policy.pre_model_hook("supervisor")
+model = policy.protect(ChatOpenAI(model="gpt-5.4"))
 worker = create_react_agent(model, [], name="shipping")
-app = create_supervisor([worker], model=model, tools=[lookup], pre_model_hook=hook).compile()
+app = create_supervisor([worker], model=model, tools=[lookup]).compile()
 app.invoke({"messages": [("user", "Where is my order?")]})
 """
 # What is installed, the app, and what must be absent beside Handoff Lens, Streamlit and Plotly.

@@ -65,12 +65,9 @@ def base_of(choice: Choice) -> Mode:
 
 
 def use_it(choice: Choice, best: Mode | None) -> None:
-    policy = choice.plan.policy
-    if policy and st.button("Use it in my app", size="small"):
-        agents = [agent.name for agent in choice.first.scenario.agents]
-        agents += [name for name in policy.agents if name not in (*agents, "*")]
+    if choice.plan.policy and st.button("Use it in my app", size="small"):
         mode = best if best and best.policy else base_of(choice)
-        take_home.dialog(choice.source, mode, choice.plan.framework, agents)
+        take_home.dialog(choice.source, mode, choice.plan.framework)
 
 
 def show_the_policy(choice: Choice) -> None:

@@ -26,10 +26,9 @@ def buttons(selection: Selection, comparison: Comparison) -> None:
     source, policy = selection.conversation.source, selection.policy
     with st.container(horizontal=True, gap="xsmall"):
         if st.button("Use it in my app", type="primary", disabled=policy is None):
-            agents = [agent.name for agent in selection.conversation.scenario.agents]
             best = comparison.verdict.best
             mode = best.mode if best and best.mode.policy else fitting.base_of(selection)
-            dialog(source, mode, selection.framework, agents)
+            dialog(source, mode, selection.framework)
         st.button(
             "Undo",
             "policy-undo",
@@ -82,9 +81,9 @@ def _uploaded(source: Source, loaded: Callable[[], None]) -> None:
 
 
 @st.dialog("Use it in my app", width="medium")
-def dialog(source: Source, mode: Mode, framework: FrameworkId | None, agents: list[str]) -> None:
+def dialog(source: Source, mode: Mode, framework: FrameworkId | None) -> None:
     policy = policies.latest(source)
-    told = use_it(mode, framework, agents)
+    told = use_it(mode, framework)
     st.markdown("**1. Save the policy beside your code.**")
     st.code(policy_yaml(policy, policies.last_fit(source)), "yaml", height=200, wrap_lines=True)
     download(source, "dialog")

@@ -31,7 +31,7 @@ from ..sets.workers import MOST_JOBS, Workers, usual_jobs
 from ..text.words import one_line
 from ..views.audit_data import audit_csv, audit_json, audit_text
 from ..views.check import check_json, check_junit, check_text
-from ..views.policy_file import policy_yaml, usage_code
+from ..views.policy_file import policy_yaml
 from .commands import load_policy, picked_modes
 from .console import say, tell
 from .outputs import write_outputs
@@ -157,11 +157,8 @@ def export(options: Namespace) -> int:
     say(one_line(f"Wrote {folder}. Copy it into your app."))
     if not package.isidentifier():
         say("Python cannot import a folder of that name, so call the copy agent_policy.")
-    agents = [name for name in policy.agents if name != "*"] or ["my_agent"]
     for framework in FRAMEWORKS.values():
-        code = usage_code(framework.id, agents, supervisor=False, loading=loading)
-        say(f"\n# {framework.name}\n{code}")
-    say("# create_supervisor takes pre_model_hook=policy.pre_model_hook(NAME) in its place.")
+        say(f"\n# {framework.name}\n{framework.policy_code(loading)}")
     return 0
 
 

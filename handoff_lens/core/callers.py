@@ -16,6 +16,8 @@ from typing import Any
 Labels = dict[str, Any]
 
 by_hand: ContextVar[Labels | None] = ContextVar("recorder_labels", default=None)
+# The key in an HTTP request's `extensions` for the agent that its client was protected for.
+NAMED_AGENT = "handoff_lens_agent"
 
 # What LangGraph's prebuilt agents call their own nodes.
 _INNER_NODES = {"agent", "model", "tools", "call_model", "generate_structured_response"}
@@ -72,7 +74,7 @@ def _sdk_agent(spans: list[Any]) -> str:
     for span in spans:
         if span.span_data.type == "agent":
             return str(span.span_data.name)
-        if span.span_data.type == "function":
+        if span.span_data.type in ("function", "guardrail"):
             break
     return ""
 
@@ -112,7 +114,8 @@ def _graph_labels() -> Labels:
 
 def _graph_agent(nodes: list[str], created_as: str) -> str:
     """The name that `create_agent` was given, or else the innermost node that the user named."""
-    if nodes[-1:] == ["tools"]:
+    # A call from inside a tool or a hook, such as a summariser's, is not the agent's own.
+    if nodes and (nodes[-1] == "tools" or _is_hook(nodes[-1])):
         return ""
     if created_as and nodes[-1:] == ["model"]:
         return created_as

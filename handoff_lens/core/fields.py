@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from json.encoder import encode_basestring
 from typing import Any
@@ -112,8 +112,8 @@ def values_at(data: Any, path: Path) -> list[Any]:
     return [value for item in items for value in values_at(item, path[1:])]
 
 
-def replaced_at(data: Any, path: Path, label: str) -> Any:
-    """A copy with `label` in place of what stands at a path. Keys below it may tell too."""
+def replaced_at(data: Any, path: Path, label: Callable[[Any], str]) -> Any:
+    """A copy with its `label` in place of what stands at a path. Keys below it may tell too."""
     if isinstance(data, list):
         return [replaced_at(item, path, label) for item in data]
     if isinstance(data, dict) and path:
@@ -121,7 +121,7 @@ def replaced_at(data: Any, path: Path, label: str) -> Any:
             key: replaced_at(item, path[1:], label) if covers(path[:1], (key,)) else item
             for key, item in data.items()
         }
-    return data if path or data in _EMPTY else label
+    return data if path or data in _EMPTY else label(data)
 
 
 def spans_after(path: Path, text: str) -> Iterator[tuple[int, int]]:

@@ -125,6 +125,8 @@ class Sent:
     model: str = ""
     memory: str = ""
     """Who keeps the history between turns, where a recorder says: a `session`, or the `app`."""
+    caller: dict[str, str] = field(default_factory=dict)
+    """The recorder's labels `agent`, `run`, `conversation` and `time`, where a log has them."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,7 +3,6 @@
 `replay/` has a module for each, named by its id, which builds its modes.
 """
 
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from .wiring import FrameworkId, Handoff, Supervisor, Wiring
@@ -28,31 +27,15 @@ class Framework:
     """Its modes that lose nothing, to which a policy can be fitted."""
     filter_wiring: type[Wiring]
     """The wiring in which a user's own filter runs."""
-    policy_code: Callable[[Sequence[str], bool, str], str]
-    """An app's lines for a policy, from its agents, whether the first of them is a supervisor,
-    and the code that defines `policy`."""
+    policy_imports: str
+    policy_line: str
+    """The line that puts `policy` into an app's client, and the imports that it needs."""
     has_sessions: bool = False
     """Whether an app chooses between a session and passing the history on by itself."""
-    joins_words_and_calls: bool = False
-    """Whether it writes words and the calls after them as one Chat message, after a policy."""
-    adds_supervisor_prompt_last: bool = False
-    """Whether a supervisor's prompt is added after a policy has run, and so is never masked."""
 
-
-def _run_config_code(agents: Sequence[str], has_supervisor: bool, loading: str) -> str:
-    return (
-        f"from agents import RunConfig, Runner\n{loading}\n\n"
-        "config = RunConfig(call_model_input_filter=policy.model_input_filter)\n"
-        "result = await Runner.run(first_agent, text, run_config=config)"
-    )
-
-
-def _middleware_code(agents: Sequence[str], has_supervisor: bool, loading: str) -> str:
-    workers = agents[1:] if has_supervisor else agents
-    lines = [f"create_agent(..., middleware=[policy.middleware({name!r})])" for name in workers]
-    if has_supervisor:
-        lines.append(f"create_supervisor(..., pre_model_hook=policy.pre_model_hook({agents[0]!r}))")
-    return "\n".join([loading, "", *lines])
+    def policy_code(self, loading: str) -> str:
+        """An app's lines for a policy. `loading` is the code that defines `policy`."""
+        return f"{self.policy_imports}\n{loading}\n{self.policy_line}"
 
 
 _YOUR_APP = "`your_app` stands for your own model and tools."
@@ -74,9 +57,9 @@ AGENTS_SDK = Framework(
     usual_modes=("sdk-handoff", "sdk-tool-history", "sdk-tool", "sdk-handoff-no-tools"),
     whole_modes=("sdk-handoff", "sdk-tool-history"),
     filter_wiring=Handoff,
-    policy_code=_run_config_code,
+    policy_imports="from agents import set_default_openai_client\nfrom openai import AsyncOpenAI",
+    policy_line="set_default_openai_client(policy.protect(AsyncOpenAI()))  # before the first run",
     has_sessions=True,
-    joins_words_and_calls=True,
 )
 LANGGRAPH = Framework(
     id="graph",
@@ -100,8 +83,8 @@ LANGGRAPH = Framework(
     ),
     whole_modes=("graph-supervisor", "graph-supervisor-full", "graph-tool-history", "graph-swarm"),
     filter_wiring=Supervisor,
-    policy_code=_middleware_code,
-    adds_supervisor_prompt_last=True,
+    policy_imports="from langchain_openai import ChatOpenAI",
+    policy_line='model = policy.protect(ChatOpenAI(model="gpt-5.4"))  # for each of your models',
 )
 FRAMEWORKS = {framework.id: framework for framework in (AGENTS_SDK, LANGGRAPH)}
 # What is assumed where neither the user nor the log names a framework.

@@ -11,7 +11,7 @@ from ..core.messages import Message, read_message, text_of
 from ..core.transcript import Transcript, read_entry, split_transcript
 from .edits import with_results, with_text
 from .errors import HELD_ON_SERVER, PolicyError
-from .memory import secrets_for
+from .hidden import secrets_for
 from .secrets import Forbidden
 
 _COMPACTED = (

@@ -2,13 +2,22 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
+from typing import Any, NamedTuple
 
 from ..core.fields import read_data, replaced_at, write_data
 from ..core.transcript import parsed
-from .secrets import HIDDEN, Hit, Secrets, label_of
+from .hidden import label_for
+from .secrets import HIDDEN, Hit, Secret, Secrets, unescaped
 
 _JSON_VALUE = re.compile(r'"(?:[^"\\]++|\\.)*+"|[^\s,:\[\]{}"]++')
 _ROUNDS = 5
+
+
+class _Stretch(NamedTuple):
+    start: int
+    end: int
+    label: str
 
 
 def masked_text(text: str, secrets: Secrets) -> str:
@@ -18,9 +27,9 @@ def masked_text(text: str, secrets: Secrets) -> str:
         hits = secrets.find(text)
         if not hits:
             return text
-        hits = _merged(hits)
+        found = _stretches(text, hits)
         is_json = text.lstrip()[:1] in ("{", "[", '"') and parsed(text) is not None
-        text = "".join(_json_pieces(text, hits)) if is_json else _spliced(text, hits)
+        text = "".join(_json_pieces(text, found)) if is_json else _spliced(text, found)
     # The rules match whatever is put in, so nothing is left.
     return "{}" if is_json else HIDDEN
 
@@ -36,31 +45,55 @@ def masked_result(tool: str, text: str, secrets: Secrets) -> str:
         return hidden
     data = read_data(text)
     if data is None:
-        return masked_text(_spliced(text, _merged(secrets.after_keys(tool, text))), secrets)
+        found = _stretches(text, secrets.after_keys(tool, text))
+        return masked_text(_spliced(text, found), secrets)
     for rule in secrets.fields_of(tool):
-        data = replaced_at(data, rule.path, label_of(rule))
+        data = replaced_at(data, rule.path, partial(_field_label, secrets, rule))
     return masked_text(write_data(data), secrets)
 
 
-def _merged(hits: list[Hit]) -> list[Hit]:
-    merged: list[Hit] = []
+def _field_label(secrets: Secrets, rule: Secret, value: Any) -> str:
+    if not isinstance(value, str):
+        return label_for([rule], write_data(value))
+    if secrets.is_label(value):
+        return value
+    # Another rule may hide the same value, and it must have one label wherever it stands.
+    alike = [hit.rule for hit in secrets.find(value) if hit.end - hit.start == len(value)]
+    return label_for([rule, *alike], str(value))
+
+
+def _stretches(text: str, hits: list[Hit]) -> list[_Stretch]:
+    """Hits that overlap become one stretch, with one label."""
+    groups: list[list[Hit]] = []
+    ends: list[int] = []
     for hit in hits:
-        if merged and hit.start < merged[-1].end:
-            merged[-1] = merged[-1]._replace(end=max(hit.end, merged[-1].end))
+        if groups and hit.start < ends[-1]:
+            groups[-1].append(hit)
+            ends[-1] = max(hit.end, ends[-1])
         else:
-            merged.append(hit)
-    return merged
+            groups.append([hit])
+            ends.append(hit.end)
+    return [_labelled(text, group, end) for group, end in zip(groups, ends, strict=True)]
 
 
-def _spliced(text: str, hits: list[Hit], start: int = 0, end: int | None = None) -> str:
+def _labelled(text: str, hits: list[Hit], end: int) -> _Stretch:
+    start = hits[0].start
+    whole = [hit for hit in hits if (hit.start, hit.end) == (start, end)]
+    known = {hit.value for hit in whole if hit.value is not None}
+    # Where two known values can both be spelt this way, the label stands for what is written.
+    value = known.pop() if len(known) == 1 else unescaped(text[start:end])[0]
+    return _Stretch(start, end, label_for([hit.rule for hit in whole or hits[:1]], value))
+
+
+def _spliced(text: str, hits: list[_Stretch], start: int = 0, end: int | None = None) -> str:
     pieces = []
     for hit in hits:
-        pieces += [text[start : hit.start], label_of(hit.rule)]
+        pieces += [text[start : hit.start], hit.label]
         start = hit.end
     return "".join([*pieces, text[start:end]])
 
 
-def _json_pieces(text: str, hits: list[Hit]) -> Iterator[str]:
+def _json_pieces(text: str, hits: list[_Stretch]) -> Iterator[str]:
     """Only keys and values are touched, and a number that is hidden becomes a string."""
     done = first = 0
     for value in _JSON_VALUE.finditer(text):
@@ -77,9 +110,9 @@ def _json_pieces(text: str, hits: list[Hit]) -> Iterator[str]:
     yield text[done:]
 
 
-def _hidden_value(text: str, value: re.Match[str], hits: list[Hit]) -> str:
+def _hidden_value(text: str, value: re.Match[str], hits: list[_Stretch]) -> str:
     if value[0].startswith('"'):
         string = '"' + _spliced(text, hits, value.start() + 1, value.end() - 1) + '"'
         if parsed(string) is not None:
             return string
-    return f'"{label_of(hits[0].rule)}"'
+    return f'"{hits[0].label}"'

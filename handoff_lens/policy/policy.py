@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import os
+import weakref
 from collections.abc import Collection, Iterable, Mapping
+from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from pydantic import ValidationError, field_validator
 
@@ -13,14 +15,23 @@ from ..core.schema import Strict, fault, mistakes
 from .applying import apply_rules, kept
 from .errors import PolicyError
 from .files import MOST_BYTES, read_document
+from .guard import Guard
+from .hidden import hiding
+from .memory import Memory
 from .names import plain_name
+from .protect import protect
 from .rules import ANY, Rules
-from .secrets import Text
+from .secrets import Forbidden, Secret, Text
 
 if TYPE_CHECKING:
     from agents.run_config import CallModelData, CallModelInputFilter
     from langchain.agents.middleware import AgentMiddleware
     from langchain_core.runnables import Runnable
+
+Client = TypeVar("Client")
+
+# By the id of each policy in use. Kept apart, so that no copy or pickle of a policy holds a value.
+_memories: dict[int, Memory] = {}
 
 
 class Policy(Strict):
@@ -49,6 +60,23 @@ class Policy(Strict):
         except ValidationError as error:
             raise PolicyError(mistakes(error, tree)) from None
 
+    def protect(self, client: Client, agent: str | None = None) -> Client:
+        """Apply the policy to every request that leaves `client`, and return `client`.
+
+        It is a client of `openai` or `anthropic`, a `ChatOpenAI` or a `ChatAnthropic`. `agent` says
+        whose calls these are, where no framework can.
+        """
+        fresh = Memory()
+        memory = _memories.setdefault(id(self), fresh)
+        if memory is fresh:
+            weakref.finalize(self, _memories.pop, id(self))
+        protect(client, Guard(self, memory), agent)
+        return client
+
+    def hiding(self, /, **values: object) -> AbstractContextManager[None]:
+        """Inside the block, the `field` rules that end in each name also hide the given value."""
+        return hiding([r for r in self.forbidden() if isinstance(r, Secret) and r.field], values)
+
     def apply(
         self, agent: str, messages: Iterable[Any], *, own_tools: Collection[str] | None = None
     ) -> list[Any]:
@@ -57,6 +85,7 @@ class Policy(Strict):
         `own_tools` names the agent's tools, which "*" leaves alone. Without it they are taken to
         be those that the messages show it calling.
         """
+        self._refuse_pass_to("apply")
         given = [_as_dict(message) for message in messages]
         return kept(apply_rules(self.rules_for(agent), agent, given, own_tools))
 
@@ -64,24 +93,28 @@ class Policy(Strict):
         """For the Agents SDK's `RunConfig.call_model_input_filter`. It serves every agent."""
         from . import sdk
 
+        self._refuse_pass_to("model_input_filter")
         return sdk.filter_input(self.rules_for(data.agent.name), data)
 
     def model_input_filter_after(self, first: CallModelInputFilter) -> CallModelInputFilter:
         """The same, run on the output of a filter that you already have."""
         from . import sdk
 
+        self._refuse_pass_to("model_input_filter_after")
         return sdk.after(first, self.model_input_filter)
 
     def middleware(self, agent: str) -> AgentMiddleware[Any, Any]:
         """For `create_agent`. Put it last, so that it also covers what other middleware adds."""
         from .middleware import PolicyMiddleware
 
+        self._refuse_pass_to("middleware")
         return PolicyMiddleware(self.rules_for(agent), agent)
 
     def pre_model_hook(self, agent: str, *, after: Any = None) -> Runnable[Any, Any]:
         """For `create_supervisor`. `after` is a hook that you already have, which runs first."""
         from . import graph
 
+        self._refuse_pass_to("pre_model_hook")
         return graph.pre_model_hook(self.rules_for(agent), agent, after)
 
     def key_for(self, agent: str) -> str | None:
@@ -94,11 +127,22 @@ class Policy(Strict):
     def rules_for(self, agent: str) -> Rules:
         return self.agents.get(self.key_for(agent) or "") or Rules()
 
+    def forbidden(self) -> list[Forbidden]:
+        """What any of the agents must not see."""
+        return list(dict.fromkeys(r for rules in self.agents.values() for r in rules.must_not_see))
+
     def to_dict(self) -> dict[str, Any]:
         return {"version": 1, "agents": {}, **self.model_dump(exclude_defaults=True)}
 
     def __hash__(self) -> int:
         return hash(frozenset(self.agents))
+
+    def _refuse_pass_to(self, adapter: str) -> None:
+        if any(isinstance(rule, Secret) and rule.pass_to for rule in self.forbidden()):
+            raise PolicyError(
+                f"This policy has pass_to, and {adapter} never sees a reply, so it cannot give a "
+                "tool the real value. Use policy.protect(client) in its place."
+            )
 
     @field_validator("version", mode="before")
     @classmethod

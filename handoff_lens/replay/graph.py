@@ -18,7 +18,7 @@ from ..modes.wiring import Subagent, Supervisor, UserFilter, Window
 from ..recipes import create_query_handoff_tool
 from ..window import newest_within
 from .cast import Member
-from .graph_agents import agent_for, model_for, policy_for, tools_for, turn_input, untraced
+from .graph_agents import agent_for, model_for, tools_for, turn_input, untraced
 from .wire import Play, Wire
 
 MakeHandoff = Callable[..., BaseTool]
@@ -72,14 +72,12 @@ def _supervisor(wire: Wire, how: Supervisor) -> Any:
         if not member.delegates or chain not in chains:
             return agent_for(wire, member, **compiling)
         routing = [_handoff_tool(connect, cast[target]) for target in member.delegates]
-        policy = policy_for(wire, member)
         return langgraph_supervisor.create_supervisor(
             [_filtered(build((*chain, target)), how.keep) for target in member.delegates],
             model=model_for(wire, member),
             tools=[*tools_for(wire, member), *routing],
             prompt=member.agent.instructions or None,
             supervisor_name=member.handle,
-            pre_model_hook=policy.pre_model_hook(member.handle) if policy else None,
             parallel_tool_calls=member.name in parallel,
             output_mode="full_history" if how.full_history else "last_message",
             add_handoff_messages=how.routing_messages,

@@ -17,7 +17,6 @@ from langsmith import tracing_context
 from pydantic import SecretStr
 
 from ..core.dialects import Json
-from ..policy import Policy
 from ..scenario import Scenario
 from .cast import Member
 from .wire import API_KEY, BASE_URL, Wire
@@ -50,26 +49,18 @@ def untraced() -> Iterator[None]:
 
 
 def agent_for(wire: Wire, member: Member, routing: Sequence[BaseTool] = (), **options: Any) -> Any:
-    policy = policy_for(wire, member)
     return create_agent(
         model_for(wire, member),
         [*tools_for(wire, member), *routing],
         system_prompt=member.agent.instructions or None,
         name=member.handle,
-        middleware=[policy.middleware(member.handle)] if policy else [],
         **options,
     )
 
 
-def policy_for(wire: Wire, member: Member) -> Policy | None:
-    """An agent's rules under the name that it has in the graph."""
-    policy = wire.script.mode.policy
-    return Policy(agents={member.handle: policy.rules_for(member.name)}) if policy else None
-
-
 def model_for(wire: Wire, member: Member) -> ChatOpenAI:
     transport = wire.transport(member.name)
-    return ChatOpenAI(
+    model = ChatOpenAI(
         model=wire.settings.model_of(member.name),
         use_responses_api=wire.settings.api == "responses",
         api_key=SecretStr(API_KEY),
@@ -82,6 +73,7 @@ def model_for(wire: Wire, member: Member) -> ChatOpenAI:
         http_client=httpx2.Client(transport=transport, trust_env=False),
         http_async_client=httpx2.AsyncClient(transport=transport, trust_env=False),
     )
+    return wire.protected(model, member.name)
 
 
 def _output_format(wire: Wire, member: Member) -> Json | None:

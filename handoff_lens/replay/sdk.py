@@ -28,7 +28,7 @@ from pydantic import BaseModel
 from ..core.dialects import Json
 from ..modes import wiring
 from ..modes.custom import run_filter
-from ..recipes import history_tool
+from ..recipes import history_tool, recording_as
 from ..scenario import Tool, Turn
 from ..window import newest_within
 from .cast import Member
@@ -106,10 +106,9 @@ def _newest(data: HandoffInputData, budget: int) -> HandoffInputData:
 
 
 async def _play(wire: Wire, agents: dict[str, Agent]) -> None:
-    scenario, policy = wire.script.timeline.scenario, wire.script.mode.policy
+    scenario = wire.script.timeline.scenario
     config = RunConfig(
         tracing_disabled=True,
-        call_model_input_filter=policy.model_input_filter if policy else None,
         # Without a group, each sub-agent run sends a random prompt_cache_key.
         group_id="replay",
         tool_execution=ToolExecutionConfig(max_function_tool_concurrency=1),
@@ -125,7 +124,9 @@ async def _play(wire: Wire, agents: dict[str, Agent]) -> None:
             if scenario.history == "session":
                 await run(agent, asked, session=session)
             else:
-                result = await run(agent, history + ItemHelpers.input_to_new_input_list(asked))
+                # Without a session, an app's client knows only which calls belong to one run.
+                with recording_as(conversation=f"turn {number}"):
+                    result = await run(agent, history + ItemHelpers.input_to_new_input_list(asked))
                 history = result.to_input_list()
     finally:
         session.close()
@@ -147,7 +148,7 @@ def _model(wire: Wire, agent: str) -> Model:
     http = httpx2.AsyncClient(transport=wire.transport(agent), trust_env=False)
     client = AsyncOpenAI(api_key=API_KEY, base_url=BASE_URL, http_client=http, max_retries=0)
     kind = OpenAIChatCompletionsModel if wire.settings.api == "chat" else OpenAIResponsesModel
-    return kind(wire.settings.model_of(agent), client)
+    return kind(wire.settings.model_of(agent), wire.protected(client, agent))
 
 
 def _tool(wire: Wire, tool: Tool) -> FunctionTool:

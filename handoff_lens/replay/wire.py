@@ -6,16 +6,20 @@ import re
 import uuid
 from collections.abc import Callable, Coroutine
 from functools import partial
+from typing import TypeVar
 
 import httpx2
 
 from ..core.dialects import Json
 from ..core.messages import Message
+from ..policy.guard import Guard
+from ..policy.protect import protect
 from ..request import RequestReader
 from ..run import Exchange, Settings
 from .script import OffScript, Script
 
 Play = Callable[[], Coroutine[None, None, None]]
+Client = TypeVar("Client")
 
 # The Agents SDK shapes some fields by whether the host is OpenAI's, so the address must be real.
 BASE_URL = "https://api.openai.com/v1"
@@ -34,6 +38,14 @@ class Wire:
         self.fault: OffScript | None = None
         self._reader = RequestReader()
         self._fixed_ids: dict[bytes, bytes] = {}
+        policy = script.mode.policy
+        self._guard = Guard(policy, is_replay=True) if policy else None
+
+    def protected(self, client: Client, agent: str | None) -> Client:
+        """A client with the mode's policy in it, if there is one. None is a caller with no name."""
+        if self._guard:
+            protect(client, self._guard, agent)
+        return client
 
     def transport(self, agent: str) -> httpx2.MockTransport:
         """Each agent has its own, which is how a request is known to be that agent's."""

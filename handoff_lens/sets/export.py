@@ -10,7 +10,8 @@ _PACKAGE = Path(__file__).parent.parent
 _RUNTIME = ("core", "policy")
 _INIT = f'''"""What each agent of this app may see. {MARK}
 
-The rules are in policy.json. `runtime/` applies them, and needs only your framework.
+The rules are in policy.json. `runtime/` applies them, and needs only Pydantic. Put them into your
+app with `policy.protect(client)`.
 """
 
 from pathlib import Path

@@ -1,11 +1,10 @@
-"""A policy as YAML, with the reason for each rule beside it, and the code that uses it."""
+"""A policy as YAML, with the reason for each rule beside it."""
 
 import json
 import re
 from collections.abc import Iterator, Sequence
 from textwrap import wrap
 
-from ..modes import FRAMEWORKS, FrameworkId
 from ..policy import Policy
 from ..policy.rules import Cut, Rules
 from ..sets.fit import Fit
@@ -38,13 +37,6 @@ def without_texts(policy: Policy) -> Policy:
         ]
         agents[agent] = rules.model_copy(update={"must_not_see": secrets})
     return policy.model_copy(update={"agents": agents})
-
-
-def usage_code(
-    framework: FrameworkId, agents: Sequence[str], *, supervisor: bool, loading: str
-) -> str:
-    """The lines for an app. `loading` is the code that defines `policy`."""
-    return FRAMEWORKS[framework].policy_code(agents, supervisor, loading)
 
 
 def _rules(agent: str, rules: Rules, fit: Fit) -> Iterator[str]:

@@ -26,7 +26,7 @@ def test_a_fit_is_for_the_visitors_framework(visit):
     click(app, "Fit a policy")
     assert titles_of(app)[-1] == "Supervisor + policy"
     click(app, "Use it in my app")
-    assert "pre_model_hook=policy.pre_model_hook('triage')" in app.code[-1].value
+    assert "policy.protect(ChatOpenAI(" in app.code[-1].value
 
 
 def test_rules_are_made_without_yaml_and_undone(visit):

@@ -62,8 +62,9 @@ def _http():
     return DefaultAsyncHttpxClient(headers={"connection": "close"}, verify=_TLS)
 
 
-def sdk_model(server, api, log=None):
+def sdk_model(server, api, log=None, policy=None):
     client = AsyncOpenAI(base_url=server.url, api_key=API_KEY, max_retries=0, http_client=_http())
+    client = policy.protect(client) if policy else client
     kind = OpenAIChatCompletionsModel if api == "chat" else OpenAIResponsesModel
     return kind(MODEL, record(client, log) if log else client)
 
@@ -95,7 +96,7 @@ def run_sdk(agent, start, input_filter, way="async", config=None, **options):
     return asyncio.run(run())
 
 
-def graph_model(server, api, log=None, **options):
+def graph_model(server, api, log=None, policy=None, **options):
     options |= {"http_async_client": _http(), "max_retries": 0}
     model = ChatOpenAI(
         model=MODEL,
@@ -104,7 +105,8 @@ def graph_model(server, api, log=None, **options):
         use_responses_api=api != "chat",
         **options,
     )
-    return record(model, log) if log else model
+    model = record(model, log) if log else model
+    return policy.protect(model) if policy else model
 
 
 def shipping_agent(model, middleware, **options):

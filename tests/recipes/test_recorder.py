@@ -198,5 +198,6 @@ def test_importing_the_recorder_loads_no_framework_and_little_else_of_ours():
         ".recipes",
         ".core",
         ".core.callers",
+        ".core.clients",
     }
     assert not [name for name in loaded if name.startswith(("agents", "langchain", "langgraph"))]

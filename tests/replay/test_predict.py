@@ -57,7 +57,7 @@ def sdk_app(api, log, policy, nested):
     billing_replies = [calls("billing", input=f"Refund {CARD}."), calls("book"), "Refunded."]
     replies = [*OPENING, *billing_replies, "Booked.", calls("book"), "Friday.", "Goodbye."]
     with Loopback(*replies) as server:
-        model = sdk_model(server, api, log)
+        model = sdk_model(server, api, log, policy)
         agent = sdk_team(model)
         billing = Agent(
             "billing", instructions="You bill.", model=model, tools=[function_tool(book)]
@@ -67,7 +67,7 @@ def sdk_app(api, log, policy, nested):
         for words in (QUESTION, f"When? I was born on {DOB}.", "Thanks."):
             start = [*history, {"role": "user", "content": words}]
             config = {"nest_handoff_history": nested}
-            result = run_sdk(agent, start, policy and policy.model_input_filter, config=config)
+            result = run_sdk(agent, start, None, config=config)
             agent, history = result.last_agent, result.to_input_list(mode="normalized")
     return server.bodies
 
@@ -76,9 +76,8 @@ def graph_app(api, log, policy, output_mode):
     again = [calls("transfer_to_shipping"), "Friday.", "On Friday.", "Goodbye."]
     with Loopback(*OPENING, calls("book", text="Booking."), "Booked.", "Done.", *again) as server:
         app = graph_team(
-            graph_model(server, api, log),
-            [policy.middleware("shipping")] if policy else [],
-            pre_model_hook=policy and policy.pre_model_hook("supervisor"),
+            graph_model(server, api, log, policy),
+            [],
             prompt="You sort for Project Heron.",
             output_mode=output_mode,
         )
@@ -109,7 +108,7 @@ def bodies_of(run):
 def test_the_prediction_is_what_the_app_then_sends(tmp_path, api, app, option):
     before = app(api, tmp_path / "before.jsonl", None, option)
     (column,) = compare(tmp_path / "before.jsonl", "as-recorded+policy", policy=POLICY).columns
-    after = app(api, tmp_path / "after.jsonl", POLICY, option)
+    after = app(api, tmp_path / "after.jsonl", POLICY.model_copy(), option)
     assert comparable(bodies_of(column.run)) == comparable(after)
     assert sum(a != b for a, b in zip(comparable(before), comparable(after), strict=True)) >= 6
 
@@ -119,7 +118,7 @@ def test_a_log_whose_history_is_on_the_server_is_not_predicted(tmp_path):
         team = sdk_team(sdk_model(server, "responses", tmp_path / "calls.jsonl"))
         run_sdk(team, QUESTION, None, auto_previous_response_id=True)
     (column,) = compare(tmp_path / "calls.jsonl", "as-recorded+policy", policy=POLICY).columns
-    assert "The policy raises in a request to shipping" in column.run.error
+    assert "The policy raises in a request to triage" in column.run.error
 
 
 def replays():
@@ -137,7 +136,7 @@ def test_a_prediction_from_a_replay_is_the_replay_with_the_policy(mode, fixture,
     policy = Policy.parse({"agents": {"*": rules}})
     path = ROOT / "fixtures" / f"{fixture}.yaml"
     plain, applied = compare(path, [mode, f"{mode}+policy"], policy=policy, api=api).columns
-    predicted = predict(plain.run, applied.mode.id, policy, plain.mode.framework)
+    predicted = predict(plain.run, applied.mode.id, policy)
     assert predicted.error == applied.run.error
     if not predicted.error:
         assert comparable(bodies_of(predicted)) == comparable(bodies_of(applied.run))

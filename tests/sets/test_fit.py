@@ -7,7 +7,7 @@ from handoff_lens.locations import fixture_paths
 from handoff_lens.policy import Policy
 from handoff_lens.sets.fit.drafting import draft, fit_one, whole_modes
 from handoff_lens.sets.fit.evidence import evidence_of
-from handoff_lens.views.policy_file import policy_yaml, usage_code
+from handoff_lens.views.policy_file import policy_yaml
 from tests.loopback import Loopback
 from tests.policy.apps import calls, run_sdk, sdk_model, sdk_team
 
@@ -143,7 +143,7 @@ def test_a_fit_does_not_override_a_rule_for_every_tool():
     assert refitted(given) == given
 
 
-def test_odd_names_stay_text_in_the_file_and_in_the_code():
+def test_odd_names_stay_text_in_the_file():
     odd = "a\"b': #\n\u2028- x\x7f é😀"
     policy = Policy.parse(
         {
@@ -156,14 +156,6 @@ def test_odd_names_stay_text_in_the_file_and_in_the_code():
         }
     )
     assert Policy.parse(policy_yaml(policy, heading=[odd])) == policy
-    code = usage_code("graph", [odd], supervisor=False, loading="")
-    assert eval(
-        code.strip(),
-        {
-            "create_agent": lambda _, middleware: middleware,
-            "policy": type("P", (), {"middleware": str}),
-        },
-    ) == [odd]
 
 
 def test_fit_then_check_then_export(tmp_path, capsys):

@@ -14,8 +14,6 @@ from handoff_lens.views.audit import audit_report
 from handoff_lens.views.charts import money_axis
 from handoff_lens.views.use_it import use_it
 
-AGENTS = ["triage", "shipping"]
-
 
 @pytest.mark.parametrize(
     ("amount", "written"),
@@ -65,19 +63,18 @@ def test_an_audit_report_names_its_set_split_and_policy_but_no_forbidden_text():
 
 def test_use_it_names_the_wiring_and_gives_both_frameworks_when_none_is_picked():
     mode = MODES["graph-supervisor-quiet"]
-    told = use_it(mode.with_policy(Policy()), None, AGENTS)
+    told = use_it(mode.with_policy(Policy()), None)
     assert "this wiring: Quiet supervisor (LangGraph" in told.wiring.words
     assert told.wiring.code == mode.snippet
     graph, sdk = told.adding
     assert graph.words == "LangGraph:"
-    assert "\ncreate_supervisor(..., pre_model_hook=policy.pre_model_hook('triage'))" in graph.code
+    assert "\nmodel = policy.protect(ChatOpenAI(" in graph.code
     assert "not measured" in sdk.words
-    assert "policy.model_input_filter" in sdk.code
+    assert "set_default_openai_client(policy.protect(AsyncOpenAI()))" in sdk.code
 
 
-def test_use_it_does_not_take_a_recorded_graph_for_a_supervisor():
-    told = use_it(RECORDED, "graph", AGENTS)
+def test_use_it_gives_only_the_framework_of_a_log():
+    told = use_it(RECORDED, "graph")
     assert "your log" in told.wiring.words
     (graph,) = told.adding
-    assert "policy.middleware('triage')" in graph.code
-    assert "# create_supervisor(" in graph.code
+    assert "policy.protect(ChatOpenAI(" in graph.code

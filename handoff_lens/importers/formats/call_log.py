@@ -93,12 +93,14 @@ def _read_call(reader: CallReader, line: Any) -> ModelCall:
         as_name(labels.get(key)) for key in ("agent", "run", "conversation", "tool")
     )
     call = reader.read(request, response, real=True, agent=agent)
+    if call.reply and call.reply.sent:
+        keys = ("agent", "run", "conversation", "time")
+        caller = {key: label for key in keys if (label := as_name(labels.get(key)))}
+        memory = as_name(labels.get("memory")) if run or conversation else ""
+        sent = replace(call.reply.sent, memory=memory, caller=caller)
+        call = replace(call, reply=replace(call.reply, sent=sent))
     if not (run or conversation):
         return call
-    if call.reply and call.reply.sent and (memory := as_name(labels.get("memory"))):
-        call = replace(
-            call, reply=replace(call.reply, sent=replace(call.reply.sent, memory=memory))
-        )
     aside = labels.get("aside") is True
     return replace(call, trace=run, conversation=conversation, tool=tool, aside=aside)
 

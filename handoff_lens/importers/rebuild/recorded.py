@@ -71,7 +71,9 @@ def _exchange(
         return None
     visit = moment.visit
     said = _as_chat(reply)
-    return Exchange(moment.key, visit.agent, visit.delegation, request, said, sent.bill)
+    return Exchange(
+        moment.key, visit.agent, visit.delegation, request, said, sent.bill, caller=sent.caller
+    )
 
 
 def _as_chat(reply: Reply) -> Message:

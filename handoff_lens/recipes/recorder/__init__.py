@@ -17,8 +17,8 @@ from typing import Any, TypeVar
 
 import httpx2
 
-from ...core.callers import Labels, by_hand, current_labels
-from .clients import clients_of, endpoints_of, why_unseen
+from ...core.callers import NAMED_AGENT, Labels, by_hand, current_labels
+from ...core.clients import clients_of, endpoints_of
 from .credentials import without_secrets
 from .replies import read_reply
 
@@ -46,7 +46,7 @@ def record(target: Target, path: str | os.PathLike[str] = "calls.jsonl") -> Targ
         clients = clients_of(target)
         for client in clients:
             _add_hook(client, log)
-        for reason in set(filter(None, map(why_unseen, clients))):
+        for reason in set(filter(None, map(_why_unseen, clients))):
             _logger.warning("This client's calls will not be recorded to %s: %s.", log, reason)
     return target
 
@@ -66,6 +66,13 @@ def recording_as(
         yield
     finally:
         by_hand.reset(token)
+
+
+def _why_unseen(client: object) -> str:
+    """Why a client's calls would pass the recorder by, if they would."""
+    if (getattr(client, "workload_identity", None) or {}).get("type") == "x509":
+        return "with X.509 workload identity, openai sends them through an HTTP client of its own"
+    return ""
 
 
 def _add_hook(client: Any, log: Path) -> None:
@@ -110,6 +117,8 @@ class _Hook:
             # Taken now, since a stream may be closed far from the code that asked for it.
             now = datetime.now(UTC).isoformat(timespec="microseconds")
             labels, headers = {"time": now, **current_labels()}, dict(request.headers)
+            if agent := request.extensions.get(NAMED_AGENT):
+                labels["agent"] = agent
             call = _PendingCall(self.log, labels, request.read(), headers, response.status_code)
             if response.is_stream_consumed:
                 # A mock transport or an earlier hook has already read and decompressed it.

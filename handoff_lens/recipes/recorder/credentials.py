@@ -16,12 +16,16 @@ _KEY = re.compile(r"\bsk-[\w*-]{4,}")
 _SECRET_FIELDS = {
     "mcp": ("headers", "authorization"),
     "allowlist": ("domain_secrets",),
-    "api_key": ("key",),
     # An MCP server, as Anthropic takes it.
     "url": ("authorization_token",),
 }
 # Gateways such as LiteLLM take the provider's credentials in the body.
 _GATEWAY_FIELDS = ("api_key", "headers", "extra_headers")
+# Azure's data sources, under their present and earlier names. Every way to authenticate but the
+# managed identities has a credential: a key, a key and its id, an encoded key, a token, a
+# connection string, or a user's name and password. So all that stands beside its `type` goes.
+_DATA_SOURCES = ("data_sources", "dataSources")
+_DATA_SOURCE_SECRET = re.compile(r"key$|secret|password|token$|connection_?string", re.IGNORECASE)
 # Local servers are given keys like "ollama". Redacting those would damage the conversation.
 _SHORTEST_KEY = 16
 
@@ -29,13 +33,25 @@ _SHORTEST_KEY = 16
 def without_secrets(call: Json, headers: dict[str, str]) -> Json:
     """Changes `call`, which must be the recorder's own copy."""
     gateway = [call["request"].pop(name, None) for name in _GATEWAY_FIELDS]
-    found = [headers, *gateway, *_pop_secret_fields(call)]
+    found = [headers, *gateway, *_pop_data_source_secrets(call["request"])]
+    found += _pop_secret_fields(call)
     # The last word of a header is the key without its scheme, such as "Bearer".
     secrets = {word for text in _secret_values(found) for word in text.split()[-1:]}
     if error := call["response"].get("error"):
         call["response"]["error"] = _safe_error(error, secrets)
     keys = {secret for secret in secrets if len(secret) >= _SHORTEST_KEY}
     return {name: _redact(body, _any_of(keys)) for name, body in call.items()}
+
+
+def _pop_data_source_secrets(request: Json) -> Iterator[object]:
+    waiting = [request.get(name) for name in _DATA_SOURCES]
+    while waiting:
+        value = waiting.pop()
+        if isinstance(value, dict):
+            if isinstance(login := value.get("authentication"), dict):
+                yield from [login.pop(name) for name in list(login) if name != "type"]
+            yield from [value.pop(name) for name in list(value) if _DATA_SOURCE_SECRET.search(name)]
+        waiting += _children(value)
 
 
 def _pop_secret_fields(value: object) -> Iterator[object]:
