@@ -44,9 +44,9 @@ class Memory:
 
     def recall(self, caller: Labels) -> Values:
         """A copy of what is known in the caller's conversation."""
-        recalled = Values()
+        recalled, place = Values(), _place_of(caller)
         with self._lock:
-            if (place := _place_of(caller)) in self._kept:
+            if place and place in self._kept:
                 self._kept.move_to_end(place)
                 recalled.add(self._kept[place][0])
         return recalled

@@ -65,12 +65,9 @@ class Restorer:
         # Without its brackets, a label that has no tag is an ordinary word.
         if not found or not (found[2] or text == label) or self._passes(label, tool):
             return
-        rules = self._rules_over(label) or [
-            rule
-            for rule in (*self.own_rules, *self.all_rules)
-            if label_of(rule) in (label, f"[{found[1]}]")
-        ]
-        if rules:
+        known = (*self.own_rules, *self.all_rules)
+        alike = [rule for rule in known if label_of(rule) in (label, f"[{found[1]}]")]
+        if rules := [*self._rules_over(label), *alike]:
             called = f"{self.agent or 'A model'} called {tool} with the label {label}"
             raise PolicyError(f"{called}, so the tool was not run. {self._remedy(tool, rules[0])}")
 
