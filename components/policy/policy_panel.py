@@ -4,7 +4,7 @@ import streamlit as st
 
 from components.frame import shell
 from components.frame.selection import Selection
-from components.policy import fitting, take_home, tool_rules
+from components.policy import fitting, hidden_values, take_home, tool_rules
 from components.policy.rule_editor import RuleEditor
 from components.storage import policies
 from components.widgets import address, fields, text
@@ -32,6 +32,7 @@ def panel(selection: Selection, comparison: Comparison, shown_agent: str) -> Non
     text.show(map(caution, fit.conflicts if fit else ()))
     editor = RuleEditor(selection, _pick_agent(selection, shown_agent))
     _must_not_see(editor, comparison)
+    hidden_values.controls(editor)
     _conversation(editor)
     tool_rules.tool_rules(editor)
     _pick_base(selection)
@@ -82,7 +83,8 @@ def _still_reaching(editor: RuleEditor, comparison: Comparison) -> list[Forbidde
     rules = [r for r in own if comparison.expectations.about(editor.agent, r) in leaked]
     seen = {f.about for f in mine if f.kind == "personal-data"}
     rules += [Secret(kind=kind) for kind, detector in KINDS.items() if detector.one in seen]
-    return [rule for rule in rules if rule not in editor.rules.must_not_see][:6]
+    listed = set(map(as_typed, editor.rules.must_not_see))
+    return [rule for rule in rules if as_typed(rule) not in listed][:6]
 
 
 def _conversation(editor: RuleEditor) -> None:

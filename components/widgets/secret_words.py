@@ -12,7 +12,8 @@ KIND_CHOICES = [f"kind: {kind}" for kind in KINDS]
 def as_typed(rule: Forbidden) -> str:
     if isinstance(rule, str):
         return rule
-    return "".join(f"{key}: {value}" for key, value in rule.model_dump().items() if value)
+    given = rule.model_dump(include={"kind", "field", "pattern"}, exclude_none=True)
+    return "".join(f"{key}: {value}" for key, value in given.items())
 
 
 def from_typed(typed: str, known: Iterable[Forbidden]) -> object:

@@ -31,7 +31,7 @@ def test_a_fit_is_for_the_visitors_framework(visit):
 
 def test_rules_are_made_without_yaml_and_undone(visit):
     app = visit(panel="policy")
-    widget(app, "button_group", "Results of lookup_order").set_value("fields").run()
+    widget(app, "selectbox", "Results of lookup_order").select("fields").run()
     assert titles_of(app)[-1] == "Full handoff + policy"
     widget(app, "checkbox", "card").check().run()
     assert policy_of(app).rules_for("shipping").tools["lookup_order"].fields == ["order", "card"]
@@ -112,3 +112,28 @@ def test_share_warns_when_the_link_carries_a_forbidden_text(visit):
     widget(app, "multiselect", "Must not see").set_value(["Project Heron"]).run()
     assert "Project Heron" in app.warning[0].value
     assert "Whoever has the link can read" in app.warning[0].value
+
+
+def test_compact_and_without_are_set_in_the_panel(visit):
+    def rule():
+        return policy_of(app).to_dict()["agents"]["shipping"]["tools"]["lookup_order"]
+
+    app = visit(panel="policy", modes="sdk-handoff")
+    widget(app, "selectbox", "Results of lookup_order").select("compact").run()
+    assert rule() == "compact"
+    widget(app, "selectbox", "Results of lookup_order").select("without").run()
+    widget(app, "checkbox", "card").uncheck().run()
+    widget(app, "checkbox", "customer.phone").uncheck().run()
+    assert rule() == {"without": ["card", "customer.phone"]}
+    assert text_of(app).count("sees the card") == 1
+    widget(app, "checkbox", "card").check().run()
+    assert rule() == {"without": ["customer.phone"]}
+
+
+def test_pass_to_is_set_in_the_panel_and_outlasts_another_rule(visit):
+    app = visit(panel="policy", modes="sdk-handoff")
+    widget(app, "multiselect", "Must not see").set_value(["kind: email"]).run()
+    widget(app, "multiselect", "Tools that get the real email").select("book_replacement").run()
+    widget(app, "multiselect", "Must not see").set_value(["kind: email", "kind: card"]).run()
+    first, second = policy_of(app).rules_for("shipping").must_not_see
+    assert (first.pass_to, second.pass_to) == (("book_replacement",), ())
