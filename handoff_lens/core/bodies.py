@@ -1,6 +1,6 @@
 """Where a request's body keeps its messages, instructions and tools, in each of the three APIs."""
 
-from .dialects import Json, flat_tool
+from .dialects import Json, flat_tool, pick
 
 
 def keys_of(body: Json) -> tuple[str, str]:
@@ -29,6 +29,19 @@ def with_messages(body: Json, messages: list[Json]) -> Json:
         changed[instructions], messages = messages[0]["content"], messages[1:]
     changed[key] = messages[0]["content"] if isinstance(body[key], str) else messages
     return changed
+
+
+def beside_messages(body: Json) -> Json:
+    """All of a body that `messages_in` does not give, such as tools and prompt variables."""
+    keys = keys_of(body)
+    return {key: value for key, value in body.items() if key not in keys}
+
+
+def own_tools_in(body: Json) -> set[str]:
+    """The names by which calls show that they are to a body's tools, or to its MCP servers."""
+    listed = [*tools_in(body), *(body.get("functions") or []), *(body.get("mcp_servers") or [])]
+    servers = (pick(tool, "server_label", "mcp_server_name") for tool in listed)
+    return {*map(tool_name, listed), *filter(None, servers)}
 
 
 def tools_in(body: Json) -> list[Json]:

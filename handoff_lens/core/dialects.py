@@ -69,12 +69,23 @@ def call_in(call: Json) -> tuple[str, Any, Any]:
     return _id_in(call, "call_id", "callId", "id"), function.get("name"), arguments
 
 
+def detail_of(block: Json, *keys: str) -> Any:
+    """The value of a provider's key, which LangChain may have moved into `extras`."""
+    return pick(block, *keys) or pick(block.get("extras"), *keys)
+
+
+def unwrapped(block: Any) -> Any:
+    """The provider's block, which LangChain wraps if it has no type of its own for it."""
+    is_wrapped = isinstance(block, dict) and block.get("type") == "non_standard"
+    return block["value"] if is_wrapped and isinstance(block.get("value"), dict) else block
+
+
 def result_in(result: Json) -> tuple[str, Any]:
     """The id of the call that a message, an item or a block answers, and the output."""
     if result.get("role") == "function":
         return _id_in(result, "name"), result.get("content")
-    call_id = _id_in(result, "tool_call_id", "tool_use_id", "call_id", "callId", "id")
-    return call_id, result.get(output_key(result))
+    keys = ("tool_call_id", "tool_use_id", "call_id", "callId", "approval_request_id", "id")
+    return _id_in(result, *keys), result.get(output_key(result))
 
 
 def output_key(result: Json) -> str:
@@ -92,7 +103,8 @@ def flat_tool(tool: Json) -> Json:
     """A tool's definition in the flat shape of Responses."""
     if schema := pick(tool, "input_schema", "inputSchema"):
         return {"type": "function", **tool, "parameters": schema}
-    return {**tool, **tool["function"]} if isinstance(tool.get("function"), dict) else tool
+    nested = pick(tool, "function", "custom")
+    return {**tool, **nested} if isinstance(nested, dict) else tool
 
 
 def is_anthropic(body: Json) -> bool:
@@ -108,7 +120,8 @@ def is_anthropic(body: Json) -> bool:
 
 
 def is_held_on_server(body: object) -> bool:
-    return bool(pick(body, "previous_response_id", "conversation"))
+    continues_thread = pick(pick(body, "thread"), "previous_message_id")
+    return bool(pick(body, "previous_response_id", "conversation") or continues_thread)
 
 
 def hit_length_limit(response: object) -> bool:

@@ -7,6 +7,7 @@ from typing import Literal
 from . import dialects
 from .dialects import Json, pick
 from .item_types import type_of
+from .outputs import outputs_in
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -16,6 +17,7 @@ class Part:
     `text` is the words, a call's arguments, a result's output, an image's URL, or the JSON of
     anything else. `name` is the tool of a call, or the type of an `other` part.
     `ends_prefix` is true where Anthropic's `cache_control` asks to cache everything up to here.
+    `source` is the item or block that a call was read from, or a built-in tool's result.
     """
 
     kind: Literal["text", "image", "call", "result", "other"]
@@ -24,6 +26,7 @@ class Part:
     call_id: str = ""
     detail: str = ""
     ends_prefix: bool = False
+    source: Json | None = None
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -34,16 +37,15 @@ class Message:
     parts: tuple[Part, ...]
     raw: Json
     name: str = ""
-    built_in: Part | None = None
-    """The call or result that an item of a built-in tool is. In `parts` it is `other`, since
-    neither its tokens nor the provider's rules for it are known."""
+    built_in: tuple[Part, ...] = ()
+    """The calls of built-in tools and each text of their results, and the records and documents
+    in other results. In `parts` they are `other`, since neither their tokens nor the provider's
+    rules for them are known."""
 
     @property
     def tool_parts(self) -> list[Part]:
         """The calls and results, also those of built-in tools."""
-        if self.built_in:
-            return [self.built_in]
-        return [part for part in self.parts if part.kind in ("call", "result")]
+        return [*(part for part in self.parts if part.kind in ("call", "result")), *self.built_in]
 
     @property
     def is_instructions(self) -> bool:
@@ -64,6 +66,8 @@ def read_message(item: Json) -> Message:
     if not isinstance(item, dict):
         raise ValueError(f"a message must be an object, not {_as_text(item)[:40]}")
     message = _message(item) if "role" in item else _item(item)
+    if any(part.kind == "other" for part in message.parts):
+        message = replace(message, built_in=_built_in(item))
     # Gateways take `cache_control` on a whole message too.
     if item.get("cache_control"):
         return replace(message, parts=_marked(message.parts, item))
@@ -83,18 +87,36 @@ def text_of(content: object) -> str:
 
 def _item(item: Json) -> Message:
     item_type = type_of(item)
-    parts: tuple[Part, ...]
-    if item_type.meaning == "call":
-        role, parts = "assistant", (_call(item),)
-    elif item_type.meaning == "result":
-        role, parts = "tool", _result(*dialects.result_in(item))
-    else:
+    if item_type.is_built_in or item_type.meaning not in ("call", "result"):
         return Message("assistant", (_other(item),), item)
-    if not item_type.is_built_in:
-        return Message(role, parts, item)
-    # Most built-in tools are named only by the type of their calls.
-    name = parts[0].name or item["type"].removesuffix("_call")
-    return Message("assistant", (_other(item),), item, built_in=replace(parts[0], name=name))
+    if item_type.meaning == "call":
+        return Message("assistant", (_call(item),), item)
+    return Message("tool", _result(*dialects.result_in(item)), item)
+
+
+def _built_in(item: Json) -> tuple[Part, ...]:
+    is_whole = "role" not in item or item["role"] in ("tool", "function")
+    content = [item] if is_whole else item.get("content")
+    parts: list[Part] = []
+    for block in map(dialects.unwrapped, content if isinstance(content, list) else ()):
+        if not isinstance(block, dict):
+            continue
+        item_type = type_of(block)
+        if item_type.is_built_in and item_type.meaning == "call":
+            call = _call(block)
+            # Most built-in tools are named only by the type of their calls.
+            name = dialects.detail_of(block, "tool_name") or call.name
+            parts.append(replace(call, name=str(name or block["type"].removesuffix("_call"))))
+            call_id, texts = call.call_id, outputs_in(block)
+        elif item_type.is_built_in:
+            call_id, texts = dialects.result_in(block)[0], outputs_in(block) or [""]
+        elif item_type.meaning == "result" or (is_whole and "role" in block):
+            call_id, content = dialects.result_in(block)
+            texts = [text for text in outputs_in(block) if text != text_of(content)]
+        else:
+            continue
+        parts += [Part("result", text, call_id=call_id, source=block) for text in texts]
+    return tuple(parts)
 
 
 def _message(item: Json) -> Message:
@@ -117,13 +139,14 @@ def _message(item: Json) -> Message:
 
 def _call(call: Json) -> Part:
     call_id, name, arguments = dialects.call_in(call)
-    return Part("call", _as_text(arguments), str(name or ""), call_id)
+    return Part("call", _as_text(arguments), str(name or ""), call_id, source=call)
 
 
 def _result(call_id: str, output: object) -> tuple[Part, ...]:
     parts = _content(output)
-    text = "".join(part.text for part in parts if part.kind == "text")
-    attachments = [part for part in parts if part.kind != "text"]
+    # LangChain puts a custom tool's result into a block of its own, inside the tool's message.
+    text = "".join(part.text for part in parts if part.kind in ("text", "result"))
+    attachments = [part for part in parts if part.kind not in ("text", "result")]
     marked = any(part.ends_prefix for part in parts if part.kind == "text")
     return (Part("result", text, call_id=call_id, ends_prefix=marked), *attachments)
 

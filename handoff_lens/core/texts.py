@@ -1,52 +1,102 @@
-"""Walks every text of a message. Masking and the leak check share the walk, so they agree."""
+"""Walks every text of a request. Masking and the leak check share the walk, so they agree.
+
+Whatever is not listed here counts as text, keys and numbers too. A listed key is let off only
+where a provider defines it, and only if its value has the right form.
+"""
 
 import json
+import re
 from collections.abc import Callable
 from typing import Any
 
-from .item_types import is_encoded, is_opaque
+from .dialects import Json
+from .item_types import is_block, is_encoded, is_listed, type_of, words
 from .messages import Message, Part
+from .outputs import Change
 
-# Below these, every key is the tool's own and means nothing to a provider.
-_ARGUMENTS = ("args", "input", "arguments")
+_IDS = words(
+    "id call_id tool_call_id tool_use_id file_id approval_request_id container_id caller_id "
+    "tool_id item_id response_id server_label server_name namespace tool_name toolset_name "
+    "media_type mime_type model"
+)
+_CHOICES = words(
+    "type role status detail phase execution error_code file_type source_type block_type button "
+    "mode ttl format action background quality size output_format"
+)
+# Below these keys the provider still defines the keys. Below any other, the app may.
+_PARTS = words(
+    "content tool_calls function custom function_call source image_url file audio summary "
+    "annotations citations action actions operation outcome output outputs results sources path "
+    "caller environment error cache_control prompt_cache_breakpoint logprobs top_logprobs extras "
+    "value pending_safety_checks acknowledged_safety_checks tool_references thinking_blocks "
+    "reasoning_details provider_data provider_specific_fields extra_content google"
+)
+_ARGUMENTS = words("args input arguments")
+_NAMED = words("function custom function_call")
+_GEMINI_SIGNATURES = "__gemini_function_call_thought_signatures__"
+_DEFINITIONS = words(
+    "tools functions mcp_servers response_format text output_config output_format "
+    "web_search_options"
+)
+# What wires a tool up, and the credentials for its server, which no model is shown.
+_WIRING = words(
+    "type name $ref $schema format syntax server_label server_url mcp_server_name url headers "
+    "authorization authorization_token allowed_tools tool_names allowed_callers require_approval "
+    "container connector_id tunnel_id vector_store_ids file_ids file_id environment execution "
+    "search_context_size verbosity effort ttl model quality size"
+)
+_EXAMPLES = words("default const enum examples input_examples")
+_SETTINGS = words(
+    "model tool_choice function_call include reasoning reasoning_effort thinking verbosity audio "
+    "modalities service_tier truncation stream_options logit_bias cache_control container betas "
+    "context_management prompt_cache_retention prompt_cache_options anthropic_version "
+    "anthropic_beta fallbacks fallback_credit_token resumption thread user_profile_id workspace_id"
+)
+_ID = re.compile(r"[^\s@]*")
+_CHOICE = re.compile(r"[a-z0-9_.-]*")
+_NAME = re.compile(r"[$_]*[A-Za-z][A-Za-z_]*\d{0,3}")
+_COUNT = re.compile(
+    r"(?:^|_)(?:index|code|ms|length|lines?|start|number|tokens|width|height|[xy])$"
+    r"|^(?:score|logprob|bytes)$"
+)
+_BYTES = re.compile(r"[\w+/=-]{100,}", re.ASCII)
 
 
-def with_texts(value: Any, change: Callable[[str], str], *, is_data: bool = False) -> Any:
-    """A copy of a message, or of any part of one, with each text changed that is not opaque.
+def with_texts(message: Json, change: Change) -> Json:
+    """A copy of a message or an item with each text changed.
 
-    A call's arguments are changed as one JSON text, which `change` must leave valid.
+    Data is changed as JSON, so that its keys show what it is. `change` must leave JSON valid.
     """
-    if isinstance(value, str):
-        return value if _is_data_url(value) else change(value)
-    if isinstance(value, (list, tuple)):
-        return [with_texts(item, change, is_data=is_data) for item in value]
-    if isinstance(value, dict) and is_data:
-        return json.loads(change(json.dumps(value, ensure_ascii=False, default=str)))
-    if isinstance(value, dict):
-        return {
-            key: with_texts(item, change, is_data=key in _ARGUMENTS)
-            if item and not is_opaque(value, key)
-            else item
-            for key, item in value.items()
-        }
-    return value
+    return _in_part(message, change, is_entry=True)
+
+
+def with_other_texts(rest: Json, change: Change) -> Json:
+    """The same for what a body holds beside its messages."""
+    changed: Json = {}
+    for key, value in rest.items():
+        is_count = isinstance(value, int | float) and abs(value) < 10**7
+        if key in _SETTINGS or key == "seed" or is_count:
+            changed[key] = value
+        elif key in _DEFINITIONS:
+            changed[key] = _in_definition(value, change)
+        elif key == "prompt" and isinstance(value, dict):
+            given = {name: each for name, each in value.items() if name not in ("id", "version")}
+            changed[key] = value | {name: _in_data(each, change) for name, each in given.items()}
+        else:
+            changed[_in_name(key, change)] = _in_data(value, change)
+    return changed
 
 
 def texts_in(message: Message) -> list[str]:
-    """Every text by which a message could give a secret away.
+    """Every text by which a message could give a secret away."""
+    # A part's words may be split over blocks, and only together spell a secret.
+    said = [readable(part) for part in message.parts if part.kind != "other"]
+    return list(dict.fromkeys(filter(None, [*said, *_noted(with_texts, message.raw)])))
 
-    That is all that masking reaches, and also what it cannot change, such as the user's name.
-    """
-    texts = [readable(part) for part in message.parts]
-    if message.role == "user":
-        texts.append(message.name)
 
-    def note(text: str) -> str:
-        texts.append(text)
-        return text
-
-    with_texts(message.raw, note)
-    return list(dict.fromkeys(filter(None, texts)))
+def other_texts_in(rest: Json) -> list[str]:
+    """Every such text in what a body holds beside its messages."""
+    return _noted(with_other_texts, rest)
 
 
 def readable(part: Part) -> str:
@@ -54,6 +104,164 @@ def readable(part: Part) -> str:
     if part.kind == "other":
         return json.dumps(_without_bytes(json.loads(part.text)), ensure_ascii=False)
     return "" if part.kind == "image" and part.text.startswith("data:") else part.text
+
+
+def _noted(walk: Callable[[Json, Change], Json], value: Json) -> list[str]:
+    texts: list[str] = []
+
+    def note(text: str) -> str:
+        texts.append(text)
+        return text
+
+    walk(value, note)
+    return texts
+
+
+def _in_part(part: Json, change: Change, *, is_entry: bool = False, is_named: bool = False) -> Json:
+    """An object that a provider defines. An entry is a message, an item or a message's block."""
+    item_type, role = type_of(part), part.get("role")
+    is_tools = role in ("tool", "function") or item_type.meaning == "result"
+    is_named = is_named or is_tools or item_type.meaning == "call"
+    is_new = is_entry and not (role or item_type.meaning != "other" or is_listed(part))
+    changed: Json = {}
+    for key, value in part.items():
+        if isinstance(value, str) and _is_opaque(part, key, is_named):
+            changed[key] = value
+        elif is_new and key not in _PARTS:
+            _put(changed, *_in_pair(key, value, change))
+        elif isinstance(value, str):
+            _put(changed, _in_name(key, change), _in_text(value, change))
+        elif not value or (_COUNT.search(str(key)) and _is_count(value)) or is_encoded(part, key):
+            _put(changed, _in_name(key, change), value)
+        elif key in _ARGUMENTS:
+            changed[key] = _in_json(value, change)
+        elif key == "tools":
+            changed[key] = _in_definition(value, change)
+        elif key in ("content", "output") and is_tools and not item_type.is_built_in:
+            changed[key] = _in_data(value, change)
+        elif key in _PARTS:
+            flags = {"is_entry": key == "content" and bool(role), "is_named": key in _NAMED}
+            changed[key] = _in_parts(value, change, flags)
+        else:
+            _put(changed, _in_name(key, change), _in_data(value, change))
+    return changed
+
+
+def _in_parts(value: Any, change: Change, flags: dict[str, bool]) -> Any:
+    if isinstance(value, list):
+        return [_in_parts(each, change, flags) for each in value]
+    if isinstance(value, dict):
+        return _in_part(value, change, **flags)
+    return _in_data(value, change)
+
+
+def _is_opaque(part: Json, key: str, is_named: bool) -> bool:
+    """Whether a text must reach the provider byte for byte."""
+    if key in _CHOICES:
+        return bool(_CHOICE.fullmatch(part[key]))
+    if key in _IDS:
+        return bool(_ID.fullmatch(part[key]))
+    if key == "name":
+        return is_named or ("args" in part and "type" not in part)
+    return key not in _PARTS and is_encoded(part, key)
+
+
+def _is_count(value: Any) -> bool:
+    numbers = value if isinstance(value, list) else [value]
+    return all(isinstance(each, int | float) and abs(each) < 10**9 for each in numbers)
+
+
+def _in_data(value: Any, change: Change) -> Any:
+    """What an app or a tool defines. A real block in it is let off as such, but not its id."""
+    if isinstance(value, str):
+        return _in_text(value, change)
+    if isinstance(value, list | tuple):
+        return [_in_data(each, change) for each in value]
+    if value is None or isinstance(value, bool | bytes):
+        return value
+    if not isinstance(value, dict):
+        after = change(str(value))
+        return value if after == str(value) else after
+    if is_block(value):
+        has_own_id = "id" in value and "source_type" not in value
+        own = {"id": _in_data(value["id"], change)} if has_own_id else {}
+        return _in_part(value, change) | own
+    changed: Json = {}
+    for key, item in value.items():
+        is_bytes = isinstance(item, str) and is_encoded(value, key) and _BYTES.fullmatch(item)
+        if is_bytes or key == _GEMINI_SIGNATURES:
+            changed[key] = item
+        elif key == "thinking_blocks":
+            changed[key] = _in_parts(item, change, {})
+        else:
+            _put(changed, *_in_pair(key, item, change))
+    return changed
+
+
+def _in_pair(key: Any, value: Any, change: Change) -> tuple[Any, Any]:
+    """A key and its value. A plain value is changed beside its key, which may tell what it is."""
+    if isinstance(value, dict | list | tuple | bytes) or (
+        isinstance(value, str) and (_is_data_url(value) or value.lstrip()[:1] in ("{", "["))
+    ):
+        return next(iter(_in_json({key: None}, change)), key), _in_data(value, change)
+    return next(iter(_in_json({key: value}, change).items()), (key, None))
+
+
+def _in_definition(value: Any, change: Change) -> Any:
+    """Tools and schemas. The names of tools and of their parameters stay, and so do limits."""
+    if isinstance(value, list):
+        return [_in_definition(each, change) for each in value]
+    if not isinstance(value, dict):
+        return _in_text(value, change) if isinstance(value, str) else value
+    changed: Json = {}
+    for key, item in value.items():
+        if key in _WIRING and _is_wiring(key, item):
+            changed[key] = item
+        elif key == "required" and isinstance(item, list):
+            changed[key] = [_in_name(name, change) for name in item]
+        elif key in ("properties", "$defs") and isinstance(item, dict):
+            named = item.items()
+            changed[key] = {_in_name(n, change): _in_definition(v, change) for n, v in named}
+        else:
+            walk = _in_data if key in _EXAMPLES else _in_definition
+            _put(changed, _in_name(key, change), walk(item, change))
+    return changed
+
+
+def _is_wiring(key: str, value: Any) -> bool:
+    texts = value if isinstance(value, list) else [value]
+    return key == "headers" or all(isinstance(each, str) for each in texts)
+
+
+def _in_json(data: Any, change: Change) -> Any:
+    before = json.dumps(data, ensure_ascii=False, default=str)
+    after = change(before)
+    return data if after == before else json.loads(after, object_pairs_hook=_without_losing)
+
+
+def _without_losing(pairs: list[tuple[str, Any]]) -> Json:
+    data: Json = {}
+    for key, value in pairs:
+        _put(data, key, value)
+    return data
+
+
+def _put(data: Json, key: Any, value: Any) -> None:
+    """Two keys may get the same label, and neither value may be lost."""
+    name, number = key, len(data)
+    while name in data:
+        number += 1
+        name = f"{key} {number}"
+    data[name] = value
+
+
+def _in_name(name: Any, change: Change) -> Any:
+    """A key that may be a provider's or a parameter's stays, since a label would break the call."""
+    return name if not isinstance(name, str) or _NAME.fullmatch(name) else change(name)
+
+
+def _in_text(text: str, change: Change) -> str:
+    return text if not text or _is_data_url(text) else change(text)
 
 
 def _without_bytes(value: Any) -> Any:
@@ -65,4 +273,4 @@ def _without_bytes(value: Any) -> Any:
 
 
 def _is_data_url(text: str) -> bool:
-    return text.startswith("data:") and ";base64," in text[:100]
+    return text.startswith("data:") and ";base64," in text[:100] and " " not in text

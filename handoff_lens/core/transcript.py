@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 
 OPEN, CLOSE = "<CONVERSATION HISTORY>", "</CONVERSATION HISTORY>"
+# An app may set other markers, and then only the SDK's opening words show a transcript.
+_OPENING = "For context, here is the conversation so far"
 _NUMBER = re.compile(r"\d+\. ")
 _SPOKEN = re.compile(
     r"(user|assistant|system|developer)(?: \(([^)\n]*)\))?(?::|$) ?(.*)", re.DOTALL
@@ -24,25 +26,33 @@ class Transcript:
 
     @property
     def preamble(self) -> str:
-        """The words before the opening marker."""
-        return self.head.partition("\n")[0]
+        """The words around the entries, less the usual markers."""
+        return self.head.removesuffix(f"\n{OPEN}") + self.tail.removeprefix(CLOSE)
 
 
 def split_transcript(text: str) -> Transcript | None:
     """Cut up a transcript. Pass only an assistant's text: a user may type the markers too."""
-    if not text.rstrip().endswith(CLOSE):
+    if text.rstrip().endswith(CLOSE):
+        inside, _, end = text.rpartition(f"\n{CLOSE}")
+        lines = inside.split("\n")
+        if len(lines) >= 3 and lines[1] == OPEN:
+            return Transcript("\n".join(lines[:2]), _entries(lines[2:]), CLOSE + end)
+    if not text.startswith(_OPENING) or "\n1. " not in text:
         return None
-    inside, _, end = text.rpartition(f"\n{CLOSE}")
-    lines = inside.split("\n")
-    if len(lines) < 3 or lines[1] != OPEN:
-        return None
+    head, _, inside = text.partition("\n1. ")
+    *entries, last = _entries(f"1. {inside}".split("\n"))
+    last, _, tail = last.partition("\n")
+    return Transcript(head, (*entries, last), tail)
+
+
+def _entries(lines: list[str]) -> tuple[str, ...]:
     entries: list[list[str]] = []
-    for line in lines[2:]:
+    for line in lines:
         # A line that does not start with the next number goes on with the entry before it.
         if not entries or line.startswith(f"{len(entries) + 1}. "):
             entries.append([])
         entries[-1].append(line)
-    return Transcript("\n".join(lines[:2]), tuple(map("\n".join, entries)), CLOSE + end)
+    return tuple(map("\n".join, entries))
 
 
 def read_entry(line: str) -> dict[str, Any]:

@@ -1,4 +1,8 @@
-"""A policy on LangChain's messages, and as a hook for `create_supervisor`."""
+"""A policy on LangChain's messages, and as a hook for `create_supervisor`.
+
+A hook sees neither the model's settings, such as `conversation`, nor the supervisor's prompt. Only
+`Policy.protect` covers those.
+"""
 
 import inspect
 from collections.abc import Callable, Collection, Sequence
@@ -13,12 +17,15 @@ from langchain_core.messages import (
     ToolMessage,
     convert_to_messages,
 )
+from langchain_core.messages.block_translators.openai import _convert_from_v03_ai_message
 from langchain_core.runnables import Runnable, RunnableConfig, RunnableLambda
 from langgraph.graph import add_messages
 from langgraph.runtime import Runtime, get_runtime
 
 from ..core.dialects import Json
-from .applying import apply_rules
+from ..core.messages import read_message
+from .applying import edited
+from .draft import Draft
 from .names import plain_name
 from .rules import Rules
 
@@ -28,6 +35,8 @@ _ROLES = {
     SystemMessage: "system",
     ToolMessage: "tool",
 }
+# The provider's own copies of a reply's calls, which would be sent in place of those that went.
+_COPIES = ("tool_calls", "function_call", "parsed", "__openai_function_call_ids__")
 
 
 def pre_model_hook(rules: Rules, agent: str, first: Any) -> Runnable[Any, Any]:
@@ -39,13 +48,13 @@ def pre_model_hook(rules: Rules, agent: str, first: Any) -> Runnable[Any, Any]:
         given = update.get("llm_input_messages") or add_messages(stored, update.get("messages", []))
         messages = convert_to_messages(given)  # type: ignore[arg-type, unused-ignore]
         # A hook is not told the tools, but each reply has the name of the agent that made it.
-        replies = [each for each in stored if isinstance(each, AIMessage) and each.tool_calls]
+        replies = [each for each in stored if isinstance(each, AIMessage)]
         mine = [each for each in replies if plain_name(each.name or "") == plain_name(agent)]
-        own = {call["name"] for reply in mine for call in reply.tool_calls}
+        parts = (part for each in mine for part in read_message(_as_item(each)).tool_parts)
+        own = {part.name for part in parts if part.kind == "call"}
         if rules != Rules():
-            messages = list(
-                map(_without_response_id, filtered(rules, agent, messages, own or None))
-            )
+            messages, _ = filtered(rules, agent, messages, own or None)
+            messages = list(map(_without_response_id, messages))
         return {**update, "llm_input_messages": messages}
 
     theirs = first if first is None or isinstance(first, Runnable) else _as_runnable(first)
@@ -88,23 +97,37 @@ def _as_runnable(hook: Callable[..., Any]) -> Runnable[Any, Any]:
 
 def filtered(
     rules: Rules, agent: str, messages: Sequence[BaseMessage], own: Collection[str] | None
-) -> list[BaseMessage]:
+) -> tuple[list[BaseMessage], Draft]:
+    """The messages as the agent may see them, and the draft that they came from."""
     before = list(map(_as_item, messages))
-    after = apply_rules(rules, agent, before, own)
-    return [
-        message if new == old else _with_item(message, new)
-        for message, old, new in zip(messages, before, after, strict=True)
+    draft = edited(rules, agent, before, own)
+    kept = [
+        message if new == old else _with_item(_as_sent(message), new)
+        for message, old, new in zip(messages, before, draft.messages(), strict=True)
         if new is not None
     ]
+    return kept, draft
+
+
+def _as_sent(message: BaseMessage) -> BaseMessage:
+    """`output_version="v0"` keeps reasoning and hosted calls apart, until ChatOpenAI does this."""
+    if isinstance(message, AIMessage) and message.additional_kwargs:
+        return _convert_from_v03_ai_message(message)
+    return message
 
 
 def _as_item(message: BaseMessage) -> Json:
+    message = _as_sent(message)
     role = _role_of(type(message)) or getattr(message, "role", message.type)
     item: Json = {"role": role, "content": message.content, "name": message.name}
+    if extras := message.additional_kwargs:
+        item["additional_kwargs"] = {k: each for k, each in extras.items() if k not in _COPIES}
     if role == "tool":
         item["tool_call_id"] = getattr(message, "tool_call_id", None)
     elif isinstance(message, AIMessage) and (message.tool_calls or message.invalid_tool_calls):
         item["tool_calls"] = [*message.tool_calls, *message.invalid_tool_calls]
+    elif "function_call" in extras:
+        item["function_call"] = extras["function_call"]
     return item
 
 
@@ -114,12 +137,11 @@ def _role_of(kind: type) -> str | None:
 
 
 def _with_item(message: BaseMessage, item: Json) -> BaseMessage:
-    update: dict[str, Any] = {"content": item.get("content") or ""}
+    update: dict[str, Any] = {"content": item.get("content") or "", "name": item.get("name")}
+    older = {"function_call": item["function_call"]} if "function_call" in item else {}
+    update["additional_kwargs"] = {**item.get("additional_kwargs", {}), **older}
     if isinstance(message, AIMessage):
         calls = item.get("tool_calls", [])
         update["tool_calls"] = [call for call in calls if isinstance(call["args"], dict)]
         update["invalid_tool_calls"] = [call for call in calls if call not in update["tool_calls"]]
-        # The provider's own copies of the calls would be sent in place of those that went.
-        extras = message.additional_kwargs.items()
-        update["additional_kwargs"] = {k: v for k, v in extras if k not in ("tool_calls", "parsed")}
     return message.model_copy(update=update)

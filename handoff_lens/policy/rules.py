@@ -8,7 +8,7 @@ from ..core.errors import unknown
 from ..core.schema import Strict, fault
 from .draft import Step
 from .secrets import ForbiddenList, Text
-from .steps.answers import Answers, KeepAnswers
+from .steps.answers import Answers, DropBlanks, KeepAnswers
 from .steps.clip import Clip
 from .steps.compact import Compact
 from .steps.drop import DropTools
@@ -16,6 +16,7 @@ from .steps.keep_fields import KeepFields
 from .steps.mask import Mask
 from .steps.removal import RemoveMarked
 from .steps.turns import KeepTurns
+from .steps.unreadable import RefuseUnreadable
 
 ANY = "*"
 
@@ -76,9 +77,11 @@ class Rules(Strict):
         clips = {key: cut.clip for key, cut in cuts.items() if cut.clip}
         return [
             KeepTurns(self.turns),
+            DropBlanks(),
             KeepAnswers(self.answers),
             DropTools({key for key, rule in self.tools.items() if rule == "drop"}),
             RemoveMarked(),
+            RefuseUnreadable(cuts.keys()),
             KeepFields(fields, without, clips),
             Compact({key for key, rule in self.tools.items() if rule == "compact"}),
             # Masked first, or a clip could leave half of a card number that no rule would find.

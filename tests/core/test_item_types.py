@@ -103,6 +103,10 @@ def test_in_every_item(name):
 
 @pytest.mark.parametrize("name", sorted(BLOCKS))
 def test_in_every_block(name):
+    if name == "compaction":
+        with pytest.raises(PolicyError, match="compaction"):
+            POLICY.apply("any", [said({"type": name, "content": "So far."})])
+        return
     for block in holding_the_secret(name, BLOCKS[name]):
         assert_seen_and_masked(said(block))
 
@@ -125,8 +129,10 @@ def test_in_keys_that_are_nested_or_unknown(item):
     assert_seen_and_masked(item)
 
 
-def test_the_check_sees_a_users_name_which_no_policy_changes():
-    assert leaks({"role": "user", "name": "Ann", "content": "Hi"}, rule="Ann") == ["Ann"]
+def test_a_forbidden_name_is_seen_and_left_out():
+    named = {"role": "user", "name": SECRET, "content": "Hi"}
+    assert leaks(named) == [SECRET]
+    assert POLICY.apply("any", [named]) == [{"role": "user", "content": "Hi"}]
 
 
 @pytest.mark.parametrize("tool", ["custom_tool_call", "shell_call"])

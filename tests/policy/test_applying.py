@@ -151,8 +151,10 @@ def test_in_anthropics_blocks_a_call_goes_with_its_result_and_signed_thinking_wi
     seen, booked = ({"type": "tool_result", "tool_use_id": n} for n in ("look", "book"))
     reply = {"role": "assistant", "content": [thought, look, book]}
     messages = [USER, reply, {"role": "user", "content": [seen, booked]}]
-    after = apply("{must_not_see: Heron, tools: {look: drop}}", messages)
-    assert [message["content"] for message in after[1:]] == [[book], [booked]]
+    after = apply("{must_not_see: Heron, tools: {look: drop}}", [*messages, USER])
+    assert [message["content"] for message in after[1:-1]] == [[book], [booked]]
+    with pytest.raises(PolicyError, match="thinking that opens this turn"):
+        apply("{must_not_see: Heron}", messages)
 
 
 def test_thinking_goes_once_nothing_else_is_left_of_its_reply():

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from ...core.dialects import pick
 from ..draft import Draft
 
 Answers = Literal["all", "last", "none"]
@@ -17,8 +18,19 @@ class KeepAnswers:
     def apply(self, draft: Draft) -> None:
         if self.which == "all":
             return
-        starts = [index for index, item in enumerate(draft.items) if item.original.starts_turn]
+        starts = draft.turn_starts()
         earlier = draft.items[: starts[-1]] if starts else []
-        answers = [item for item in earlier if item.original.has_answer]
+        answers = [item for item in earlier if item.original.has_answer and not item.loses_words]
         for item in answers[:-1] if self.which == "last" else answers:
             item.loses_words = True
+
+
+class DropBlanks:
+    """Marks an assistant's empty message to go, which Claude refuses unless it is the last."""
+
+    def apply(self, draft: Draft) -> None:
+        for item in draft.items[:-1]:
+            message = item.original
+            if message.role == "assistant" and not pick(message.raw, "refusal", "audio"):
+                is_blank = all(p.kind == "text" and not p.text.strip() for p in message.parts)
+                item.loses_words |= is_blank and item.line is None

@@ -12,13 +12,13 @@ class KeepTurns:
     count: int | None
 
     def apply(self, draft: Draft) -> None:
-        if self.count is None:
-            return
-        starts = [index for index, item in enumerate(draft.items) if item.original.starts_turn]
-        if len(starts) <= self.count:
-            return
-        for item in draft.items[: starts[-self.count]]:
+        for item in draft.items[: self.start(draft)]:
             if not item.original.is_instructions:
                 item.current = None
                 for use in (*item.calls, *item.results):
                     use.is_dropped = True
+
+    def start(self, draft: Draft) -> int:
+        """Where the first turn that stays begins."""
+        starts = draft.turn_starts() if self.count else []
+        return starts[-self.count] if self.count and len(starts) > self.count else 0
