@@ -3,14 +3,18 @@
 A framework is only looked up in `sys.modules`. One that the app has not loaded is making no call.
 """
 
+import asyncio
 import inspect
 import sys
 import threading
 import uuid
 import weakref
+from collections.abc import Iterator
 from contextlib import suppress
 from contextvars import ContextVar
 from functools import lru_cache
+from itertools import chain
+from types import FrameType
 from typing import Any
 
 Labels = dict[str, Any]
@@ -54,9 +58,8 @@ def _sdk_labels() -> Labels:
     tasks = [span for span in spans if span.span_data.type == "task"]
     with _lock:
         run = _sdk_runs.setdefault(tasks[-1], {"run": uuid.uuid4().hex}) if tasks else {}
-    # A guardrail's run may be the first to call, and it knows nothing of the user's session.
-    if "memory" not in run and len(tasks) <= 1:
-        run |= _sdk_conversation()
+    if "memory" not in run:
+        run |= _sdk_conversation(tasks[-1] if tasks else None)
     labels = {"agent": _sdk_agent(spans), "tool": tools[0] if tools else ""}
     return labels | run | {"aside": "guardrail" in kinds}
 
@@ -79,19 +82,36 @@ def _sdk_agent(spans: list[Any]) -> str:
     return ""
 
 
-def _sdk_conversation() -> Labels:
+def _sdk_conversation(run_span: object) -> Labels:
     """Only the runner's own variables hold the session, and `group_id` when tracing is off."""
     group = getattr(sys.modules["agents"].get_current_trace(), "group_id", None)
+    for frame in _frames() if run_span is None else chain(_frames(), _waiting_frames()):
+        if not frame.f_globals.get("__name__", "").startswith("agents.run"):
+            continue
+        held = frame.f_locals
+        if {"session", "run_config"} <= held.keys() and held.get("current_task_span") is run_span:
+            session = getattr(held["session"], "session_id", None)
+            own_group = getattr(held["run_config"], "group_id", None)
+            memory = "app" if held["session"] is None else "session"
+            return {"conversation": str(session or own_group or group or ""), "memory": memory}
+    return {"conversation": str(group or "")}
+
+
+def _frames() -> Iterator[FrameType]:
     frame = inspect.currentframe()
     while frame is not None:
-        is_runner = frame.f_globals.get("__name__", "").startswith("agents.run")
-        if is_runner and {"session", "run_config"} <= frame.f_locals.keys():
-            session = getattr(frame.f_locals["session"], "session_id", None)
-            own_group = getattr(frame.f_locals["run_config"], "group_id", None)
-            memory = "app" if frame.f_locals["session"] is None else "session"
-            return {"conversation": str(session or own_group or group or ""), "memory": memory}
+        yield frame
         frame = frame.f_back
-    return {"conversation": str(group or "")}
+
+
+def _waiting_frames() -> Iterator[FrameType]:
+    """A guardrail, or a call with a time limit, has a task of its own that the runner waits for."""
+    with suppress(RuntimeError):  # A thread may have no event loop.
+        for task in asyncio.all_tasks():
+            waiting: Any = task.get_coro()
+            while frame := getattr(waiting, "cr_frame", None):
+                yield frame
+                waiting = waiting.cr_await
 
 
 def _graph_labels() -> Labels:

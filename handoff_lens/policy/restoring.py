@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from .errors import PolicyError
-from .labels import LABEL, Labelled
-from .secrets import TAG_LENGTH, TAG_LETTERS, Forbidden, Secret, label_of
+from .labels import Labelled
+from .secrets import TAG, TAG_LENGTH, TAG_LETTERS, Forbidden, Secret, label_of
 
 
 @dataclass(frozen=True, repr=False)
@@ -61,12 +61,10 @@ class Restorer:
 
     def _check(self, tool: str, text: str) -> None:
         label = f"[{text.removeprefix('[').removesuffix(']')}]"
-        found = LABEL.fullmatch(label)
         # Without its brackets, a label that has no tag is an ordinary word.
-        if not found or not (found[2] or text == label) or self._passes(label, tool):
+        if not (text == label or TAG.search(label)) or self._passes(label, tool):
             return
-        known = (*self.own_rules, *self.all_rules)
-        alike = [rule for rule in known if label_of(rule) in (label, f"[{found[1]}]")]
+        alike = [rule for rule in (*self.own_rules, *self.all_rules) if _may_give(rule, label)]
         if rules := [*self._rules_over(label), *alike]:
             called = f"{self.agent or 'A model'} called {tool} with the label {label}"
             raise PolicyError(f"{called}, so the tool was not run. {self._remedy(tool, rules[0])}")
@@ -82,6 +80,14 @@ class Restorer:
             return f"The rule {written} knows no value for that label in this conversation."
         whose = f" of {self.agent}" if self.agent else ""
         return f"To give it the real value, write {written} under the must_not_see{whose}."
+
+
+def _may_give(rule: Forbidden, label: str) -> bool:
+    """Whether a label looks like one of this rule's, though a model may have misspelt its tag."""
+    if label == label_of(rule):
+        return True
+    has_tags = isinstance(rule, Secret) and bool(rule.pass_to)
+    return has_tags and bool(re.fullmatch(rf"{re.escape(label_of(rule)[:-1])}_\w+\]", label))
 
 
 def _subject(rule: Secret) -> str:

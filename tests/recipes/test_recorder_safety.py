@@ -150,3 +150,29 @@ def test_an_odd_body_costs_only_its_own_line(server, log, client, caplog):
 def test_something_that_is_no_client_is_returned_with_a_warning(log, caplog):
     assert record("openai:gpt-5.4", log) == "openai:gpt-5.4"
     assert "ChatOpenAI or ChatAnthropic, got str" in warnings(caplog)[0]
+
+
+AZURE_LOGINS = {
+    "api_key": ["key"],
+    "key_and_key_id": ["key", "key_id"],
+    "encoded_api_key": ["encoded_api_key"],
+    "access_token": ["access_token"],
+    "connection_string": ["connection_string"],
+    "username_and_password": ["username", "password"],
+}
+
+
+@pytest.mark.parametrize(("kind", "fields"), AZURE_LOGINS.items())
+def test_no_credential_of_an_azure_data_source_is_written(client, server, log, kind, fields):
+    login = {"type": kind, **dict.fromkeys(fields, "hunter2")}
+    parameters = {"index_name": "manuals", "authentication": login}
+    parameters["embedding_dependency"] = {"type": "endpoint", "authentication": login}
+    earlier = {"key": "hunter2", "embeddingKey": "hunter2", "connectionString": "hunter2"}
+    sources = {
+        "data_sources": [{"parameters": parameters}],
+        "dataSources": [{"parameters": earlier}],
+    }
+    ask(client, extra_body=sources)
+    assert "hunter2" in str(server.bodies)
+    assert "hunter2" not in log.read_text("utf-8")
+    assert "manuals" in log.read_text("utf-8")
