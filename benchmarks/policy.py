@@ -5,14 +5,17 @@ import time
 from collections.abc import Callable, Iterator
 from typing import Any, cast
 
+import httpx2
 from agents import Agent
 from agents.extensions import ToolOutputTrimmer
 from agents.run_config import CallModelData, ModelInputData
 from langchain.agents.middleware import ModelRequest, PIIMiddleware
 from langchain_core.language_models import FakeListChatModel
 from langchain_core.messages import convert_to_messages
+from openai import OpenAI
 
 from handoff_lens.policy import Policy
+from handoff_lens.recipes import recording_as
 
 from .measurement import Measurement
 
@@ -50,6 +53,7 @@ def policy_calls() -> Iterator[Measurement]:
     yield Measurement(
         "policy against ToolOutputTrimmer, which only clips", sdk, trimmer, "µs", None
     )
+    yield _protect_against_apply(policy)
     what = "policy against two PIIMiddleware, which read only the latest turn"
     yield Measurement(what, graph, pii, "µs", None)
 
@@ -63,6 +67,23 @@ def _microseconds(*calls: Callable[[], object]) -> list[float]:
             call()
             least[place] = min(least[place], (time.thread_time() - start) * 1e6)
     return least
+
+
+def _protect_against_apply(policy: Policy) -> Measurement:
+    """What `protect` adds to a client's call: the request, the memory and the reply's check."""
+    messages = _messages(100)
+    body = {"model": "gpt-5.4", "messages": messages}
+    reply = {"choices": [{"message": messages[-2]}]}
+    transport = httpx2.MockTransport(lambda request: httpx2.Response(200, json=reply))
+    client = OpenAI(api_key="none", http_client=httpx2.Client(transport=transport, trust_env=False))
+    protected = policy.protect(client.copy())
+    with recording_as(agent="shipping", conversation="1"):
+        with_policy, without, applied = _microseconds(
+            lambda: protected.post("/chat/completions", cast_to=object, body=body),
+            lambda: client.post("/chat/completions", cast_to=object, body=body),
+            lambda: policy.apply("shipping", messages),
+        )
+    return Measurement("`protect` against `apply`", with_policy - without, applied, "µs", 1.5)
 
 
 def _sdk_call(input_filter: Callable[[CallModelData[Any]], object], size: int) -> Callable[[], Any]:
