@@ -24,7 +24,7 @@ _NO_CONVERSATION = re.compile(
     r"/(?:embeddings|moderations|(?:audio|images)/\w+|(?:files|uploads|vector_stores|containers)"
     r"(?:/.*)?)$"
 )
-_USE_ANOTHER = "Use a client that is not protected for what holds no secret."
+_USE_ANOTHER = "If it holds no secret, send it through a client that is not protected."
 # Keys of a request's `extensions`, and of the client's own attributes.
 _REPLY, _PROTECTION = "policy_reply", "_policy_protection"
 
@@ -150,6 +150,9 @@ def _refusing_url(url_class: type) -> Any:
     """An address that raises when it is read. Each WebSocket of a client starts from this one."""
 
     def refuse(self: object) -> None:
-        raise PolicyError(f"A policy cannot be applied to a WebSocket. Use HTTP. {_USE_ANOTHER}")
+        raise PolicyError(
+            f"A policy cannot be applied to a WebSocket, only to HTTP. {_USE_ANOTHER}"
+        )
 
-    return object.__new__(type("NoWebSocket", (url_class,), {"_uri_reference": property(refuse)}))
+    members = {"_uri_reference": property(refuse), "__repr__": object.__repr__}
+    return object.__new__(type("NoWebSocket", (url_class,), members))

@@ -197,9 +197,7 @@ def test_a_prediction_is_what_the_protected_app_sends_asides_included(
     assert run.asides
     predicted = sorted(run.exchanges + run.asides, key=lambda each: each.caller["time"])
     sent = app(api, policy).bodies
-    # The SDK draws this key at random for a run that has no session.
-    unkeyed = {"prompt_cache_key": None}
-    assert [e.request.body | unkeyed for e in predicted] == [body | unkeyed for body in sent]
+    assert [each.request.body for each in predicted] == sent
 
 
 def test_a_plain_graph_is_named_by_its_nodes():

@@ -9,6 +9,7 @@ import pytest
 from agents import Agent, function_tool
 
 from handoff_lens import compare
+from handoff_lens.importers import read_scenario
 from handoff_lens.modes import MODES
 from handoff_lens.policy import Policy
 from handoff_lens.replay.predict import predict
@@ -29,6 +30,7 @@ from tests.policy.apps import (
     sdk_model,
     sdk_team,
 )
+from tests.policy.clients import labels_in
 
 POLICY = Policy.parse("""
 agents:
@@ -119,6 +121,29 @@ def test_a_log_whose_history_is_on_the_server_is_not_predicted(tmp_path):
         run_sdk(team, QUESTION, None, auto_previous_response_id=True)
     (column,) = compare(tmp_path / "calls.jsonl", "as-recorded+policy", policy=POLICY).columns
     assert "The policy raises in a request to triage" in column.run.error
+
+
+RECEIPT = """
+title: Receipt
+agents: [{name: triage}, {name: refunds}]
+turns:
+  - user: Write to ada@example.com. My card is 4111 1111 1111 1111.
+    steps:
+      - delegate: refunds
+        steps:
+          - {call: send, args: {to: ada@example.com, card: "[card]"}, result: Sent.}
+          - say: Sent.
+"""
+
+
+@pytest.mark.parametrize("mode", ["sdk-handoff+policy", "graph-supervisor+policy"])
+def test_a_replay_plays_on_past_a_masked_argument_and_its_labels_are_fixed(mode):
+    rules = {"must_not_see": [{"kind": "email", "pass_to": ["send"]}, {"kind": "card"}]}
+    policy = Policy.parse({"agents": {"refunds": rules}})
+    run = compare(read_scenario(RECEIPT), mode, policy=policy).columns[0].run
+    assert run.error is None
+    last = [each for each in run.exchanges if each.agent == "refunds"][-1]
+    assert labels_in(last.request.body) == ["[email_twtfsdmxnd]"] * 2
 
 
 def replays():
