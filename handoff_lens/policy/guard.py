@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from ..core.bodies import messages_in
 from ..core.callers import Labels
 from ..core.dialects import Json, is_held_on_server
+from ..core.fields import leaves
 from ..core.texts import with_texts
 from .applying import apply_to_body
 from .arguments import with_arguments
@@ -59,8 +60,9 @@ class Guard:
         ledger = self._ledger(caller)
         with noting_in(ledger):
             sent = apply_to_body(rules, agent, body)
-            if ledger.fields and rules == Rules():
-                # No step has run, and yet the results may hold what another agent must not see.
+            if rules == Rules() and (body.get("messages") or body.get("input")):
+                # No step has run. Reading the messages still refuses history on the server, and
+                # notes the values in their results that another agent must not see.
                 Draft(messages_in(body), [])
         self.memory.keep(caller, ledger.found)
         labels = ledger.recalled.labels | ledger.found.labels
@@ -73,11 +75,11 @@ class Guard:
         """The body to send where it holds no conversation, and so is only masked."""
         with noting_in(self._ledger(caller)):
             secrets = secrets_for(self.rules_for(caller).must_not_see, [])
-            words = {key: body[key] for key in _WORDS if key in body}
-            return body | {
-                key: with_texts(value, lambda text: masked_text(text, secrets))
-                for key, value in words.items()
-            }
+            words = {key: body[key] for key in _WORDS if key in body and secrets.rules}
+            if any(isinstance(each, int) for _, each in leaves(words.get("input"))):
+                raise PolicyError("A policy cannot read an input of token ids. Send its text.")
+            mask = partial(masked_text, secrets=secrets)
+            return body | {k: with_texts({"content": v}, mask)["content"] for k, v in words.items()}
 
     def _ledger(self, caller: Labels) -> Ledger:
         fields = [r for r in self._nameless.must_not_see if isinstance(r, Secret) and r.field]

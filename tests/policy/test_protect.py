@@ -135,6 +135,7 @@ REFUSED = {
     "batch": lambda c: c.batches.create(
         completion_window="24h", endpoint="/v1/responses", input_file_id="file_1"
     ),
+    "tokens": lambda c: c.embeddings.create(model="m", input=[[1, 2]]),
     "socket": lambda c: c.copy().responses.connect().__enter__(),
     "realtime": lambda c: c.realtime.connect(model="m").__enter__(),
     "bytes": lambda c: c.post("/chat/completions", cast_to=object, content=CARD.encode()),
