@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from scripts.browser import chromium
 
-from . import app, engine, files, policy, sets
+from . import app, detectors, engine, files, policy, sets
 from .measurement import Measurement
 
 
@@ -25,6 +25,7 @@ def main(wanted: list[str]) -> None:
         files.refusals,
         files.loads,
         policy.policy_calls,
+        detectors.detectors,
         sets.audits,
         sets.jobs,
     ):

@@ -1,7 +1,7 @@
 """How much of each kind of personal data is found, and how often harmless text raises an alarm.
 
 The examples are model-labelled. Each line has a kind, or `none`, and a text with its value in «».
-Digits (#), check digits (?) and keys (<A32>) are filled in here, so no file holds a real-looking one.
+Digits (#), check digits (?) and keys (<A32>) are filled in here, so that no file holds a key.
 """
 
 import random

@@ -25,7 +25,8 @@ _WORD = re.compile(r"\w+(?:(?:[-.@]|,(?=\d{3}(?!\d)))\w+)*")
 _INDEXED_AFTER = 50
 _CLUE_PIECE = 6
 # Thai and the scripts from CJK on put no spaces between words, so they have no word edges.
-_UNSPACED = re.compile("[\u0e00-\u0eff\u2e80-\ud7ff\uf900-\uffef\U00020000-\U0003ffff]")
+UNSPACED = "\u0e00-\u0eff\u2e80-\ud7ff\uf900-\uffef\U00020000-\U0003ffff"
+_UNSPACED = re.compile(f"[{UNSPACED}]")
 
 
 class Needle:

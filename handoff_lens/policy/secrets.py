@@ -1,8 +1,7 @@
 """What an agent must not see, and where a text holds it. The leak check and masking share this."""
 
 import re
-from bisect import bisect_left
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import Annotated, Any, NamedTuple
 
@@ -18,6 +17,7 @@ from pydantic import (
 )
 
 from ..core.errors import unknown
+from ..core.escapes import unescaped, with_plain_signs
 from ..core.fields import Path, leaves, read_data, spans_after, split_path, values_at, write_data
 from ..core.schema import Strict, fault
 from ..core.search import Haystack, Needle, Span
@@ -34,9 +34,6 @@ _TRUTHS = ("true", "false")
 # With `pass_to` a label ends in a tag, as in [email_kqzvbmxwtr]. No rule takes these for data.
 TAG_LETTERS, TAG_LENGTH = "bcdfghjkmnpqrstvwxz", 10
 TAG = re.compile(rf"_[{TAG_LETTERS}]{{{TAG_LENGTH}}}(?=\])")
-_ESCAPE = re.compile(r"""\\{1,16}(?:u([0-9a-fA-F]{4})|([nrt"'/]|xa0))""")
-_ODD_SPACE = re.compile("[\xa0\u2007\u2009\u202f]")
-_ODD_HYPHEN = re.compile(r"(?<=\d)[\u2010-\u2013](?=\d)")
 
 Text = Annotated[
     str, StringConstraints(strip_whitespace=True, min_length=1, max_length=LONGEST_TEXT)
@@ -203,11 +200,10 @@ class Secrets:
 
     def _shape_hits(self, text: str) -> Iterator[Hit]:
         plain, back = unescaped(text)
-        # Models and word processors put typographic hyphens between groups of digits.
-        hyphenated = plain if plain.isascii() else _ODD_HYPHEN.sub("-", plain)
+        signs = with_plain_signs(plain)
         for shape in self._shapes:
             if shape.kind:
-                spans = KINDS[shape.kind].find(hyphenated)
+                spans = KINDS[shape.kind].find(signs)
             else:
                 spans = pattern_spans(shape.pattern or "", plain)
                 if back:
@@ -224,28 +220,3 @@ class Secrets:
 
 def _with_backslash(pattern: str, text: str) -> Iterator[Span]:
     return pattern_spans(pattern, text) if "\\\\" in pattern else iter(())
-
-
-def unescaped(text: str) -> tuple[str, Callable[[Span], Span] | None]:
-    """A text with JSON's escapes undone at any depth, and the way back to its own positions."""
-    if "\\" not in text:
-        return _with_plain_spaces(text), None
-    places: list[int] = []
-    shifts = [0]
-
-    def undo(escape: re.Match[str]) -> str:
-        places.append(escape.start() - shifts[-1])
-        shifts.append(shifts[-1] + len(escape[0]) - 1)
-        if escape[1]:
-            return chr(int(escape[1], 16))
-        return {"n": "\n", "r": "\r", "t": "\t", "xa0": " "}.get(escape[2], escape[2])
-
-    def back(span: Span) -> Span:
-        start, end = (edge + shifts[bisect_left(places, edge)] for edge in span)
-        return start, end
-
-    return _with_plain_spaces(_ESCAPE.sub(undo, text)), back
-
-
-def _with_plain_spaces(text: str) -> str:
-    return text if text.isascii() else _ODD_SPACE.sub(" ", text)

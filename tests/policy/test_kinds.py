@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from benchmarks.detectors import example
 from handoff_lens.policy.kinds import KINDS
 from handoff_lens.policy.masking import masked_text
 from handoff_lens.policy.secrets import Secret, Secrets
@@ -132,3 +133,42 @@ def test_a_label_covers_its_whole_list_and_may_end_in_a_hyphen(kind, text, value
     masked = masked_text(text, EVERY_KIND)
     assert masked.count(f"[{kind}]") == len(values)
     assert not text.startswith("{") or json.loads(masked)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "card {'cardNumber': '«4111 1111 1111 1112»'}",
+        "card 用«4111111111111111»付款",
+        "card name,card\nAda,«7000111122223333»",
+        "iban 汇款至«GB82WEST12345698765432»。",
+        "iban Your IBAN is «GB00 WEST 1234 5698 7654 32», thanks",
+        "ssn | name | ssn |\n|---|---|\n| Ada | «219099999» |",
+        "ssn Her social security number was «219099999».",
+        "email 发到«li@shop.example»吧",
+        "email try «ada at example dot org» next",
+        "phone 电话：«１３９１２３４５６７８»",
+        "phone Call us at «5550 1234».",
+        "phone «(+33) 6 12 34 56 78»",
+        "phone «0151 23456789»",
+        "phone «0470 12 34 56»",
+        "api_key 用«gsk_<A40>»登录",
+        "api_key export PASSWORD=«swordfish»",
+        "api_key The password is «tr0ub4dor&3».",
+        "api_key Authorization: Bearer «<A40>»",
+        "api_key redis://:«<A20>»@cache:6379",
+        "api_key «-----BEGIN " + "PRIVATE KEY-----\n<A64>\n-----END PRIVATE KEY-----» here",
+        "none {'requestId': '4111111111111111', 'gtin13': '4222222222222'}",
+        "card Pay for this order: «4111111111111111»",
+        "iban /pay?to=«GB82+WEST+1234+5698+7654+32»&x=1",
+        "phone /sms?to=«%2B44%2020+7946+0958»&x=1",
+        "none {'id': 'call_12345678', 'unit': 'worker@two.service'}",
+        "none name,trace_id\nexport,4111111111111111",
+        "none git clone git@example.org:team/app.git",
+        "none Call on 2026-03-02, or call 12.50 a fair price",
+        "none The password is incorrect. Token: expired_or_not_valid_any_more",
+        "none {'cache_key': '<H32>', 'password': null}",
+    ],
+)
+def test_the_words_and_the_script_around_a_value_decide(line):
+    assert example(line).is_right()

@@ -1,0 +1,45 @@
+"""Undoes JSON's escapes and typographic spellings, so that a pattern meets plain characters."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Callable
+
+from .search import Span
+
+_ESCAPE = re.compile(r"""\\{1,16}(?:u([0-9a-fA-F]{4})|([nrt"'/]|xa0))""")
+_ODD_SPACE = re.compile("[\xa0\u2007\u2009\u202f\u3000]")
+_ODD_HYPHEN = re.compile(r"(?<=\d)[\u2010-\u2015\u2212\u30fc](?=\d)")
+# Full-width letters, digits and signs, and the digits of Arabic, Persian and Hindi.
+_PLAIN = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {
+    zero + digit: ord("0") + digit for zero in (0x660, 0x6F0, 0x966) for digit in range(10)
+}
+
+
+def unescaped(text: str) -> tuple[str, Callable[[Span], Span] | None]:
+    """A text with JSON's escapes undone at any depth, and the way back to its own positions."""
+    if "\\" not in text:
+        return _with_plain_spaces(text), None
+    places: list[int] = []
+    shifts = [0]
+
+    def undo(escape: re.Match[str]) -> str:
+        places.append(escape.start() - shifts[-1])
+        shifts.append(shifts[-1] + len(escape[0]) - 1)
+        if escape[1]:
+            return chr(int(escape[1], 16))
+        return {"n": "\n", "r": "\r", "t": "\t", "xa0": " "}.get(escape[2], escape[2])
+
+    def back(span: Span) -> Span:
+        start, end = (edge + shifts[bisect_left(places, edge)] for edge in span)
+        return start, end
+
+    return _with_plain_spaces(_ESCAPE.sub(undo, text)), back
+
+
+def _with_plain_spaces(text: str) -> str:
+    return text if text.isascii() else _ODD_SPACE.sub(" ", text)
+
+
+def with_plain_signs(text: str) -> str:
+    """A text of the same length, with digits and the hyphens between them as ASCII has them."""
+    return text if text.isascii() else _ODD_HYPHEN.sub("-", text).translate(_PLAIN)

@@ -1,0 +1,1 @@
+"""One finder for each kind of personal data. Every repeat is bounded, so each takes linear time."""
