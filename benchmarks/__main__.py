@@ -25,6 +25,7 @@ def main(wanted: list[str]) -> None:
         files.refusals,
         files.loads,
         policy.policy_calls,
+        policy.field_values,
         detectors.detectors,
         sets.audits,
         sets.jobs,

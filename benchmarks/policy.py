@@ -3,6 +3,7 @@
 import json
 import time
 from collections.abc import Callable, Iterator
+from datetime import date, timedelta
 from typing import Any, cast
 
 import httpx2
@@ -58,10 +59,34 @@ def policy_calls() -> Iterator[Measurement]:
     yield Measurement(what, graph, pii, "µs", None)
 
 
-def _microseconds(*calls: Callable[[], object]) -> list[float]:
+def field_values() -> Iterator[Measurement]:
+    """One result lists customers, and two fields of each are forbidden."""
+    few, many = _microseconds(_customers_call(500), _customers_call(5_000), times=5)
+    yield Measurement("field rules on 500 customers", few / 1000, 50, "ms", 1)
+    yield Measurement(
+        "field rules on 5,000 customers, against 500", many / 1000, few / 1000, "ms", 12
+    )
+
+
+def _customers_call(size: int) -> Callable[[], object]:
+    rules = [{"field": "customers.dob"}, {"field": "customers.email"}]
+    policy = Policy.parse({"agents": {"desk": {"must_not_see": rules}}})
+    rows = [
+        {"id": n, "dob": str(date(1950, 1, 1) + timedelta(3 * n)), "email": f"c{n}@example.com"}
+        for n in range(size)
+    ]
+    items: list[Any] = [
+        {"role": "user", "content": "Who is due for a renewal?"},
+        {"type": "function_call", "call_id": "a", "name": "customers", "arguments": "{}"},
+        {"type": "function_call_output", "call_id": "a", "output": json.dumps(rows)},
+    ]
+    return lambda: policy.apply("desk", items)
+
+
+def _microseconds(*calls: Callable[[], object], times: int = 100) -> list[float]:
     """The calls take turns, so that a busy spell of the machine slows them all alike."""
     least = [float("inf")] * len(calls)
-    for _ in range(100):
+    for _ in range(times):
         for place, call in enumerate(calls):
             start = time.thread_time()
             call()
@@ -146,4 +171,4 @@ def _result(tool: str, order: int) -> str:
 
 
 if __name__ == "__main__":
-    print(*policy_calls(), sep="\n")
+    print(*policy_calls(), *field_values(), sep="\n")

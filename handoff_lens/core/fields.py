@@ -7,25 +7,24 @@ from functools import lru_cache
 from json.encoder import encode_basestring
 from typing import Any
 
+from .keyed_values import ANY_KEY, is_named_in, spans_of
 from .python_text import BARE_FIELDS, read_printed_result
 
 Path = tuple[str, ...]
 
 _STRUCTURED = re.compile(r"""\s*(?:\{|\[\s*(?:[\[\]{"'\d-]|$)|\[?[\w.]+\((?:\w+=|\{))""")
 _SPACES = re.compile(r"\s*")
-_AFTER_KEY = r"""
-    [\\"'*]*+ [ \t]*+ [:=] [ \t*]*+
-    (?: "((?:[^"\\]|\\.)*+) | '((?:[^'\\]|\\.)*+)  # in quotes
-      | (\[[\w -]*+\])                             # a label
-      | \s*+ ((?:[\[{]|\w+\()[\s\S]*)              # in brackets, whose end is not sure
-      | ((?:\r?\n[ \t*-].*)+)                      # on the lines below
-      | (\S.*?)                                    # up to the next key, or the end of the line
-        (?= [ ]?[,;|][ ]?["']?[\w ]{1,30}["']?[:=] | [ ]\w+= | [\r\n}] | $)
-    )
+# What a protocol or an API wraps around a tool's own data. A path may begin inside one.
+_ENVELOPE_KEYS = """
+structuredContent structured_content content text json result results data output response body
+records rows
 """
+_ENVELOPES = frozenset(_ENVELOPE_KEYS.split())
 _NOTHING = object()
 _EMPTY: tuple[Any, ...] = (None, "", {})
 _MOST_LEVELS = 100
+_MOST_STRINGS = 8
+NO_VALUES = ("null", "None")
 
 
 class Number(str):
@@ -101,35 +100,74 @@ def leaves(data: Any, path: Path = (), depth: int = 0) -> Iterator[tuple[Path, A
         yield path, data
 
 
+def key_of(path: Path) -> str:
+    """The last key that a path names."""
+    return next((step for step in reversed(path) if step != ANY_KEY), ANY_KEY)
+
+
+def looks_like_data(text: str) -> bool:
+    """Whether a text begins as JSON or a printed object does. Nothing is parsed."""
+    return bool(_STRUCTURED.match(text))
+
+
 def values_at(data: Any, path: Path) -> list[Any]:
     """What stands at a path, unless it is empty."""
-    if isinstance(data, list):
-        return [value for item in data for value in values_at(item, path)]
-    if not path:
-        return [] if data in _EMPTY else [data]
-    fields = data if isinstance(data, dict) else {}
-    items = fields.values() if path[0] == "*" else [fields.get(path[0])]
-    return [value for item in items for value in values_at(item, path[1:])]
+    values: list[Any] = []
+
+    def note(value: Any) -> Any:
+        values.append(value)
+        return value
+
+    replaced_at(data, path, note)
+    return values
 
 
 def replaced_at(data: Any, path: Path, label: Callable[[Any], str]) -> Any:
-    """A copy with its `label` in place of what stands at a path. Keys below it may tell too."""
-    if isinstance(data, list):
-        return [replaced_at(item, path, label) for item in data]
-    if isinstance(data, dict) and path:
-        return {
-            key: replaced_at(item, path[1:], label) if covers(path[:1], (key,)) else item
-            for key, item in data.items()
-        }
-    return data if path or data in _EMPTY else label(data)
+    """A copy with its `label` in place of what stands at a path. Keys below it may tell too.
+
+    The path is also followed inside an envelope such as MCP's, and inside every string that holds
+    data, a table or the key.
+    """
+    return _Replacement(path, label).inside(data, [path], 0)
 
 
-def spans_after(path: Path, text: str) -> Iterator[tuple[int, int]]:
-    """Where a text that cannot be read as data gives a field its value, as in `Born: 1984`."""
-    key = next((step for step in reversed(path) if step != "*"), "*")
-    name = r"\w+" if key == "*" else "[ _-]?".join(map(re.escape, key.split("_")))
-    for found in re.finditer(rf"(?<!\w){name}{_AFTER_KEY}", text, re.IGNORECASE | re.VERBOSE):
-        yield found.span(found.lastindex or 0)
+class _Replacement:
+    """`rests` are what is left of the path at a place, and `depth` counts the strings around it."""
+
+    def __init__(self, path: Path, label: Callable[[Any], str]) -> None:
+        self.path, self.key, self.label = path, key_of(path), label
+
+    def inside(self, data: Any, rests: list[Path], depth: int) -> Any:
+        if isinstance(data, list):
+            return [self.inside(item, rests, depth) for item in data]
+        if () in rests:
+            return data if data in _EMPTY else self.label(data)
+        if isinstance(data, dict):
+            return {
+                name: self.inside(item, rests and self._below(name, rests), depth)
+                for name, item in data.items()
+            }
+        may_hold = type(data) is str and (rests or self.key != ANY_KEY) and depth < _MOST_STRINGS
+        return (
+            self._in_string(data, rests, depth)
+            if may_hold and is_named_in(self.key, data)
+            else data
+        )
+
+    def _below(self, name: str, rests: list[Path]) -> list[Path]:
+        deeper = [rest[1:] for rest in rests if rest[0] in (ANY_KEY, name)]
+        return [self.path] if not deeper and name in _ENVELOPES and self.path in rests else deeper
+
+    def _in_string(self, text: str, rests: list[Path], depth: int) -> str:
+        if (inner := read_data(text)) is not None:
+            changed = self.inside(inner, list({*rests, self.path}), depth + 1)
+            return text if changed == inner else write_data(changed)
+        pieces, done = [], 0
+        for start, end in spans_of(self.key, text):
+            if start >= done and text[start:end] not in NO_VALUES:
+                pieces += [text[done:start], self.label(text[start:end])]
+                done = end
+        return "".join([*pieces, text[done:]])
 
 
 def only(data: Any, paths: Sequence[Path]) -> Any:

@@ -22,6 +22,8 @@ _LONG_CODE = re.compile(rf"\d(?:[\s-]?\d){{{_SPACED_OUT_FROM - 1},}}", re.ASCII)
 _DATE = re.compile(r"(\d{4})-(\d\d)-(\d\d)(?:[T ](\d\d):(\d\d)(?::00)?)?", re.ASCII)
 _LONGER_ADDRESS = re.compile(r"[.-]\w")
 _WORD = re.compile(r"\w+(?:(?:[-.@]|,(?=\d{3}(?!\d)))\w+)*")
+_LETTER = re.compile(r"[^\W_]")
+_LONGEST_ESCAPE = 24
 _INDEXED_AFTER = 50
 _CLUE_PIECE = 6
 # Thai and the scripts from CJK on put no spaces between words, so they have no word edges.
@@ -50,6 +52,21 @@ class Needle:
             if whole:
                 yield found.span()
             position = found.end() if whole else found.start() + 1
+
+    def span_at(self, text: str, first_letter: int) -> Span | None:
+        """Where it stands, if its first letter or digit stands at that place of the text."""
+        lead = first.start() if (first := _LETTER.search(self._trimmed)) else 0
+        start, end = first_letter - lead, first_letter - lead + len(self._trimmed)
+        is_plain = start >= 0 and text[start:end].lower() == self._trimmed.lower()
+        # Compiling a pattern takes far longer, but only it knows that 19.90 is 19.9.
+        if not is_plain or text.startswith("0", end):
+            self._pattern = self._pattern or self._compile()
+            starts = range(max(first_letter - lead * _LONGEST_ESCAPE, 0), first_letter + 1)
+            found = next(filter(None, (self._pattern.match(text, at) for at in starts)), None)
+            if not found or found.end() <= first_letter:
+                return None
+            start, end = found.span()
+        return (start, end) if self._stands_alone(text, start, end) else None
 
     def is_in(self, text: "Haystack") -> bool:
         if text.has_word(self._trimmed):
@@ -131,6 +148,8 @@ def _number_patterns(needle: str) -> Iterator[str]:
 
 def _splits_a_number(text: str, start: int, end: int) -> bool:
     """500 is not in 1,500. It is in [1,500], which is a list."""
+    if "," not in text[max(start - 4, 0) : start + 4] + text[max(end - 4, 0) : end + 4]:
+        return False
     nearby = _GROUPED.finditer(text, max(start - 24, 0), end + 24)
     return any(found.start() < edge < found.end() for found in nearby for edge in (start, end))
 

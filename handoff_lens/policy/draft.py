@@ -75,7 +75,8 @@ class Draft:
         for place, message in enumerate(messages):
             self._open(place, message if _is_plain(message) else _as_plain(message))
         # Learnt before any step runs, so that a value stays hidden when its result is removed.
-        self.secrets = secrets_for(forbidden, self._pair())
+        words = (p.text for item in self.items for p in item.original.parts if p.kind == "text")
+        self.secrets = secrets_for(forbidden, self._pair(), words)
 
     def turn_starts(self) -> list[int]:
         """Where in `items` the user speaks."""

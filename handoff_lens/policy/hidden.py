@@ -63,12 +63,16 @@ def hiding(fields: Sequence[Secret], values: Mapping[str, object]) -> Iterator[N
         _given.reset(token)
 
 
-def secrets_for(rules: Sequence[Forbidden], results: Iterable[tuple[str, str]]) -> Secrets:
+def secrets_for(
+    rules: Sequence[Forbidden], results: Iterable[tuple[str, str]], texts: Iterable[str] = ()
+) -> Secrets:
     """What to hide in the request at hand, whose results are given as (tool, text)."""
     ledger, results = _ledger.get(), list(results)
     own = {rule.field: rule for rule in rules if isinstance(rule, Secret) and rule.field}
     earlier = [*(ledger.recalled.met if ledger else ()), *_given.get()]
-    secrets = Secrets(rules, results, [(value, own[at]) for value, at in earlier if at in own])
+    secrets = Secrets(
+        rules, results, [(value, own[at]) for value, at in earlier if at in own], texts
+    )
     if ledger:
         # What this agent may see can reach another one later, in a query or a summary.
         others = Secrets([rule for rule in ledger.fields if rule.field not in own])

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any, NamedTuple
 
+from ..core.escapes import unescaped
 from ..core.fields import read_data, replaced_at, write_data
 from ..core.transcript import parsed
 from .hidden import label_for
-from .secrets import HIDDEN, Hit, Secret, Secrets, unescaped
+from .secrets import HIDDEN, Hit, Secret, Secrets
 
 _JSON_VALUE = re.compile(r'"(?:[^"\\]++|\\.)*+"|[^\s,:\[\]{}"]++')
 _ROUNDS = 5

@@ -18,9 +18,23 @@ from pydantic import (
 
 from ..core.errors import unknown
 from ..core.escapes import unescaped, with_plain_signs
-from ..core.fields import Path, leaves, read_data, spans_after, split_path, values_at, write_data
+from ..core.fields import (
+    NO_VALUES,
+    Path,
+    key_of,
+    leaves,
+    looks_like_data,
+    read_data,
+    split_path,
+    values_at,
+    write_data,
+)
+from ..core.keyed_values import ANY_KEY, spans_of
+from ..core.lexicon import Lexicon
 from ..core.schema import Strict, fault
-from ..core.search import Haystack, Needle, Span
+from ..core.search import Span
+from ..core.tables import cells_in
+from .common_words import is_everyday_use
 from .errors import PolicyError
 from .kinds import KINDS, Kind
 from .patterns import check_pattern, pattern_spans
@@ -29,8 +43,7 @@ HIDDEN, DROPPED, CLIPPED = "[hidden]", "[dropped]", "…"
 MOST_RULES, LONGEST_TEXT = 200, 2_000
 # A shorter value is in any text by chance, so it is hidden only in its own field.
 _TELLING_LENGTH = 3
-_NO_VALUES = ("null", "None")
-_TRUTHS = ("true", "false")
+_ANSWERS = ("true", "false", "yes", "none", "null", "n/a", "unknown")
 # With `pass_to` a label ends in a tag, as in [email_kqzvbmxwtr]. No rule takes these for data.
 TAG_LETTERS, TAG_LENGTH = "bcdfghjkmnpqrstvwxz", 10
 TAG = re.compile(rf"_[{TAG_LETTERS}]{{{TAG_LENGTH}}}(?=\])")
@@ -124,7 +137,8 @@ class Hit(NamedTuple):
 class Secrets:
     """One agent's rules, with the values that their fields held in `results` of (tool, text).
 
-    `known` adds values of (text, rule) that were met earlier, or that the app gave.
+    `known` adds values of (text, rule) that were met earlier, or that the app gave. `texts` are the
+    request's instructions and messages, where a field's key may stand before a value too.
     """
 
     def __init__(
@@ -132,18 +146,23 @@ class Secrets:
         rules: Sequence[Forbidden],
         results: Iterable[tuple[str, str]] = (),
         known: Iterable[tuple[str, Forbidden]] = (),
+        texts: Iterable[str] = (),
     ) -> None:
         self.rules = list(dict.fromkeys(rules))
         self.fields = [rule for rule in self.rules if isinstance(rule, Secret) and rule.field]
         self._shapes = [rule for rule in self.rules if isinstance(rule, Secret) and not rule.field]
+        self._keys = {rule: key_of(rule.path) for rule in self.fields}
+        self._named = [rule for rule, key in self._keys.items() if key != ANY_KEY]
         self._labels = {HIDDEN, DROPPED, *map(label_of, self.rules)}
         values: dict[str, Forbidden] = {r: r for r in self.rules if isinstance(r, str)}
         self.held = [each for result in results if self.fields for each in self.held_by(*result)]
-        """Each value that the results hold in a forbidden field, with its rule."""
+        """Each value that the request holds in a forbidden field, with its rule."""
+        self.held += [each for text in texts if self.fields for each in self._said_in(text)]
         for value, rule in (*self.held, *known):
-            if len(value.strip()) >= _TELLING_LENGTH and value.lower() not in _TRUTHS:
+            if len(value.strip()) >= _TELLING_LENGTH and value.lower() not in _ANSWERS:
                 values.setdefault(value, rule)
-        self._needles = [(Needle(value), rule, value) for value, rule in values.items()]
+        self._values = values
+        self._lexicon = Lexicon(values)
 
     def is_label(self, text: str) -> bool:
         return text.endswith("]") and TAG.sub("", text) in self._labels
@@ -161,12 +180,26 @@ class Secrets:
         return [(each, rule) for value, rule in found for each in self._texts_in(value)]
 
     def after_keys(self, tool: str, text: str) -> list[Hit]:
-        """The same for a result that is no data, where only a key can show what a field holds."""
-        hits = (
-            Hit(*span, rule)
-            for rule in self.fields_of(tool)
-            for span in spans_after(rule.path, text)
-        )
+        """The same for a result that is no data, where a key or a column shows a field."""
+        return self._keyed_hits(self.fields_of(tool), text)
+
+    def unread(self, tool: str, text: str) -> list[Secret]:
+        """The field rules for which a result cannot be read, so that it may hold a value unseen."""
+        rules = self.fields_of(tool)
+        if not rules or not text.strip() or self.is_label(text):
+            return []
+        data = read_data(text)
+        if data is not None:
+            return [rule for rule in rules if _may_hide(rule.path, data)]
+        if not looks_like_data(text) and any(cells_in(text)):
+            return []
+        return [rule for rule in rules if not spans_of(self._keys[rule], text)]
+
+    def _said_in(self, text: str) -> list[tuple[str, Forbidden]]:
+        return [(text[h.start : h.end], h.rule) for h in self._keyed_hits(self._named, text)]
+
+    def _keyed_hits(self, rules: list[Secret], text: str) -> list[Hit]:
+        hits = [Hit(*span, rule) for rule in rules for span in spans_of(self._keys[rule], text)]
         return sorted((hit for hit in hits if self._is_value(text, hit)), key=lambda h: h.start)
 
     def _is_value(self, text: str, hit: Hit) -> bool:
@@ -176,7 +209,7 @@ class Secrets:
             start = value[:-1]
             untagged = start.rstrip(TAG_LETTERS).removesuffix("_") + "]"
             return not any(label.startswith(start) or label == untagged for label in self._labels)
-        return bool(value) and not self.is_label(value) and value not in _NO_VALUES
+        return bool(value) and not self.is_label(value) and value not in NO_VALUES
 
     def _texts_in(self, value: Any) -> list[str]:
         """A field's texts and numbers or, if it tells by a flag or by its keys alone, all of it."""
@@ -186,17 +219,26 @@ class Secrets:
 
     def find(self, text: str) -> list[Hit]:
         """Every forbidden stretch, in order. A label is none, even if "card" is forbidden."""
-        hits = self._value_hits(text) if self._needles else []
+        hits = self._value_hits(text) if self._values else []
+        # In data, the same key may be another tool's, or part of a schema.
+        if self._named and not looks_like_data(text):
+            hits += self._keyed_hits(self._named, text)
         hits += self._shape_hits(text) if self._shapes else []
         hits.sort(key=lambda hit: (hit.start, -hit.end))
         return hits and [hit for hit in hits if not self._is_label(text, hit)]
 
     def _value_hits(self, text: str) -> list[Hit]:
-        haystack, hits = Haystack(text), []
-        for needle, rule, value in self._needles:
-            if needle.is_in(haystack):
-                hits += [Hit(*span, rule, value) for span in needle.spans(text)]
-        return hits
+        hits, everyday = [], []
+        for span, value in self._lexicon.find(text):
+            hit = Hit(*span, self._values[value], value)
+            key = hit.rule.field if isinstance(hit.rule, Secret) else None
+            if key and is_everyday_use(value, key.partition(".")[2], text, *span):
+                everyday.append(hit)
+            else:
+                hits.append(hit)
+        # In "will okafor", the surname shows that the word before it is a name.
+        names = {hit.start for hit in hits if text[hit.start].isalpha()} if everyday else set()
+        return hits + [hit for hit in everyday if hit.end + 1 in names and text[hit.end] in " ."]
 
     def _shape_hits(self, text: str) -> Iterator[Hit]:
         plain, back = unescaped(text)
@@ -216,6 +258,21 @@ class Secrets:
         start = text.rfind("[", max(hit.start - 70, 0), hit.start + 1)
         end = text.find("]", hit.end - 1, hit.end + 70) + 1 if start >= 0 else 0
         return self.is_label(text[start:end])
+
+
+def _may_hide(path: Path, data: Any) -> bool:
+    """Whether data without the field has its key in another place, or words in place of data."""
+    key = key_of(path).lower()
+    if values_at(data, path):
+        return False
+    for place, value in leaves(data):
+        if not isinstance(value, str):
+            continue
+        if key in map(str.lower, place) or value.lower() == key:
+            return bool(value)
+        if place[-2:] in (("content", "text"), ("text",)) and read_data(value) is None:
+            return True
+    return False
 
 
 def _with_backslash(pattern: str, text: str) -> Iterator[Span]:

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from handoff_lens.core.lexicon import Lexicon
 from handoff_lens.core.search import Haystack, Needle
 
 
@@ -75,3 +76,38 @@ def test_part_of_a_word_or_number_is_no_match(needle, text):
 
 def test_a_match_after_a_near_miss_is_found_where_it_is():
     assert list(Needle("42").spans("1423 or 42")) == [(8, 10)]
+
+
+def test_many_texts_are_found_exactly_where_each_would_be_alone():
+    values = [
+        "18 Alder Row",
+        "4111 1111 1111 1111",
+        "42",
+        "129",
+        "19.9",
+        "7731",
+        "账单",
+        "Zoë Müller",
+        "$12",
+        "98,500",
+        "O'Brien",
+        "Ann",
+        "ann@ex.com",
+        "+1 415 555",
+        "a+b (c)",
+        "C:\\new",
+        'the "blue" one',
+        "🔑",
+        "İzmir",
+        "Straße",
+        "x",
+    ]
+    text = (
+        "to 18  ALDER\nrow, card4111-1111-1111-1111, 1423 [41,42] 129.00 19.90 订单7731号 我的账单呢 "
+        "ZOE\u0308 MÜLLER Zoë Müller $12 98500 O’Brien Annual ann@ex.com.au ann@ex.com +1 415555 "
+        'a+b (c) c:\\new The "Blue" one 🔑 İzmir Straße x'
+    )
+    for depth in range(3):
+        sent = quoted(text, depth)
+        alone = {(span, value) for value in values for span in Needle(value).spans(sent)}
+        assert set(Lexicon(values).find(sent)) == alone

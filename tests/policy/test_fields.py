@@ -1,6 +1,7 @@
 """A rule on a field holds in whatever form a tool's result reaches the model."""
 
 import json
+import re
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from decimal import Decimal
@@ -15,6 +16,8 @@ from handoff_lens import compare
 from handoff_lens.core.fields import read_data
 from handoff_lens.core.search import Haystack, Needle
 from handoff_lens.policy import Policy
+from handoff_lens.policy.masking import masked_result, masked_text
+from handoff_lens.policy.secrets import Secret, Secrets
 from tests.loopback import Loopback
 from tests.policy.apps import calls, run_sdk, sdk_model
 from tests.policy.test_applying import USER, apply, call, result
@@ -126,3 +129,116 @@ def test_a_tool_that_returns_a_model_leaks_until_the_policy_is_applied(tmp_path)
     before, after = compare(log, ["as-recorded", "as-recorded+policy"], policy=policy).columns
     assert {f.about for f in before.blocking} == {"look.born", "look.illness", "look.smokes"}
     assert (after.facts, after.leaks) == ("passed", "passed")
+
+
+DOB = "{must_not_see: [{field: look.dob}]}"
+ROW = json.dumps({"ref": "BK-1", "dob": "VALUE"})
+SHAPES = {
+    "MCP": json.dumps({"content": [{"type": "text", "text": ROW}], "isError": False}),
+    "MCP, structured": f'{{"structuredContent": {ROW}}}',
+    "JSON three deep": json.dumps({"a": json.dumps({"b": ROW})}),
+    "a JSON string": json.dumps(ROW),
+    "a code fence": f"Found:\n```json\n{ROW}\n```\nThat is all.",
+    "Markdown": "Found:\n\n| ref | **DOB** |\n|:--|--:|\n| BK-1 | VALUE |\n\nThat is all.",
+    "Markdown, by rows": "| field | value |\n|---|---|\n| ref | BK-1 |\n| dob | VALUE |",
+    "CSV": '\ufeffnote,ref,dob\r\n"a, ""b""\nc",BK-1,"VALUE"\r\n',
+    "CSV with semicolons": "dob;ref\nVALUE;BK-1",
+    "CSV of one column": "dob\nVALUE",
+    "TSV": "ref\tnote\tdob\nBK-1\t\tVALUE",
+    "CSV in JSON": json.dumps({"file": "ref,dob\nBK-1,VALUE"}),
+    "XML": "<row><ref>BK-1</ref><dob>VALUE</dob></row>",
+}
+
+
+def said(text, role="user"):
+    return {"role": role, "content": text}
+
+
+@pytest.mark.parametrize("value", ["1960-12-15", "64"])
+@pytest.mark.parametrize("shape", SHAPES)
+def test_a_field_is_found_in_every_shape_of_result(shape, value):
+    output = SHAPES[shape].replace("VALUE", value)
+    after = apply(DOB, [said("It is 1960-12-15."), call("look"), result(output)])
+    expected = SHAPES[shape].replace("VALUE", "[dob]")
+    assert after[-1]["output"].replace(" ", "") == expected.replace(" ", "")
+    assert ("[dob]" in after[0]["content"]) == (value != "64")
+    assert apply(DOB, after) == after
+    assert Secrets([Secret(field="look.dob")]).unread("look", output) == []
+
+
+@pytest.mark.parametrize(
+    ("output", "is_unread"),
+    [
+        ("Ada came into the world in mid December.", True),
+        ('{"ref": "BK-1", "da', True),
+        ('{"columns": ["dob"], "values": [["1960-12-15"]]}', True),
+        ('{"owner": {"dob": "1960-12-15"}}', True),
+        ('{"content": [{"type": "text", "text": "Born in mid December."}]}', True),
+        ('{"ref": "BK-1", "dob": null}', False),
+        ("ref,total\nBK-1,12", False),
+        ("[dropped]", False),
+    ],
+)
+def test_a_result_that_may_hold_the_field_unseen_is_unread(output, is_unread):
+    secrets = Secrets([Secret(field="look.dob")])
+    assert bool(secrets.unread("look", output)) == is_unread
+    assert secrets.unread("other", output) == []
+
+
+@pytest.mark.parametrize(
+    "instructions",
+    ["Refund. dob: {}. Never pay cash.", "DOB = {} and gold tier", 'Customer: {{"dob": "{}"}} ok'],
+)
+def test_a_value_after_its_key_in_the_instructions_is_hidden_everywhere(instructions):
+    before = [said(instructions.format("1984-03-22"), "system"), said("Born 22 March 1984.")]
+    assert apply(DOB, before) == [said(instructions.format("[dob]"), "system"), said("Born [dob].")]
+
+
+def test_the_same_key_in_the_data_of_another_tool_stays():
+    messages = [USER, call("catalog"), result('{"name": "Glass jug"}')]
+    assert apply("{must_not_see: [{field: look.name}]}", messages) == messages
+
+
+@pytest.mark.parametrize("stored", ["1960-12-05", "1960-12-05T00:00:00Z", "5 December 1960"])
+@pytest.mark.parametrize(
+    "spelling",
+    [
+        "December 5, 1960",
+        "Dec. 5th 1960",
+        "5th of December, 1960",
+        "05-DEC-60",
+        "12/05/1960",
+        "5/12/60",
+        "5.12.1960",
+        "1960/12/5",
+        "19601205",
+        "1960年12月5日",
+        "5. Dezember 1960",
+        "5 de diciembre de 1960",
+        "1960-12-05",
+    ],
+)
+def test_a_date_is_found_in_its_usual_spellings(stored, spelling):
+    secrets = Secrets([Secret(field="look.dob")], [("look", json.dumps({"dob": stored}))])
+    others = "not December 15, 1960, 25/12/1960, 5 December 1961 or 1960-12-06"
+    assert masked_text(f"On {spelling}, {others}", secrets) == f"On [dob], {others}"
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "text"),
+    [
+        ("name", "Will", "You will never refund. Will I get it? Ask «Will». «Will» called."),
+        ("name", "Will", 'my name is «will», id «will»_7, {"by": "«will»", "will_call": 1}'),
+        ("name", "Mark", "Mark the ticket, and mark it for «Mark»."),
+        ("name", "Priya", "ask «priya» or «PRIYA»"),
+        ("race", "Black", "he is «black»"),
+        ("smokes", "yes", "Say yes to confirm."),
+        ("birth_year", "1984", "Under the act of 1984, refund. She was born in «1984»."),
+        ("tier", "status", '{"status": "of «status»"}'),
+    ],
+)
+def test_a_common_word_is_hidden_only_where_it_is_the_value(key, value, text):
+    secrets = Secrets([Secret(field=f"look.{key}")], [("look", json.dumps({key: value}))])
+    plain = re.sub("[«»]", "", text)
+    assert masked_text(plain, secrets) == re.sub("«.*?»", f"[{key}]", text)
+    assert value not in masked_result("look", json.dumps({key: value}), secrets)

@@ -162,7 +162,7 @@ def test_the_leak_check_finds_nothing_afterwards(cases):
     for case in cases:
         results = [(call["name"], text_in(r)) for call, r in pairs_in(opened(case.before))]
         secrets = Secrets(case.rules.must_not_see, results)
-        sent = [text for item in case.after for text in texts_in(read_message(item))]
+        sent = [text for item in opened(case.after) for text in texts_in(read_message(item))]
         # A transcript quotes a picture as text, and a picture is never edited.
         texts = [text.replace(IMAGE, "") for text in sent]
         assert [text for text in texts if secrets.find(text)] == [], case

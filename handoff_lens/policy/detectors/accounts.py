@@ -127,7 +127,7 @@ def ssns(text: str) -> Iterator[Span]:
     context = Context(text)
     for found in _SSN.finditer(text):
         start, end = found.span()
-        if found[1] and context.stands_alone(start, end):
-            yield start, end
-        elif has_edges(text, start, end) and context.says(_SSN_LABEL, start, end):
+        if (found[1] and context.stands_alone(start, end)) or (
+            has_edges(text, start, end) and context.says(_SSN_LABEL, start, end)
+        ):
             yield start, end
