@@ -7,11 +7,12 @@ from functools import cache
 
 from propcache import cached_property
 
+from ..core.escapes import unescaped
 from ..core.search import Needle
 from ..core.texts import texts_in
 from ..policy import Policy
 from ..policy.kinds import KINDS
-from ..policy.secrets import Forbidden, Secret, Secrets, label_of, unescaped
+from ..policy.secrets import Forbidden, Secret, Secrets, label_of
 from ..run import Run
 from ..timeline import Moment, Timeline, Visit
 from .needs import Need, Tracer

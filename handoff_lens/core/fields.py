@@ -138,6 +138,9 @@ class _Replacement:
         self.path, self.key, self.label = path, key_of(path), label
 
     def inside(self, data: Any, rests: list[Path], depth: int) -> Any:
+        # Off the path only a string can hold the field, and most data has none that names it.
+        if not rests and (self.key == ANY_KEY or not is_named_in(self.key, str(data))):
+            return data
         if isinstance(data, list):
             return [self.inside(item, rests, depth) for item in data]
         if () in rests:
@@ -147,12 +150,9 @@ class _Replacement:
                 name: self.inside(item, rests and self._below(name, rests), depth)
                 for name, item in data.items()
             }
-        may_hold = type(data) is str and (rests or self.key != ANY_KEY) and depth < _MOST_STRINGS
-        return (
-            self._in_string(data, rests, depth)
-            if may_hold and is_named_in(self.key, data)
-            else data
-        )
+        if type(data) is str and depth < _MOST_STRINGS and is_named_in(self.key, data):
+            return self._in_string(data, rests, depth)
+        return data
 
     def _below(self, name: str, rests: list[Path]) -> list[Path]:
         deeper = [rest[1:] for rest in rests if rest[0] in (ANY_KEY, name)]

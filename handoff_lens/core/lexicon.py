@@ -58,10 +58,10 @@ class Lexicon:
 
     def _indexed(self, text: str) -> Iterator[tuple[Span, str]]:
         plain, back = unescaped(text)
-        pieces = list(_PIECE.finditer(plain))
-        words = [piece[0].casefold() for piece in pieces]
+        words = list(map(str.casefold, _PIECE.findall(plain)))
         letters = "".join(words)
-        for piece, at in zip(pieces, accumulate(map(len, words), initial=0), strict=False):
+        places = accumulate(map(len, words), initial=0)
+        for piece, at in zip(_PIECE.finditer(plain), places, strict=False):
             lengths = self._lengths.get(letters[at : at + _HEAD], ())
             for length in (*range(1, _HEAD), *lengths) if self._has_short_keys else lengths:
                 for needle in self._by_key.get(letters[at : at + length], ()):

@@ -103,7 +103,8 @@ def test_many_texts_are_found_exactly_where_each_would_be_alone():
         "x",
     ]
     text = (
-        "to 18  ALDER\nrow, card4111-1111-1111-1111, 1423 [41,42] 129.00 19.90 订单7731号 我的账单呢 "
+        "to 18  ALDER\nrow, card4111-1111-1111-1111, 1423 [41,42] 129.00 19.90 订单7731号 "
+        "我的账单呢 "
         "ZOE\u0308 MÜLLER Zoë Müller $12 98500 O’Brien Annual ann@ex.com.au ann@ex.com +1 415555 "
         'a+b (c) c:\\new The "Blue" one 🔑 İzmir Straße x'
     )
