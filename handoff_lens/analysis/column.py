@@ -1,6 +1,7 @@
 """One mode's run: counted, priced and checked."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -11,6 +12,7 @@ from ..modes import Mode
 from ..run import Exchange, Run, Settings
 from .alignment import Piece, align
 from .caching import CacheUse, cache_use, is_billed_with_caching
+from .charges import Charge, usage_by_bill
 from .expectations import Expectations, value_of
 from .findings import Finding, findings_of
 from .findings.facts import personal_data
@@ -57,7 +59,7 @@ class Column:
         self.timeline = expectations.timeline
         self.mode = mode
         self.run = run
-        self._counter = counter or TokenCounter()
+        self.counter = counter or TokenCounter()
         self._contents = RequestSearch()
         self.tokens: dict[str, int] = {}
         self.caveats: dict[str, None] = {}
@@ -102,7 +104,7 @@ class Column:
         return self._with_usage(self.run.asides)
 
     def _with_usage(self, exchanges: tuple[Exchange, ...]) -> list[tuple[Exchange, Usage]]:
-        count, output = self._counter.count, self._counter.output_tokens
+        count, output = self.counter.count, self.counter.output_tokens
         return [
             (each, Usage(count(each.request).total, output(each.reply, each.request)))
             for each in exchanges
@@ -125,14 +127,14 @@ class Column:
     @cached_property
     def usage(self) -> dict[str, Usage]:
         return {
-            key: Usage(self.tokens[key], self._counter.output_tokens(each.reply, each.request))
+            key: Usage(self.tokens[key], self.counter.output_tokens(each.reply, each.request))
             for key, each in self.run.by_moment.items()
         }
 
     @cached_property
     def cache(self) -> dict[str, CacheUse]:
         requests = [exchange.request for exchange in self.run.by_moment.values()]
-        return dict(zip(self.run.by_moment, cache_use(requests, self._counter), strict=True))
+        return dict(zip(self.run.by_moment, cache_use(requests, self.counter), strict=True))
 
     @cached_property
     def findings(self) -> list[Finding]:
@@ -218,64 +220,69 @@ class Column:
 
     def cost(self, price: Price, *, caching: bool = False) -> float:
         """Dollars for the whole run: by a log's bills where it has them, or else estimated."""
-        total = 0.0
-        for key, exchange in self.run.by_moment.items():
-            model = exchange.request.model
+        return sum(each.cost(caching=caching) for each in self.charges(price))
+
+    def billed(self, price: Price) -> float:
+        """The cost with caching wherever the provider caches unasked or the log asks for it."""
+        return sum(each.billed for each in self.charges(price))
+
+    def charges(self, price: Price) -> list[Charge]:
+        """Each request of the conversation, and then the calls that are no part of it."""
+        charges = []
+        for key, each in self.run.by_moment.items():
+            model = each.request.model
             own = served_price(model, price) if self.mode.is_recorded else price_for(model, price)
-            total += own.cost(self._billed(exchange, self._estimate(key, caching), caching))
-        for exchange, usage in self._asides:
-            own = served_price(exchange.request.model, price)
-            total += own.cost(self._billed(exchange, usage, caching))
-        return total
+            estimate = self._estimate(key, caching=True)
+            usage = usage_by_bill(each.bill, estimate, self._as_sent.get(key, estimate))
+            charges.append(Charge(each, own, usage, self._is_cached(each)))
+        for each, estimate in self._asides:
+            as_sent = Usage(self.counter.count(each.original or each.request).total, 0)
+            usage = usage_by_bill(each.bill, estimate, as_sent)
+            charges.append(Charge(each, served_price(each.request.model, price), usage, True))
+        return charges
 
     def estimate(self, price: Price, settings: Settings, *, caching: bool = False) -> float:
         """Dollars by our own count and on the compared models, which is fair to every column."""
-        asides = sum(
-            served_price(exchange.request.model, price).cost(usage)
-            for exchange, usage in self._lasting_asides
-        )
-        return asides + sum(
-            price_for(settings.model_of(exchange.agent), price).cost(self._estimate(key, caching))
-            for key, exchange in self.run.by_moment.items()
-        )
+        return self.expense(price, settings)
 
     def expense(self, price: Price, settings: Settings) -> float:
-        """What columns are ranked by: the estimate, with caching wherever it would be billed."""
+        """What columns are ranked by: `billed`, but by our own count and on the compared models."""
         asides = sum(
             served_price(exchange.request.model, price).cost(usage)
             for exchange, usage in self._lasting_asides
         )
-        is_cached = is_billed_with_caching(self.expectations.recorded)
         return asides + sum(
             price_for(settings.model_of(each.agent), price).cost(
-                self._estimate(key, is_cached(each))
+                self._estimate(key, caching=self._is_cached(each))
             )
             for key, each in self.run.by_moment.items()
         )
 
-    def _estimate(self, key: str, caching: bool) -> Usage:
+    @cached_property
+    def _is_cached(self) -> Callable[[Exchange], bool]:
+        return is_billed_with_caching(self.expectations.recorded)
+
+    def _estimate(self, key: str, *, caching: bool) -> Usage:
         if not caching:
             return self.usage[key]
         return replace(
             self.usage[key], cached=self.cache[key].cached, written=self.cache[key].written
         )
 
-    def _billed(self, exchange: Exchange, estimate: Usage, caching: bool) -> Usage:
-        """A request that a policy changed gets the same share of its bill as of our estimate."""
-        bill = exchange.bill
-        if bill is None or not bill.input:
-            return estimate
-        before = self._counter.count(exchange.original or exchange.request).total
-        given = round(bill.input * estimate.input / (before or 1)) if before else bill.input
-        cached, written = estimate.cached, estimate.written
-        if caching and bill.cached is not None:
-            cached, written = (round(n * given / bill.input) for n in (bill.cached, bill.written))
-        cached = min(cached, given)
-        output = estimate.output if bill.output is None else bill.output
-        return Usage(given, output, cached, min(written, given - cached))
+    @cached_property
+    def _as_sent(self) -> dict[str, Usage]:
+        """Our estimate of the requests that were billed, if a policy has changed any of them."""
+        if not any(each.original and each.bill for each in self.run.exchanges):
+            return {}
+        sent = {key: each.original or each.request for key, each in self.run.by_moment.items()}
+        uses = cache_use(list(sent.values()), self.counter)
+        return {
+            key: Usage(self.counter.count(request).total, 0, use.cached, use.written)
+            for (key, request), use in zip(sent.items(), uses, strict=True)
+        }
 
     def count(self, moment: str) -> TokenCount:
-        return self._counter.count(self.run.by_moment[moment].request)
+        return self.counter.count(self.run.by_moment[moment].request)
 
     def pieces(self, moment: str) -> list[Piece]:
         """One request cut into its parts. Empty if this mode made no such request."""

@@ -76,9 +76,12 @@ class Price:
     tiers: tuple[tuple[int, Rates], ...] = ()
 
     def cost(self, usage: Usage) -> float:
-        """Dollars for one request. A long one pays its tier's rates on all of its tokens."""
-        reached = (rates for start, rates in reversed(self.tiers) if usage.input > start)
-        return next(reached, self.rates).cost(usage)
+        """Dollars for one request."""
+        return self.rates_at(usage.input).cost(usage)
+
+    def rates_at(self, tokens: int) -> Rates:
+        """A long request pays its tier's rates on all of its tokens."""
+        return next((rates for start, rates in reversed(self.tiers) if tokens > start), self.rates)
 
     def describe(self) -> str:
         """The rates of a request that reaches no tier."""

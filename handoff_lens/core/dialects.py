@@ -145,7 +145,7 @@ def bill_in(response: object) -> Bill:
         # Anthropic counts cached input apart, and OpenAI counts it in.
         given += (read or 0) + (written or 0)
     output = _count(usage, "completion_tokens", "output_tokens")
-    written = written or _count(details, "cache_write_tokens") or 0
+    written = written or _count(details, "cache_write_tokens", "cache_creation_tokens") or 0
     return Bill(given, output, read if cached is None else cached, written)
 
 

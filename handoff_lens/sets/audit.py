@@ -133,7 +133,9 @@ def recall(memory: Memory, plan: Plan, place: int) -> dict[str, Examined]:
 def remember(memory: Memory, plan: Plan, place: int, result: Examined) -> None:
     for mode in plan.modes:
         if mode.id in result.outcomes:
-            one = replace(result, outcomes={mode.id: result.outcomes[mode.id]}, runs={})
+            outcomes = {mode.id: result.outcomes[mode.id]}
+            costings = {mode.id: result.costings[mode.id]}
+            one = replace(result, outcomes=outcomes, costings=costings, runs={})
             memory[_outcome_key(plan, place, mode)] = one
         if mode.id in result.runs:
             memory[_run_key(plan, place, mode)] = result.runs[mode.id]
@@ -157,4 +159,5 @@ def _outcome_key(plan: Plan, place: int, mode: Mode) -> Hashable:
 
 def _joined(parts: list[Examined]) -> Examined:
     outcomes = {name: outcome for part in parts for name, outcome in part.outcomes.items()}
-    return replace(parts[-1], outcomes=outcomes, runs={})
+    costings = {name: costing for part in parts for name, costing in part.costings.items()}
+    return replace(parts[-1], outcomes=outcomes, costings=costings, runs={})

@@ -11,6 +11,7 @@ from ..analysis.findings import Finding
 from ..analysis.findings.facts import PERSONAL_DATA
 from ..analysis.needs import Need
 from ..analysis.prices import Price
+from ..analysis.spending import Spending, ToolCounts, spending_of, tool_counts
 from ..analysis.tariff import tariff_of
 from ..analysis.tokens import TokenCounter
 from ..comparison import run_of
@@ -62,10 +63,19 @@ class Task:
 
 
 @dataclass(frozen=True)
+class Costing:
+    """What one run used. Without a price it has no `spending`."""
+
+    tools: ToolCounts
+    spending: Spending | None
+
+
+@dataclass(frozen=True)
 class Examined:
-    """A conversation's outcome in each mode, by the mode's id."""
+    """A conversation's outcome and costing in each mode, by the mode's id."""
 
     outcomes: dict[str, Outcome]
+    costings: dict[str, Costing]
     models: tuple[str, ...]
     delegations: int
     rules_met: frozenset[Key]
@@ -85,7 +95,7 @@ def examine(task: Task) -> Examined:
     imported, expectations = plan.prepared(task.imported)
     settings = settings_for(imported.scenario, plan.model, plan.api)
     price = tariff_of(settings.all_models, plan.price)
-    outcomes, runs, counter = {}, {}, TokenCounter()
+    outcomes, costings, runs, counter = {}, {}, {}, TokenCounter()
     recorded, columns = imported.recorded, []
     # A pattern that is too slow shows itself here, before anything is replayed.
     expectations.check_rules()
@@ -101,10 +111,13 @@ def examine(task: Task) -> Examined:
         columns.append(Column(expectations, mode, run, counter))
         outcome = columns[-1].outcome(price, settings)
         outcomes[mode.id] = replace(outcome, findings=_causes(outcome.findings, expectations))
+        spending = spending_of(columns[-1], price, settings) if price else None
+        costings[mode.id] = Costing(tool_counts(run), spending)
     delegations = len(expectations.timeline.delegations)
     met = rules_met(expectations) if plan.policy else frozenset()
     return Examined(
         outcomes,
+        costings,
         tuple(settings.all_models),
         delegations,
         met,

@@ -10,6 +10,8 @@ from ..analysis.findings import Finding
 from ..analysis.tokens import is_rough
 from ..modes import Mode
 from .audit import Audit
+from .costs import Dollars, SetCost, set_cost, summed
+from .examine import Costing
 from .warnings import conversation_warnings, file_warnings
 
 _Z = 1.959964
@@ -57,6 +59,11 @@ class ModeTotal:
     input_tokens_by_agent: Counter[str]
     cost: float | None
     cost_with_caching: float | None
+    billed: float | None
+    """With caching wherever the provider caches unasked or the log asks for it, else without."""
+    set_cost: SetCost | None
+    tools_defined: frozenset[str]
+    tool_calls: Counter[str]
     expense: float
     """What modes are ranked by: the estimated bill or, without a price, the tokens."""
 
@@ -68,8 +75,14 @@ class ModeTotal:
     def mean_tokens(self) -> int:
         return round(self.input_tokens / (self.conversations or 1))
 
-    def monthly(self, runs: int, *, caching: bool = False) -> float | None:
-        cost = self.cost_with_caching if caching else self.cost
+    @property
+    def cost_by_source(self) -> Dollars | None:
+        """The parts of `cost_with_caching`."""
+        return summed(self.set_cost.with_caching) if self.set_cost else None
+
+    def monthly(self, runs: int, *, caching: bool | None = None) -> float | None:
+        """As it is billed, unless `caching` says which."""
+        cost = {None: self.billed, True: self.cost_with_caching, False: self.cost}[caching]
         return None if cost is None else cost / (self.conversations or 1) * runs
 
 
@@ -102,6 +115,11 @@ class Totals:
     def baseline(self) -> ModeTotal:
         return next((each for each in self.modes if each.mode.id == "as-recorded"), self.modes[0])
 
+    def saving(self, total: ModeTotal, runs: int) -> float | None:
+        """Dollars a month against the baseline, whose bill changes as our estimates differ."""
+        base, monthly = self.baseline, self.baseline.monthly(runs)
+        return monthly * (1 - total.expense / base.expense) if monthly and base.expense else None
+
     @property
     def is_partial(self) -> bool:
         refused = len(self.unreadable) - len(self.audit.damage.unreadable)
@@ -115,7 +133,8 @@ def totals_of(audit: Audit) -> Totals:
     modes = []
     for mode in audit.plan.modes:
         outcomes = {place: each.outcomes[mode.id] for place, each in examined.items()}
-        modes.append(_total(mode, list(outcomes.values())))
+        costings = [each.costings[mode.id] for each in examined.values()]
+        modes.append(_total(mode, list(outcomes.values()), costings))
         for place, outcome in outcomes.items():
             found = {
                 (f.kind, f.agent, f.about): f
@@ -152,7 +171,7 @@ def totals_of(audit: Audit) -> Totals:
     )
 
 
-def _total(mode: Mode, outcomes: list[Outcome]) -> ModeTotal:
+def _total(mode: Mode, outcomes: list[Outcome], costings: list[Costing]) -> ModeTotal:
     facts, leaks = Counter(o.facts for o in outcomes), Counter(o.leaks for o in outcomes)
     kinds = [{finding.kind for finding in outcome.findings} for outcome in outcomes]
     tokens = sorted(outcome.input_tokens for outcome in outcomes)
@@ -161,6 +180,11 @@ def _total(mode: Mode, outcomes: list[Outcome]) -> ModeTotal:
     for outcome in outcomes:
         by_agent.update(outcome.input_tokens_by_agent)
     estimate = _sum([outcome.estimate for outcome in outcomes])
+    spendings = [each.spending for each in costings if each.spending]
+    cost = set_cost(spendings) if len(spendings) == len(costings) else None
+    calls: Counter[str] = Counter()
+    for costing in costings:
+        calls.update(costing.tools.calls)
     return ModeTotal(
         mode=mode,
         states=Counter(outcome.state for outcome in outcomes),
@@ -177,8 +201,12 @@ def _total(mode: Mode, outcomes: list[Outcome]) -> ModeTotal:
         p95_tokens=tokens[math.ceil(0.95 * len(tokens)) - 1] if tokens else 0,
         input_tokens_by_agent=by_agent,
         cost=_sum([outcome.cost for outcome in outcomes]),
-        cost_with_caching=_sum([outcome.cost_with_caching for outcome in outcomes]),
-        expense=sum(tokens) + output if estimate is None else estimate,
+        cost_with_caching=_sum([*summed(cost.with_caching).values()]) if cost else None,
+        billed=_sum([*summed(cost.billed).values()]) if cost else None,
+        set_cost=cost,
+        tools_defined=frozenset(tool for each in costings for tool in each.tools.defined),
+        tool_calls=calls,
+        expense=(estimate or 0) - cost.estimated_saving if cost else sum(tokens) + output,
     )
 
 

@@ -56,6 +56,22 @@ def traced_bill(given: Any, output: Any, cached: Any = None, written: Any = None
     return Bill(total, token_count(output), read, wrote) if total else NO_BILL
 
 
+def cache_counts(usage: Json) -> tuple[int | None, int]:
+    """The tokens read from the cache and written to it, however a tracer spells their keys.
+
+    LangChain puts a service tier in front, as in `priority_cache_read`. Where it has Claude's
+    writes by their lifetime, it sets their total to zero.
+    """
+
+    def counts(pattern: str) -> list[int]:
+        found = (token_count(value) for key, value in usage.items() if re.search(pattern, key))
+        return [count for count in found if count is not None]
+
+    by_lifetime = sum(max(counts(lifetime), default=0) for lifetime in ("_5m", "_1h"))
+    written = max([by_lifetime, *counts("cache_(creation|write)")])
+    return max(counts("cache_read|cached"), default=None), written
+
+
 def token_count(value: Any) -> int | None:
     digits = re.fullmatch(r"(\d{1,12})(\.0)?", str(value), re.ASCII)
     return int(digits[1]) if digits else None

@@ -6,7 +6,7 @@ from typing import Any
 from ...core.dialects import Bill, Json, pick
 from ...core.errors import InputError
 from ...core.python_text import read_python
-from ..calls.span import Kind, traced_bill
+from ..calls.span import Kind, cache_counts, traced_bill
 from ..decode.values import as_dict, as_list, as_name, as_records, dig, indexed, unpack
 from ..messages.content import loose_object
 
@@ -65,8 +65,7 @@ def bill(attributes: Json) -> Bill:
     return traced_bill(
         count("input_tokens", "prompt_tokens"),
         count("output_tokens", "completion_tokens"),
-        count("cache_read.input_tokens", "cache_read_input_tokens", "input_tokens.cached"),
-        count("cache_creation.input_tokens", "cache_creation_input_tokens"),
+        *cache_counts({k: v for k, v in attributes.items() if k.startswith("gen_ai.usage.")}),
     )
 
 

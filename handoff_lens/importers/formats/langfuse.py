@@ -1,6 +1,5 @@
 """Langfuse traces, from its UI, its SDKs or its API, and bare lists of observations."""
 
-import re
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
@@ -11,6 +10,7 @@ from ..calls.span import (
     Span,
     as_body,
     as_output,
+    cache_counts,
     graph_agent,
     is_aside,
     token_count,
@@ -102,9 +102,7 @@ def _bill(observation: Json) -> Bill:
     if counts.get("total") != given + output:
         given = sum(count for key, count in counts.items() if "input" in key)
         output = sum(count for key, count in counts.items() if "output" in key)
-    cached = [count for key, count in counts.items() if "cache_read" in key or "cached" in key]
-    written = [count for key, count in counts.items() if re.search("cache_(creation|write)", key)]
-    return traced_bill(given, output, max(cached, default=None), max(written, default=0))
+    return traced_bill(given, output, *cache_counts(counts))
 
 
 def _payload(observation: Json) -> tuple[Any, Any]:

@@ -9,6 +9,7 @@ from ..calls.span import (
     Kind,
     Span,
     as_body,
+    cache_counts,
     graph_agent,
     is_aside,
     sent_options,
@@ -84,10 +85,8 @@ def _bill(run: Json, metadata: Json) -> Bill:
     for holder in (_reply_fields(run), run.get("outputs"), metadata):
         if usage := as_dict(dig(holder, "usage_metadata")):
             details = as_dict(usage.get("input_token_details"))
-            # On another service tier the key is such as `priority_cache_read`.
-            cached = pick(details, *(key for key in details if key.endswith("cache_read")))
             counts = usage.get("input_tokens"), usage.get("output_tokens")
-            return traced_bill(*counts, cached, details.get("cache_creation"))
+            return traced_bill(*counts, *cache_counts(details))
     summed = pick(dig(run, "outputs", "llm_output"), "token_usage", "usage")
     return traced_bill(*bill_in({"usage": summed or run}))
 
