@@ -4,7 +4,7 @@ import streamlit as st
 
 from components.across import choice, jobs, outcome, toolbar
 from components.frame import intake, share, shell
-from components.widgets import address, fields, text
+from components.widgets import fields, text
 from handoff_lens.sets.audit import sample_of, why_it_failed
 from handoff_lens.sets.totals import totals_of
 from handoff_lens.views.markup import div, tag
@@ -17,9 +17,7 @@ GENERATED = (
 with shell.page("Across conversations"):
     intake.follow_up(stay=True)
     chosen = choice.current()
-    places = sample_of(
-        len(chosen.conversations), int(address.number("sample", 1, 10**9) or 0) or None
-    )
+    places = sample_of(len(chosen.conversations), choice.sample_size())
     with toolbar.toolbar(chosen, places):
         share_menu = share.menu()
     if problem := st.session_state.pop("policy-problem", None):
@@ -40,9 +38,9 @@ with shell.page("Across conversations"):
     assert work.audit is not None
     totals = totals_of(work.audit)
     if totals.conversations:
-        advice = outcome.show(chosen, totals, places)
+        advice, difference = outcome.show(chosen, totals, places)
         with share_menu:
-            outcome.share(chosen, totals, advice)
+            outcome.share(chosen, totals, advice, difference)
     elif totals.is_partial:
         st.button("Start again", on_click=fields.click(jobs.forget))
     outcome.unreadable(totals)

@@ -44,14 +44,18 @@ def current() -> Choice:
     if len(own) > 1:
         labels[ALL_FILES] = f"All my files · {sum(len(each.entries) for each in own):,}"
     labels |= {each.id: each.name for each in own[:1] if not labels}
+    named = address.read("set", "")
+    labels |= {each.id: each.name for each in own if each.id == named and named not in labels}
     shipped = library.example_set()
     labels[shipped.id] = f"{shipped.name} · {len(shipped.entries)}"
     in_view = address.read("conversation", "").partition(".")[0]
     picked = address.read("set", in_view if in_view in labels else next(iter(labels)), labels)
-    files = own if picked == ALL_FILES else [each for each in (*own, shipped) if each.id == picked]
+    files = [each for each in (*own, shipped) if each.id == picked]
+    if picked == ALL_FILES:
+        # The log that the set is compared with is no part of it.
+        files = [each for each in own if each.id != address.read("against", "")]
     source = _together(files) if picked == ALL_FILES else files[0]
     origins = [(file, index) for file in files for index in range(len(file.entries))]
-    listed = [Listed(f.name, i if len(f.entries) > 1 else None, f.entries[i]) for f, i in origins]
     first, splits, window = files[0].first().imported, _splits(), selection.picked_window()
     is_recorded = not splits and all(file.first().recorded for file in files)
     available = selection.modes_on_offer(window, recorded=is_recorded)
@@ -64,7 +68,19 @@ def current() -> Choice:
     framework = selection.verdict_framework(modes, first.framework)
     settings = selection.picked_model(), selection.picked_api(), selection.typed_price()
     plan = Plan(tuple(modes), policy, splits, *settings, framework)
-    return Choice(source, labels, listed, origins, first, available, plan)
+    return Choice(source, labels, conversations_of(files), origins, first, available, plan)
+
+
+def conversations_of(files: list[Source]) -> list[Listed]:
+    return [
+        Listed(file.name, index if len(file.entries) > 1 else None, entry)
+        for file in files
+        for index, entry in enumerate(file.entries)
+    ]
+
+
+def sample_size() -> int | None:
+    return int(address.number("sample", 1, 10**9) or 0) or None
 
 
 def _together(files: list[Source]) -> Source:

@@ -9,18 +9,19 @@ from typing import Any
 import streamlit as st
 from cachetools import FIFOCache
 
+from components.storage.conversation import Source
 from handoff_lens.background import Job
 from handoff_lens.modes import Mode
 from handoff_lens.sets import example
-from handoff_lens.sets.audit import Audit, recall, remember, run_audit, start
-from handoff_lens.sets.examine import Examined
+from handoff_lens.sets.audit import Audit, recall, remember, run_audit, sample_of, start
+from handoff_lens.sets.examine import Examined, Plan
 from handoff_lens.sets.fit.whole_set import Fitter, SetFit
 from handoff_lens.sets.workers import Workers, usual_jobs
 
-from .choice import Choice
+from .choice import Choice, conversations_of
 
 _MEMORY_BYTES = 200_000_000
-_OUTCOME_BYTES = 3_000
+_OUTCOME_BYTES = 6_000
 # Up to this many conversations that need no replay are done before workers could have started.
 _FEW = 100
 _SHORT_WAIT_SECONDS = 1.5
@@ -66,6 +67,33 @@ def auditing(choice: Choice, places: Sequence[int]) -> SetJob:
     else:
         _start(work, run, len(places), choice.plan.modes)
     return work
+
+
+def auditing_older(source: Source, plan: Plan, sample: int | None) -> SetJob:
+    """The audit of the log that the set is compared with."""
+    key = source.id, plan, sample
+    work: SetJob | None = st.session_state.get("older-work")
+    if work and work.key == key:
+        return work
+    forget_older()
+    conversations = conversations_of([source])
+    places = sample_of(len(conversations), sample)
+    audit = start(conversations, plan, places)
+    work = st.session_state["older-work"] = SetJob(key, audit=audit)
+
+    def run(workers: Workers) -> Audit:
+        def progress(_: Audit) -> None:
+            work.status = "Auditing the older log", audit.done, audit.planned
+
+        return run_audit(audit, conversations, places, workers, progress)
+
+    _start(work, run, len(places), plan.modes)
+    return work
+
+
+def forget_older() -> None:
+    if work := st.session_state.pop("older-work", None):
+        work.stopped.set()
 
 
 def is_known(choice: Choice, places: Sequence[int]) -> bool:

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 
@@ -16,6 +17,7 @@ from handoff_lens.policy.secrets import Secret
 from handoff_lens.sets import example
 from handoff_lens.sets.advice import Advice, advise
 from handoff_lens.sets.audit import takes_minutes, why_it_failed
+from handoff_lens.sets.difference import Difference
 from handoff_lens.sets.examine import Plan
 from handoff_lens.sets.fit.whole_set import SetFit
 from handoff_lens.sets.split import with_splits
@@ -27,7 +29,7 @@ from handoff_lens.views.audit_data import audit_csv, audit_json
 from handoff_lens.views.findings import caution
 from handoff_lens.views.markup import Html, div, tag
 
-from . import jobs, toolbar
+from . import jobs, older, toolbar
 from .choice import Choice
 from .jobs import SetJob
 
@@ -99,7 +101,7 @@ def follow(choice: Choice, work: SetJob) -> None:
         text.show(div("hl-sub", "So far:"), audit.totals_table(totals, pending, runs))
 
 
-def show(choice: Choice, totals: Totals, places: Sequence[int]) -> Advice:
+def show(choice: Choice, totals: Totals, places: Sequence[int]) -> tuple[Advice, Difference | None]:
     runs = selection.monthly_runs()
     advice = advise(totals, toolbar.tolerance(), runs)
     with st.container(key="verdict", horizontal=True, vertical_alignment="center", gap="xsmall"):
@@ -108,14 +110,13 @@ def show(choice: Choice, totals: Totals, places: Sequence[int]) -> Advice:
             st.button("Audit the rest", size="small", on_click=fields.click(_audit_all))
         toolbar.use_it(choice, advice.best.mode if advice.best else None)
     text.show(audit.totals_table(totals, advice, runs), audit.basis(totals, advice, runs))
-    chart, causes = st.columns(2, gap="medium")
+    difference = older.show(choice, totals)
+    money, causes = st.columns(2, gap="medium")
+    with money:
+        text.show(audit.money_table(totals, runs), _about_the_fit(choice, places))
     with causes:
         _causes(choice, totals)
-    with chart:
-        text.section("Cost against failures", audit.left_off_the_chart(totals))
-        shell.chart(audit.cost_against_failures(totals, advice, runs))
-        text.show(_about_the_fit(choice, places))
-    return advice
+    return advice, difference
 
 
 def unreadable(totals: Totals) -> None:
@@ -125,7 +126,7 @@ def unreadable(totals: Totals) -> None:
             text.show(audit.unreadable_list(totals))
 
 
-def share(choice: Choice, totals: Totals, advice: Advice) -> None:
+def share(choice: Choice, totals: Totals, advice: Advice, difference: Difference | None) -> None:
     runs = selection.monthly_runs()
     with st.container(width=420, gap="xsmall"):
         if choice.source.shipped:
@@ -133,9 +134,10 @@ def share(choice: Choice, totals: Totals, advice: Advice) -> None:
         st.markdown("**Files**")
         st.caption("These files name agents, tools and fields, and hold no conversation's text.")
         quotes = st.checkbox("Let the report quote an example of each cause")
+        report = partial(audit.audit_report, with_text=quotes, difference=difference)
         files: Files = {
-            "Report": ("html", lambda: audit.audit_report(totals, advice, runs, with_text=quotes)),
-            "JSON": ("json", lambda: json.dumps(audit_json(totals, advice, runs))),
+            "Report": ("html", lambda: report(totals, advice, runs)),
+            "JSON": ("json", lambda: json.dumps(audit_json(totals, advice, runs, difference))),
             "CSV": ("csv", lambda: audit_csv(totals, runs)),
         }
         download_row(f"audit of {choice.source.name}", files)

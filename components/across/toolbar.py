@@ -19,16 +19,16 @@ from handoff_lens.sets.fit import LIMIT, whole_modes
 from handoff_lens.sets.split import Split
 from handoff_lens.text.words import counted
 
-from . import jobs
+from . import jobs, older
 from .choice import Choice
 
 
 def toolbar(choice: Choice, places: Sequence[int]) -> DeltaGenerator:
     bar = st.container(key="toolbar", horizontal=True, vertical_alignment="center", gap="xsmall")
     with bar:
-        save = address.saver("set", clears=["set_modes", "split", "sample", "policy"])
+        save = address.saver("set", clears=["set_modes", "split", "sample", "policy", "against"])
         sets = fields.select("set", choice.sources, choice.picked, save)
-        st.selectbox("Conversations", label_visibility="collapsed", width=270, **sets)
+        st.selectbox("Conversations", label_visibility="collapsed", width=230, **sets)
         with st.popover(counted(len(choice.plan.modes), "mode"), key="set-modes-menu"):
             pickers.pick_framework(choice.plan.framework)
             _pick_modes(choice)
@@ -40,6 +40,7 @@ def toolbar(choice: Choice, places: Sequence[int]) -> DeltaGenerator:
         if splitting.open:
             with splitting:
                 _split(choice)
+        older.menu(choice)
         with st.popover("Upload", key="upload-menu"):
             intake.uploader()
         st.space("stretch")

@@ -61,6 +61,8 @@ def _add_set_commands(sub: Any) -> None:
     _add_runs(audit)
     about = "the share of conversations that may lose a fact (default: %(default)s)"
     audit.add_argument("--tolerance", type=float, default=TOLERANCE, metavar="PERCENT", help=about)
+    about = "an older log, as a file or a folder: show what has changed since"
+    audit.add_argument("--against", metavar="OLDER", help=about)
     audit.add_argument("--json", action="store_true", help="print the totals as JSON")
     audit.add_argument("--csv", type=Output, metavar="OUT.csv", help="also write the table")
     audit.add_argument(

@@ -116,7 +116,7 @@ def _check_replaceable(output: Output, existing: list[Path], options: Namespace)
 def _input_identities(options: Namespace) -> set[object]:
     """Every file that the command reads: conversations, the policy, and the user's filters."""
     given = vars(options)
-    names = [*options.files, given.get("file"), given.get("policy")]
+    names = [*options.files, given.get("file"), given.get("policy"), given.get("against")]
     for spec in [*options.app_custom, *given.get("custom", [])]:
         # A filter's source is a file, or a module that may be in the current folder.
         for part in spec.split(":")[:-1]:

@@ -20,13 +20,14 @@ from ..policy import Policy
 from ..sets.advice import advise, cause_words
 from ..sets.audit import audit_as_read, run_audit, sample_of, start, takes_minutes
 from ..sets.check import Check
+from ..sets.difference import difference_of, plan_for_older
 from ..sets.examine import Plan
 from ..sets.export import exported_files
 from ..sets.files import Listed, conversations_in
 from ..sets.fit import LIMIT, fit_one, whole_modes
 from ..sets.fit.whole_set import Fitter
 from ..sets.split import Split
-from ..sets.totals import totals_of
+from ..sets.totals import Totals, totals_of
 from ..sets.workers import MOST_JOBS, Workers, usual_jobs
 from ..text.words import one_line
 from ..views.audit_data import audit_csv, audit_json, audit_text
@@ -38,6 +39,7 @@ from .outputs import write_outputs
 
 # Below this many conversations, starting workers takes longer than it saves.
 _WORTH_WORKERS = 12
+_INTERRUPTED = 130
 
 
 def audit(options: Namespace) -> int:
@@ -50,17 +52,48 @@ def audit(options: Namespace) -> int:
     usual = default_modes(first, plan.framework, with_policy=bool(plan.policy))
     modes = named or pick_modes([*usual, *extra], options.window, plan.policy)
     plan = replace(plan, framework=verdict_framework(modes, options.framework, plan.framework))
-    places, workers = (
-        sample_of(len(conversations), options.sample),
-        _workers(options, conversations, modes),
+    plan = replace(plan, modes=tuple(modes))
+    older, difference = None, None
+    # First, so that an older log that cannot be read is refused before the long part.
+    if options.against is not None:
+        listed = list(conversations_in([options.against]))
+        older, was_stopped = _audited(listed, plan_for_older(plan), options)
+        if was_stopped:
+            return _INTERRUPTED
+    totals, was_stopped = _audited(conversations, plan, options)
+    if older:
+        difference = difference_of(older, totals)
+    advice = advise(totals, options.tolerance, options.runs)
+    texts = {}
+    if options.csv:
+        texts[options.csv.path] = audit_csv(totals, options.runs).decode()
+    if options.output:
+        # Only a report needs Plotly, which is slow to load.
+        from ..views.audit import audit_report
+
+        report = audit_report(
+            totals, advice, options.runs, with_text=options.with_text, difference=difference
+        )
+        texts[options.output.path] = report
+    write_outputs(texts)
+    say(
+        json.dumps(audit_json(totals, advice, options.runs, difference))
+        if options.json
+        else audit_text(totals, advice, options.runs, difference)
     )
-    if takes_minutes(len(places), modes, workers.jobs or 1) and not options.scheduler:
+    return _INTERRUPTED if was_stopped else 0
+
+
+def _audited(conversations: list[Listed], plan: Plan, options: Namespace) -> tuple[Totals, bool]:
+    """The totals of what was done, and whether Ctrl-C ended the work early."""
+    places = sample_of(len(conversations), options.sample)
+    workers = _workers(options, conversations, plan.modes)
+    if takes_minutes(len(places), plan.modes, workers.jobs or 1) and not options.scheduler:
         tell(
             "note",
             "This will take minutes. --sample 100 is quicker, and Ctrl-C prints what is done.",
         )
-    result = start(conversations, replace(plan, modes=tuple(modes)), places)
-    progress, code = _Progress(), 0
+    result, progress, was_stopped = start(conversations, plan, places), _Progress(), False
     try:
         run_audit(
             result,
@@ -70,28 +103,12 @@ def audit(options: Namespace) -> int:
             lambda audit: progress("Auditing", audit.done, audit.planned),
         )
     except KeyboardInterrupt:
-        code = 130
+        was_stopped = True
     progress.end()
     totals = totals_of(result)
     if totals.unreadable and not totals.conversations:
         raise InputError("{}: {}".format(*totals.unreadable[0]))
-    advice = advise(totals, options.tolerance, options.runs)
-    texts = {}
-    if options.csv:
-        texts[options.csv.path] = audit_csv(totals, options.runs).decode()
-    if options.output:
-        # Plotly is slow to load, and only the report draws.
-        from ..views.audit import audit_report
-
-        report = audit_report(totals, advice, options.runs, with_text=options.with_text)
-        texts[options.output.path] = report
-    write_outputs(texts)
-    say(
-        json.dumps(audit_json(totals, advice, options.runs))
-        if options.json
-        else audit_text(totals, advice, options.runs)
-    )
-    return code
+    return totals, was_stopped
 
 
 def check(options: Namespace) -> int:

@@ -5,11 +5,10 @@ from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import Literal
 
-from .audit import Audit
 from .costs import summed
 from .examine import Plan
 from .noise import beyond_noise
-from .totals import ModeTotal, Rate, Totals, totals_of
+from .totals import ModeTotal, Rate, Totals
 
 Kind = Literal["leaks", "lost_values", "other_failures", "cost", "cost_by_source", "tool_calls"]
 State = Literal["changed", "within_noise", "not_checked"]
@@ -41,13 +40,12 @@ class Difference:
     """Whether only one log has bills, so that costs cannot be compared."""
 
 
-def plan_for_older(new: Totals) -> Plan:
+def plan_for_older(plan: Plan) -> Plan:
     """The older log is checked by the same rules, in the one mode that is compared."""
-    return replace(new.audit.plan, modes=(new.baseline.mode,))
+    return replace(plan, modes=(plan.baseline,))
 
 
-def difference_of(older: Audit, new: Totals) -> Difference:
-    before = totals_of(older)
+def difference_of(before: Totals, new: Totals) -> Difference:
     names = _names(before.baseline, new.baseline)
     pairs = [(_values(before, *name), _values(new, *name)) for name in names]
     costs = before.baseline.set_cost, new.baseline.set_cost

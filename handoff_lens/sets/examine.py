@@ -18,7 +18,7 @@ from ..comparison import run_of
 from ..core.errors import InputError
 from ..importers import Imported
 from ..importers.figure_notes import figure_notes_in
-from ..modes import FrameworkId, Mode
+from ..modes import RECORDED, FrameworkId, Mode
 from ..policy import Policy
 from ..request import Api
 from ..run import settings_for
@@ -46,6 +46,11 @@ class Plan:
     framework: FrameworkId | None = None
     details: bool = False
     max_tokens: int | None = None
+
+    @property
+    def baseline(self) -> Mode:
+        """The mode that the others are measured against."""
+        return next((mode for mode in self.modes if mode.id == RECORDED.id), self.modes[0])
 
     def prepared(self, imported: Imported) -> tuple[Imported, Expectations]:
         imported = with_splits(imported, self.splits)

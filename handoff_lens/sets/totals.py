@@ -40,7 +40,7 @@ class Rate:
         return (low if self.count else 0), (high if self.count < self.of else 1)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class ModeTotal:
     """One mode over the set. Costs are the dollars of all its conversations together."""
 
@@ -113,7 +113,7 @@ class Totals:
 
     @property
     def baseline(self) -> ModeTotal:
-        return next((each for each in self.modes if each.mode.id == "as-recorded"), self.modes[0])
+        return self.modes[self.audit.plan.modes.index(self.audit.plan.baseline)]
 
     def saving(self, total: ModeTotal, runs: int) -> float | None:
         """Dollars a month against the baseline, whose bill changes as our estimates differ."""

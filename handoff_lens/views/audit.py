@@ -1,33 +1,40 @@
-"""An audit as HTML and a figure, for the page and for the report."""
+"""An audit as HTML, for the page and for the report."""
 
-import plotly.graph_objects as go
-
+from ..analysis.spending import CONVERSATION, DEFINITIONS, INSTRUCTIONS, OUTPUT
 from ..sets.advice import Advice, cause_words
+from ..sets.difference import Difference
+from ..sets.money_flow import parts_of_the_bill
 from ..sets.totals import Cause, ModeTotal, Rate, Totals
-from ..text.words import counted, shortlist
+from ..text.words import counted, percent, shortlist
 from .audit_data import (
     against,
-    measure,
+    money_title,
     monthly_costs,
+    other_cost_title,
     rate_words,
     reading_line,
     scope_line,
     subject_lines,
 )
-from .charts import figure, literal, money_axis, token_axis
+from .audit_difference import difference_html
 from .chips import chip, kind_chip
 from .findings import caution, headline
 from .headers import mode_name
 from .markup import Html, div, join, span, table, tag
 from .money import money
 from .policy_file import policy_yaml, without_texts
-from .report import drawn, page, section
+from .report import page, section
 
-_STATE_COLORS = {"passed": "#179c77", "failed": "#cf4d4a", "unchecked": "#b4bcc9"}
 _MOST_UNREADABLE = 200
 _MOST_WARNINGS = 12
-# About half the width of a label, as a share of the chart.
-_NEAR = 0.15
+_MOST_TOOLS = 3
+# Each source of cost borrows the colour that its tokens have on the other pages.
+_COLORS = {
+    INSTRUCTIONS: "instructions",
+    DEFINITIONS: "schemas",
+    CONVERSATION: "user",
+    OUTPUT: "answers",
+}
 
 
 def advice_line(totals: Totals, advice: Advice) -> Html:
@@ -38,13 +45,37 @@ def advice_line(totals: Totals, advice: Advice) -> Html:
 
 
 def totals_table(totals: Totals, advice: Advice, runs: int) -> Html:
-    base = "today" if totals.baseline.mode.is_recorded else "baseline"
-    head = ["Mode", "Pass · fail · not checked", "Lose a fact", "Leak", "Tokens, mean", "p95"]
-    head += ["A month", "with caching", f"{measure(totals).capitalize()} vs {base}"]
-    ranked = sorted(totals.modes, key=lambda each: each is not advice.best)
+    checks = ["Mode", "Leaks", "Loses a value", "Leaves out"]
+    costs = ["Billed a month", other_cost_title(totals)]
+    if totals.baseline.billed is None:
+        costs = ["Tokens, mean"]
+    head = [*checks, *costs, f"Against {_baseline_word(totals)}"]
+    first = [advice.best, *advice.to_try, totals.baseline]
+    ranked = sorted(totals.modes, key=lambda each: [*first, each].index(each))
     rows = [_row(totals, each, advice, runs) for each in ranked]
     classes = "hl-totals hl-first-is-best" if advice.tone == "good" else "hl-totals"
-    return div(classes, table(head, rows, numeric=range(2, len(head))))
+    return div(classes, table(head, rows, numeric=range(len(checks), len(head))))
+
+
+def money_table(totals: Totals, runs: int) -> Html:
+    """The baseline's bill by source."""
+    parts = parts_of_the_bill(totals.baseline, runs, _MOST_TOOLS)
+    largest = max((part.share for part in parts), default=1)
+    rows = [
+        div(
+            f"hl-money-row hl-{_COLORS.get(part.source, 'tools')}",
+            div("", part.title),
+            div("hl-money-bar", style=f"width:{part.share / largest:.1%}"),
+            div("hl-number", percent(part.share)),
+            div("hl-number", money(totals, part.monthly)),
+            div("hl-sub", part.hint),
+        )
+        for part in parts
+    ]
+    return join(
+        tag("h3", "", money_title(totals)),
+        div("hl-money", rows) if rows else div("hl-sub", "This needs a price for each model."),
+    )
 
 
 def cause_line(cause: Cause, *, with_text: bool = False) -> Html:
@@ -70,67 +101,23 @@ def unreadable_list(totals: Totals, *, with_text: bool = True) -> Html:
     return tag("ul", "hl-notes", items)
 
 
-def cost_against_failures(totals: Totals, advice: Advice, runs: int) -> go.Figure:
-    priced = all(each.cost is not None for each in totals.modes)
-    spots = {
-        each.mode.id: (
-            (each.monthly(runs) if priced else each.mean_tokens) or 0,
-            each.states["failed"] / each.conversations,
-        )
-        for each in totals.modes
-        if _is_charted(each)
-    }
-    labels = _labels(spots, {each.mode.id: literal(each.mode.title) for each in totals.modes})
-    points = [
-        go.Scatter(
-            x=[spots[each.mode.id][0]],
-            y=[spots[each.mode.id][1]],
-            text=[labels.get(each.mode.id, "")],
-            customdata=[f"{literal(each.mode.title)}<br>{_amount(totals, each, runs)}"],
-            mode="markers+text",
-            textposition="top center",
-            cliponaxis=False,
-            marker={
-                "color": _STATE_COLORS["passed"] if _is_green(each, advice) else each.mode.color,
-                "size": 16,
-            },
-            hovertemplate="%{customdata}, and %{y:.1%} of conversations fail<extra></extra>",
-        )
-        for each in totals.modes
-        if each.mode.id in spots
-    ]
-    places = [point.x[0] for point in points] or [0]
-    room = 0.2 * (max(places) - min(places)) or 0.1 * max(places) or 1
-    low, high = max(min(places) - room, 0), max(places) + room
-    xaxis = money_axis(low, high) if priced else token_axis()
-    title = "cost a month" if priced else "mean tokens"
-    return figure(
-        points,
-        height=330,
-        showlegend=False,
-        xaxis={**xaxis, "range": [low, high], "title": {"text": title}},
-        yaxis={
-            "title": {"text": "conversations that fail"},
-            "tickformat": ".2~%",
-            "rangemode": "tozero",
-        },
-    )
-
-
-def left_off_the_chart(totals: Totals) -> str:
-    titles = [each.mode.title for each in totals.modes if not _is_charted(each)]
-    return f"Not checked in full, and so not shown: {shortlist(titles)}." if titles else ""
-
-
 def basis(totals: Totals, advice: Advice, runs: int) -> Html:
     return div(
         "hl-sub hl-basis", f"{scope_line(totals)} {reading_line(totals, runs)} {advice.rule}"
     )
 
 
-def audit_report(totals: Totals, advice: Advice, runs: int, *, with_text: bool = False) -> str:
+def audit_report(
+    totals: Totals,
+    advice: Advice,
+    runs: int,
+    *,
+    with_text: bool = False,
+    difference: Difference | None = None,
+) -> str:
     """One file that opens offline. Only `with_text` does it quote any conversation."""
     causes = [cause_line(cause, with_text=with_text) for cause in totals.causes]
+    wrong = causes or div("hl-sub", "No check found anything.")
     unreadable = unreadable_list(totals, with_text=with_text)
     return page(
         "Which should you ship?",
@@ -140,12 +127,12 @@ def audit_report(totals: Totals, advice: Advice, runs: int, *, with_text: bool =
         advice_line(totals, advice),
         totals_table(totals, advice, runs),
         basis(totals, advice, runs),
-        section(
-            "Cost against failures",
-            div("hl-sub", left_off_the_chart(totals)),
-            drawn(cost_against_failures(totals, advice, runs), "chart"),
+        difference_html(difference, runs, folded=False) if difference else "",
+        div(
+            "hl-beside",
+            div("hl-unbroken", money_table(totals, runs)),
+            div("", tag("h3", "", "What goes wrong, most often first"), wrong),
         ),
-        join(tag("h3", "", "What goes wrong, most often first"), causes) if causes else "",
         join(tag("h3", "", "Could not be read"), unreadable) if totals.unreadable else "",
         _policy(totals, with_text=with_text),
     )
@@ -159,68 +146,39 @@ def _policy(totals: Totals, *, with_text: bool) -> Html:
     return section("The policy", div("hl-text hl-code", policy_yaml(shown)))
 
 
-def _amount(totals: Totals, total: ModeTotal, runs: int) -> str:
-    cost = total.monthly(runs)
-    return f"{total.mean_tokens:,} tokens" if cost is None else f"{money(totals, cost)} a month"
+def _baseline_word(totals: Totals) -> str:
+    return "today" if totals.baseline.mode.is_recorded else "baseline"
 
 
 def _row(totals: Totals, total: ModeTotal, advice: Advice, runs: int) -> list[str]:
-    labels = (
-        [chip("needed", "recommended")] if total is advice.best and advice.tone != "plain" else []
-    )
-    if total is totals.baseline:
-        labels.append(chip("plain", "today" if total.mode.is_recorded else "baseline"))
+    billed, other = monthly_costs(totals, total, runs)
+    costs = [billed, span("hl-faint", other)]
     depends = total.depends and not total.lost.count
     return [
-        div("hl-chips", mode_name(total.mode), labels),
-        _states(total),
-        span("hl-faint", "depends on the query") if depends else _rate(total.lost),
+        div("hl-chips", mode_name(total.mode), _labels(totals, total, advice)),
         _rate(total.leaked),
-        f"{total.mean_tokens:,}",
-        f"{total.p95_tokens:,}",
-        *monthly_costs(totals, total, runs),
+        span("hl-faint", "depends on the query") if depends else _rate(total.lost),
+        total.left_out.words,
+        *([f"{total.mean_tokens:,}"] if totals.baseline.billed is None else costs),
         against(totals, total),
     ]
 
 
-def _states(total: ModeTotal) -> Html:
-    counts = {state: total.states[state] for state in ("passed", "failed", "unchecked")}
-    whole = total.conversations or 1
-    bars = (
-        span("", style=f"width:{n / whole:.1%};background:{_STATE_COLORS[s]}")
-        for s, n in counts.items()
-    )
-    return div("hl-states", div("hl-bar", bars), " · ".join(f"{n:,}" for n in counts.values()))
+def _labels(totals: Totals, total: ModeTotal, advice: Advice) -> list[Html]:
+    labels = []
+    if total is advice.best and advice.tone != "plain":
+        labels.append(chip("needed", "recommended"))
+    if total in advice.to_try:
+        labels.append(chip("warn", "try it first"))
+    if total is totals.baseline:
+        labels.append(span("hl-faint", _baseline_word(totals)))
+    if total.broken:
+        why = "Conversations that fail in another way, such as an invalid request"
+        labels.append(chip("bad", counted(total.broken, "other failure"), why))
+    return labels
 
 
 def _rate(rate: Rate) -> Html:
     share, interval = rate_words(rate)
-    style = "hl-faint" if not rate.of else "hl-failing" if rate.count else ""
-    return span(
-        "",
-        span(style, share),
-        " ",
-        span("hl-sub", interval),
-        title=f"{rate.count:,} of {rate.of:,}",
-    )
-
-
-def _is_charted(total: ModeTotal) -> bool:
-    """A mode that was not checked in full would stand at zero failures, which it has not earned."""
-    return not total.depends and total.states["failed"] + total.states["passed"] > 0
-
-
-def _is_green(total: ModeTotal, advice: Advice) -> bool:
-    return total is advice.best and advice.tone == "good"
-
-
-def _labels(spots: dict[str, tuple[float, float]], titles: dict[str, str]) -> dict[str, str]:
-    """Points that stand close together share one label, with a line for each."""
-    xs, ys = [x for x, _ in spots.values()] or [0], [y for _, y in spots.values()] or [0]
-    near_x, near_y = _NEAR * (max(xs) - min(xs)), _NEAR / 3 * max(ys)
-    groups: dict[str, list[str]] = {}
-    for mode, (x, y) in spots.items():
-        beside = (other for other in groups if abs(spots[other][0] - x) <= near_x)
-        near = (other for other in beside if abs(spots[other][1] - y) <= near_y)
-        groups.setdefault(next(near, mode), []).append(titles[mode])
-    return {mode: "<br>".join(names) for mode, names in groups.items()}
+    shown = chip("bad", share) if rate.count else span("" if rate.of else "hl-faint", share)
+    return span("", shown, " ", span("hl-sub", interval), title=f"{rate.count:,} of {rate.of:,}")

@@ -2,8 +2,11 @@
 
 from ..core.dialects import Json
 from ..sets.advice import Advice, cause_words
+from ..sets.difference import Difference
+from ..sets.money_flow import parts_of_the_bill
 from ..sets.totals import ModeTotal, Rate, Totals
 from ..text.words import change, counted, listed, one_line, percent, shortlist
+from .audit_difference import difference_json, difference_lines
 from .csv_text import to_csv
 from .money import money
 from .terminal import table
@@ -11,11 +14,14 @@ from .terminal import table
 _MOST_LINES = 10
 
 
-def audit_json(totals: Totals, advice: Advice, runs: int) -> Json:
+def audit_json(
+    totals: Totals, advice: Advice, runs: int, difference: Difference | None = None
+) -> Json:
     return {
         "conversations": totals.conversations,
         "unreadable": len(totals.unreadable),
         "best": advice.best.mode.id if advice.best else None,
+        "try_first": [each.mode.id for each in advice.to_try],
         "reason": advice.sentence,
         "rule": advice.rule,
         "too_few": advice.too_few,
@@ -28,6 +34,9 @@ def audit_json(totals: Totals, advice: Advice, runs: int) -> Json:
             {
                 **_figures(totals, each, runs),
                 "input_tokens_by_agent": dict(each.input_tokens_by_agent),
+                "cost_by_source": each.cost_by_source,
+                "hints": {p.source: p.hint for p in parts_of_the_bill(each, runs) if p.hint},
+                "tool_calls": dict(sorted(each.tool_calls.items())),
             }
             for each in totals.modes
         ],
@@ -48,6 +57,7 @@ def audit_json(totals: Totals, advice: Advice, runs: int) -> Json:
         ],
         "unreadable_conversations": [{"conversation": n, "error": e} for n, e in totals.unreadable],
         "warnings": totals.warnings,
+        "against": difference_json(difference) if difference else None,
     }
 
 
@@ -58,10 +68,12 @@ def audit_csv(totals: Totals, runs: int) -> bytes:
     return to_csv([rows[0], *(row.values() for row in rows)])
 
 
-def audit_text(totals: Totals, advice: Advice, runs: int) -> str:
-    head = ["mode", "pass", "fail", "not checked", "lose a fact", "leak", "mean tokens", "p95"]
+def audit_text(
+    totals: Totals, advice: Advice, runs: int, difference: Difference | None = None
+) -> str:
+    head = ["mode", "pass", "fail", "not checked", "leaks", "loses a value", "leaves out"]
     rows = [
-        [*head, "a month", "with caching", "change"],
+        [*head, "mean tokens", "p95", "billed a month", other_cost_title(totals).lower(), "change"],
         *(_row(totals, t, runs) for t in totals.modes),
     ]
     causes = [
@@ -73,6 +85,8 @@ def audit_text(totals: Totals, advice: Advice, runs: int) -> str:
         [scope_line(totals), *subject_lines(totals)],
         table(rows),
         [reading_line(totals, runs)],
+        difference_lines(difference, runs) if difference else [],
+        _money_lines(totals, runs),
         ["What goes wrong, most often first:", *causes] if causes else [],
         [f"unreadable: {name}: {why}" for name, why in totals.unreadable],
         [f"warning: {line}" for line in totals.warnings],
@@ -108,16 +122,24 @@ def subject_lines(totals: Totals) -> list[str]:
 
 def reading_line(totals: Totals, runs: int) -> str:
     """What the table's figures are measured against."""
-    return (
+    line = (
         f"A month is {counted(runs, 'conversation')}. Rates are shares of the conversations that "
-        f"were checked. Brackets are 95% intervals. Changes in {measure(totals)} are against "
-        f"{totals.baseline.mode.title}."
+        f"were checked. Brackets are 95% intervals. Changes in "
+        f"{'tokens' if totals.baseline.cost is None else 'cost'} are against "
+        f"{totals.baseline.mode.title}"
     )
+    if any(_has_bills(each) for each in totals.modes):
+        return f"{line}, and compare our own estimates, never one with a bill."
+    return f"{line}."
 
 
-def measure(totals: Totals) -> str:
-    """What the modes are ranked by."""
-    return "tokens" if totals.baseline.cost is None else "cost"
+def money_title(totals: Totals) -> str:
+    mode = totals.baseline.mode
+    return f"Where the money goes {'today' if mode.is_recorded else f'under {mode.title}'}"
+
+
+def other_cost_title(totals: Totals) -> str:
+    return "With caching" if _is_billed_without_caching(totals) else "Without caching"
 
 
 def rate_words(rate: Rate) -> tuple[str, str]:
@@ -133,8 +155,27 @@ def against(totals: Totals, total: ModeTotal) -> str:
 
 
 def monthly_costs(totals: Totals, total: ModeTotal, runs: int) -> list[str]:
-    costs = (total.monthly(runs, caching=caching) for caching in (False, True))
-    return ["no price" if cost is None else money(totals, cost) for cost in costs]
+    """The billed figure and the other one. Beside a log's real bills, an estimate says so."""
+    costs = total.monthly(runs), total.monthly(runs, caching=_is_billed_without_caching(totals))
+    about = "about " if _has_bills(totals.baseline) and not _has_bills(total) else ""
+    return ["no price" if cost is None else about + money(totals, cost) for cost in costs]
+
+
+def _has_bills(total: ModeTotal) -> bool:
+    return bool(total.set_cost and total.set_cost.has_bills)
+
+
+def _is_billed_without_caching(totals: Totals) -> bool:
+    """As on Claude, when the app does not ask for the cache."""
+    return any(each.billed != each.cost_with_caching for each in totals.modes)
+
+
+def _money_lines(totals: Totals, runs: int) -> list[str]:
+    rows = [
+        [part.title, percent(part.share), money(totals, part.monthly), part.hint]
+        for part in parts_of_the_bill(totals.baseline, runs, _MOST_LINES)
+    ]
+    return [f"{money_title(totals)}, a month:", *table(rows, left=(0, 3))] if rows else []
 
 
 def _row(totals: Totals, total: ModeTotal, runs: int) -> list[str]:
@@ -142,8 +183,9 @@ def _row(totals: Totals, total: ModeTotal, runs: int) -> list[str]:
     return [
         total.mode.id,
         *(f"{total.states[state]:,}" for state in ("passed", "failed", "unchecked")),
-        "depends on the query" if total.depends and not total.lost.count else lost,
         leaked,
+        "depends on the query" if total.depends and not total.lost.count else lost,
+        total.left_out.words,
         f"{total.mean_tokens:,}",
         f"{total.p95_tokens:,}",
         *monthly_costs(totals, total, runs),
@@ -168,9 +210,12 @@ def _figures(totals: Totals, total: ModeTotal, runs: int) -> Json:
         "p95_input_tokens": total.p95_tokens,
         "cost": total.cost,
         "cost_with_caching": total.cost_with_caching,
-        "monthly_cost": _rounded(total.monthly(runs), 2),
+        "monthly_cost": _rounded(total.monthly(runs, caching=False), 2),
         "monthly_cost_with_caching": _rounded(total.monthly(runs, caching=True), 2),
         "against_baseline": round(total.expense / base - 1, 4) if base else None,
+        "billed": total.billed,
+        "monthly_billed": _rounded(total.monthly(runs), 2),
+        "leaves_out": total.left_out.words,
     }
 
 

@@ -144,7 +144,8 @@ def test_the_shipped_set_and_its_results_are_current():
         fresh = run_audit(audit, listed, places, Workers()).examined
         for place in places:
             outcomes = {each.id: stored[place].outcomes[each.id] for each in audit.plan.modes}
-            assert fresh[place] == replace(stored[place], outcomes=outcomes)
+            costings = {each.id: stored[place].costings[each.id] for each in audit.plan.modes}
+            assert fresh[place] == replace(stored[place], outcomes=outcomes, costings=costings)
 
 
 def test_the_rule_refuses_a_rare_leak_and_lets_the_user_allow_lost_facts():
