@@ -7,7 +7,7 @@ import pytest
 from openai import OpenAI
 
 from handoff_lens.cli import main
-from handoff_lens.recipes.recorder import labelled, record
+from handoff_lens.recipes.recorder import record, recording_as
 from handoff_lens.sets.noise import beyond_noise
 from tests.loopback import Loopback, Reply
 from tests.scenarios import visible_text
@@ -35,7 +35,7 @@ def run_app(server, path, *, sees_the_flag):
         fare = {"booking": f"BK-70{number:02}"}
         messages = [{"role": "user", "content": f"Please refund {fare['booking']}"}]
         fare |= {"refundable": number >= 11} if sees_the_flag else {}
-        with labelled(agent="refunds", conversation=str(number)):
+        with recording_as(agent="refunds", conversation=str(number)):
             while True:
                 answer = client.chat.completions.create(
                     model="gpt-5.4", messages=messages, tools=TOOLS
