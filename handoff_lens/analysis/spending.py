@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from ..core.bodies import tool_name
-from ..core.messages import Message
+from ..core.messages import Message, Part
 from ..request import Request
 from ..run import Run, Settings
 from .caching.openings import Prefix, opening_parts, opening_prefixes
@@ -130,18 +130,26 @@ class _Sources:
         return list(zip(self._parts(message), row, strict=True))
 
     def _parts(self, message: Message) -> Iterator[str]:
+        calls = (part for part in message.tool_parts if part.kind == "call")
+        self._tools |= {call.call_id: call.name for call in calls}
+        # What a built-in tool returns is counted as a whole, with the item that holds it.
+        built_in = [
+            self._result(part, message) for part in message.built_in if part.kind == "result"
+        ]
         source = CONVERSATION
-        for each in message.parts:
-            part = message.built_in or each
-            if part.kind == "call":
-                self._tools[part.call_id] = part.name
+        for part in message.parts:
             if part.kind == "result":
-                tool = self._tools.get(part.call_id) or message.name or "an unnamed tool"
-                source = CONVERSATION if tool in self._transfers else RESULTS + tool
+                source = self._result(part, message)
+            elif part.kind == "other" and built_in:
+                source = built_in[0]
             elif part.kind != "image":
                 # An image belongs to the result that it follows.
                 source = CONVERSATION
             yield source
+
+    def _result(self, result: Part, message: Message) -> str:
+        tool = self._tools.get(result.call_id) or message.name or "an unnamed tool"
+        return CONVERSATION if tool in self._transfers else RESULTS + tool
 
 
 def _dollars(stretches: Sequence[_Stretch], usage: Usage, price: Price) -> dict[str, float]:

@@ -10,6 +10,7 @@ from handoff_lens.analysis.charges import usage_by_bill
 from handoff_lens.analysis.prices import Usage, price_of
 from handoff_lens.cli import main
 from handoff_lens.core.dialects import Bill
+from handoff_lens.importers import read_conversations
 from handoff_lens.importers.calls.span import cache_counts
 from handoff_lens.sets.totals import totals_of
 from tests.sets.test_audit import audited, shipped
@@ -49,16 +50,19 @@ def recorded(capsys, path, *more):
     return audited(capsys, path, "--modes", "as-recorded", *more)["modes"][0]
 
 
+def columns(path):
+    return [compare(each.load(), "as-recorded").columns[0] for each in read_conversations(path)]
+
+
 def cold(path):
-    runs = (compare(path, "as-recorded", index=n).to_dict()["runs"][0] for n in range(4))
-    return sum(run["cost_with_caching"] for run in runs)
+    return sum(each.cost(price_of("gpt-5.4"), caching=True) for each in columns(path))
 
 
 @pytest.mark.parametrize("ending", ["", "The customer is number {n}."])
 def test_instructions_stay_warm_after_the_first_conversation(tmp_path, capsys, ending):
     path = log(tmp_path, lambda n: RULES + ending.format(n=n))
     mode, rates = recorded(capsys, path), price_of("gpt-5.4").rates
-    first = compare(path, "as-recorded", index=0).columns[0]
+    first = columns(path)[0]
     hit = min(first.tokens.values()) // 128 * 128
     saved = 3 * hit * (rates.input - rates.cached) / 1e6
     assert mode["billed"] == mode["cost_with_caching"] == pytest.approx(cold(path) - saved)
@@ -95,7 +99,7 @@ def test_a_reported_cache_is_not_discounted_again(tmp_path, capsys):
 def test_each_source_pays_for_its_own_tokens(tmp_path, capsys):
     path = log(tmp_path, lambda n: "Help.")
     sources, rates = recorded(capsys, path)["cost_by_source"], price_of("gpt-5.4").rates
-    column = compare(path, "as-recorded", index=0).columns[0]
+    column = columns(path)[0]
     [result] = [p.tokens for p in column.pieces(list(column.tokens)[1]) if p.kind == "result"]
     assert sources["results:lookup"] == pytest.approx(4 * result * rates.input / 1e6)
     assert sources["output"] == pytest.approx(4 * column.output_tokens * rates.output / 1e6)
