@@ -64,6 +64,8 @@ def test_instructions_stay_warm_after_the_first_conversation(tmp_path, capsys, e
     mode, rates = recorded(capsys, path), price_of("gpt-5.4").rates
     first = columns(path)[0]
     hit = min(first.tokens.values()) // 128 * 128
+    # Here the last step ends in the stretch of text that holds the customer's number.
+    hit -= 128 if ending else 0
     saved = 3 * hit * (rates.input - rates.cached) / 1e6
     assert mode["billed"] == mode["cost_with_caching"] == pytest.approx(cold(path) - saved)
     assert "instructions" not in mode["hints"]
