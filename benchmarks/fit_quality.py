@@ -30,10 +30,10 @@ def main(path: str, split: str) -> None:
         _print(total.mode.id, [(stock[0], total)])
     fitter = Fitter(listed, plan, workers, memory=memory)
     fitter.read(places)
-    trials = [
-        fitter.trial(MODES["sdk-handoff"], set_aside(fitter.marks, s)) for s in range(_SPLITS)
-    ]
-    _print("sdk-handoff+policy, unseen", [(each.modes[0], each.modes[1]) for each in trials])
+    for name, trim in (("fit, unseen", False), ("fit --trim, unseen", True)):
+        parts = (set_aside(fitter.marks, seed) for seed in range(_SPLITS))
+        tests = [fitter.test(MODES["sdk-handoff"], unseen, trim=trim) for unseen in parts]
+        _print(name, [(each.modes[0], each.modes[1]) for each in tests])
 
 
 def _print(name: str, pairs: list[tuple[ModeTotal, ModeTotal]]) -> None:

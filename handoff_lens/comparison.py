@@ -7,6 +7,7 @@ from os import PathLike
 from propcache import cached_property
 
 from .analysis.alignment import by_source
+from .analysis.best import NO_TRIALS, Trials
 from .analysis.column import Column, Outcome
 from .analysis.expectations import Expectations
 from .analysis.prices import Price
@@ -52,6 +53,7 @@ class Comparison:
     price: Price | None
     unfinished: bool = False
     framework: FrameworkId | None = None
+    trials: Trials = NO_TRIALS
 
     @property
     def timeline(self) -> Timeline:
@@ -63,13 +65,12 @@ class Comparison:
 
     @cached_property
     def verdict(self) -> Verdict:
-        return Judge(self.expectations, self.settings, self.price, self.framework).verdict(
-            self.columns
-        )
+        judge = Judge(self.expectations, self.settings, self.price, self.framework, self.trials)
+        return judge.verdict(self.columns)
 
     @property
     def best(self) -> str | None:
-        """The id of the cheapest mode with no blocking finding."""
+        """The id of the cheapest mode that works and has earned a recommendation."""
         return self.verdict.best.mode.id if self.verdict.best else None
 
     @property
@@ -86,6 +87,10 @@ class Comparison:
         """Whether to show it as the best, which takes every column and some need to check."""
         return column is self.verdict.best and self.verdict.is_earned and not self.unfinished
 
+    def is_to_try(self, column: Column) -> bool:
+        """Whether to mark it as "try it first"."""
+        return column in self.verdict.to_try and not self.unfinished
+
     def to_dict(self) -> Json:
         """What `handoff-lens compare --json` prints."""
         return {
@@ -94,6 +99,7 @@ class Comparison:
             "api": self.settings.api,
             "versions": versions(),
             "best": self.best,
+            "try_first": [column.mode.id for column in self.verdict.to_try],
             "best_by_framework": {
                 name: column.mode.id if column else None
                 for name, column in self.verdict.by_framework.items()
@@ -234,6 +240,7 @@ def _run(column: Column, outcome: Outcome) -> Json:
         "state": outcome.state,
         "facts": outcome.facts,
         "leaks": outcome.leaks,
+        "leaves_out": outcome.left_out.words,
         "findings": [{**asdict(each), "blocking": each.blocking} for each in column.findings],
         "caveats": list(column.caveats),
         "requests": [_request(column, exchange) for exchange in column.run.exchanges],

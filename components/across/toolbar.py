@@ -15,7 +15,7 @@ from handoff_lens.modes import DEFAULT_FRAMEWORK, RECORDED, Mode
 from handoff_lens.modes.mode import WITH_POLICY
 from handoff_lens.scenario import Call, Scenario
 from handoff_lens.sets.advice import TOLERANCE
-from handoff_lens.sets.fit import LIMIT, whole_modes
+from handoff_lens.sets.fit import SAFE, whole_modes
 from handoff_lens.sets.split import Split
 from handoff_lens.text.words import counted
 
@@ -99,7 +99,7 @@ def _save_modes(ids: list[str]) -> None:
 
 def _policy(choice: Choice, places: Sequence[int]) -> None:
     base = base_of(choice)
-    st.caption(f"{LIMIT} It also keeps what the present policy forbids.")
+    st.caption(f"{SAFE} It also keeps what the present policy forbids.")
     with st.container(horizontal=True, gap="xsmall"):
         st.button(
             "Fit across the set",

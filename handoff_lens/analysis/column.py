@@ -17,6 +17,7 @@ from .expectations import Expectations, value_of
 from .findings import Finding, findings_of
 from .findings.facts import personal_data
 from .findings.finding import Seen
+from .left_out import LeftOut, left_out
 from .needs import Need
 from .prices import Price, Usage
 from .request_search import RequestSearch
@@ -42,6 +43,7 @@ class Outcome:
     facts: State
     leaks: State
     state: State
+    left_out: LeftOut
     estimate: float | None
     """The cost as it is billed, by our own count alone, which is the fair one to rank by."""
     delegated_tokens: int
@@ -86,6 +88,7 @@ class Column:
             leaks=self.leaks,
             state=self.state,
             estimate=self.expense(price, settings) if price else None,
+            left_out=self.left_out,
             delegated_tokens=self.input_tokens - by_agent[self.timeline.scenario.agents[0].name],
         )
 
@@ -139,6 +142,10 @@ class Column:
     @cached_property
     def findings(self) -> list[Finding]:
         return findings_of(self.run, self.mode, self.expectations, self._contents)
+
+    @cached_property
+    def left_out(self) -> LeftOut:
+        return left_out(self.expectations, self.run, self.findings)
 
     @property
     def blocking(self) -> list[Finding]:

@@ -61,6 +61,9 @@ def _is_id(key: str, item: Any) -> bool:
     """It has digits that are no mere suffix, as in address2 or sha256, or its record repeats it."""
     if isinstance(item, dict) and key in item.values():
         return True
+    if " " in key and "@" not in key:
+        # A label, such as "Address Line 1".
+        return False
     is_suffix = re.fullmatch(r"[a-z]+(?:_[a-z]+)*(?:\d{1,3}|_\d)", key) or re.search(
         r"_\d+[a-z]+$", key
     )

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from ..modes import DEFAULT_FRAMEWORK, FRAMEWORKS, RECORDED, FrameworkId
 from ..run import Settings
-from ..text.words import fewer, listed, quote
-from .best import Candidate, best_of
+from ..text.words import change, fewer, listed, quote
+from .best import NO_TRIALS, WORTH_REWIRING, Candidate, Choice, Trials, choose, try_first
 from .cautions import cautions
 from .column import Column
 from .expectations import Expectations
@@ -25,12 +25,15 @@ _MOST_REASONS = 3
 class Verdict:
     """Which mode to use, and why.
 
+    `best` has earned a recommendation. Those `to_try` cost less, and leave out what no check can
+    show to be unneeded.
     `ranked` has the best first, then the rest by cost: those that work before those that do not.
     `checked` says whether any need was tested. Without one, `best` is merely the cheapest.
     `cautions` are reasons to doubt the sentence that block no mode.
     """
 
     best: Column | None
+    to_try: tuple[Column, ...]
     sentence: str
     ranked: tuple[Column, ...]
     checked: bool
@@ -51,6 +54,7 @@ class Judge:
     settings: Settings
     price: Price | None
     framework: FrameworkId | None = None
+    trials: Trials = NO_TRIALS
 
     def verdict(self, columns: Sequence[Column]) -> Verdict:
         # A run that stopped early is cheap only because it did less.
@@ -58,34 +62,40 @@ class Judge:
             columns, key=lambda column: (bool(column.run.error), self._expense(column))
         )
         mine = _within(by_cost, self.framework)
-        best = self._best(mine)
-        by_framework = {name: self._best(_within(by_cost, name)) for name in FRAMEWORKS}
+        choice = self._choose(mine)
+        best, to_try = choice.best, choice.to_try
+        by_framework = {name: self._choose(_within(by_cost, name)).best for name in FRAMEWORKS}
         ranked = sorted(by_cost, key=lambda c: (c is not best, c not in mine, not c.works))
         if best:
             others = self._other_frameworks(best, by_framework, by_cost)
-            sentence = " ".join([self._recommend(best, mine, columns), *others])
+            cheaper = [try_first(c.mode.title, c.left_out, is_cheaper=True) for c in to_try[:1]]
+            sentence = " ".join([self._recommend(best, mine, columns), *cheaper, *others])
+        elif to_try:
+            sentence = try_first(to_try[0].mode.title, to_try[0].left_out, is_cheaper=False)
         elif mine:
             sentence = f"{NO_MODE}: {_reasons([each for each in columns if each in mine])}."
         else:
             sentence = (
                 f"No {FRAMEWORKS[self.framework or DEFAULT_FRAMEWORK].name} mode was compared."
             )
-        doubts = (*cautions(columns, best, self.expectations), *self._caching(best, mine))
+        doubts = tuple(cautions(columns, best, self.expectations))
         checked = best.facts == "passed" if best else self.expectations.has_needs
-        return Verdict(best, sentence, tuple(ranked), checked, doubts, by_framework)
+        return Verdict(best, to_try, sentence, tuple(ranked), checked, doubts, by_framework)
 
-    def _expense(self, column: Column, *, caching: bool = False) -> tuple[float, int]:
-        """By default without caching, since that depends on traffic that one run cannot show."""
+    def _expense(self, column: Column) -> tuple[float, int]:
+        """The cost as the provider would bill it or, without a price, the tokens."""
         tokens = column.fair_tokens
         if self.price is None:
             return tokens, tokens
-        return round(column.estimate(self.price, self.settings, caching=caching), 9), tokens
+        return round(column.expense(self.price, self.settings), 9), tokens
 
-    def _best(self, by_cost: list[Column]) -> Column | None:
-        working = (column for column in by_cost if column.works)
-        return best_of(
-            {c: Candidate(c.mode, self._expense(c)[0], c.facts == "passed") for c in working}
-        )
+    def _choose(self, columns: list[Column]) -> Choice[Column]:
+        candidates = {
+            c: Candidate(c.mode, self._expense(c)[0], c.facts == "passed", c.left_out)
+            for c in columns
+            if c.works
+        }
+        return choose(candidates, self.trials)
 
     def _saving(self, column: Column, against: Column) -> float:
         return 1 - self._expense(column)[0] / (self._expense(against)[0] or 1)
@@ -102,17 +112,19 @@ class Judge:
                 if best.mode.is_recorded
                 else "merely the cheapest mode here that runs"
             )
+            if best.left_out.is_harmless and not best.mode.is_recorded:
+                what = f"the cheapest mode here that leaves out {best.left_out.words}"
+                leaks = leaks.replace(" and", ", and it")
             start = "Nothing was checked for missing facts, because none is marked as needed"
             if best.partial:
                 start = "Missing facts could not be checked"
             return f"{start}: {title} is {what}{leaks}.{unchecked}"
         if best.mode.is_recorded:
             advice = "Keep your wiring and add the policy" if best.mode.policy else KEEP
-            rest = (
-                ", and no change of wiring that works saves 5% of its cost"
-                if len(by_cost) > 1
-                else ""
-            )
+            rewirings = [each for each in by_cost if not each.mode.is_recorded]
+            savers = [c for c in rewirings if c.works and self._saving(c, best) >= WORTH_REWIRING]
+            is_settled = rewirings and not savers
+            rest = ", and no change of wiring that works saves 5% of its cost" if is_settled else ""
             return f"{advice}: {title} {checks}{rest}.{unchecked}"
         return f"{title} {checks}{self._against(best, by_cost, columns[0])}.{unchecked}"
 
@@ -120,13 +132,17 @@ class Judge:
         """How the best differs from a log, or else from the baseline or a cheaper mode."""
         recorded = next((each for each in by_cost if each.mode.id == RECORDED.id), None)
         if recorded and recorded.works:
-            return f", and costs {self._saving(best, recorded):.0%} less than what was recorded"
+            cost = _costs(self._expense(best)[0], self._expense(recorded)[0])
+            return f", and costs {cost} what was recorded"
         if recorded:
             return f"; what was recorded {trouble(recorded)}"
         if best is not baseline and not baseline.run.error:
-            tokens = fewer(best.fair_tokens, baseline.fair_tokens, "tokens")
-            return f", with {tokens} {baseline.mode.title} over the whole run"
-        if by_cost[0] is not best:
+            if self.price is None:
+                tokens = fewer(best.fair_tokens, baseline.fair_tokens, "tokens")
+                return f", with {tokens} {baseline.mode.title} over the whole run"
+            cost = _costs(self._expense(best)[0], self._expense(baseline)[0])
+            return f". It costs {cost} {baseline.mode.title}"
+        if by_cost[0] is not best and not by_cost[0].works:
             return f"; {by_cost[0].mode.title} costs less but {trouble(by_cost[0])}"
         return ""
 
@@ -158,17 +174,15 @@ class Judge:
                 continue
             if other:
                 yield f"For {FRAMEWORKS[name].name}, the best is {other.mode.title}."
-            elif compared[name] > 1:
+            elif compared[name] > 1 and not any(c.works for c in _within(columns, name)):
                 yield f"No {FRAMEWORKS[name].name} mode here works."
 
-    def _caching(self, best: Column | None, columns: list[Column]) -> Iterator[str]:
-        if best is None or self.price is None or best.facts != "passed":
-            return
-        mine = _within(columns, best.mode.framework)
-        rivals = [c for c in mine if c.works and self._expense(c) > self._expense(best)]
-        cheapest = min([best, *rivals], key=lambda column: self._expense(column, caching=True)[0])
-        if cheapest is not best:
-            yield f"Caching reverses the order: with it, {cheapest.mode.title} costs less."
+
+def _costs(expense: float, other: float) -> str:
+    """As in "28% less than"."""
+    if expense == other or not other:
+        return "the same as" if expense == other else "more than"
+    return f"{change(expense, other)[1:]} {'less' if expense < other else 'more'} than"
 
 
 def _within(columns: list[Column], framework: FrameworkId | None) -> list[Column]:
@@ -177,6 +191,8 @@ def _within(columns: list[Column], framework: FrameworkId | None) -> list[Column
 
 def trouble(column: Column, *, plural: bool = False) -> str:
     """Why a mode is not recommended, as the rest of a sentence that starts with its name."""
+    if column.works:
+        return f"{'act' if plural else 'acts'} differently on a real model"
     finding = [*column.blocking, *column.of_kind("depends-on-query")][0]
     return fault(column.expectations, finding, plural=plural)
 

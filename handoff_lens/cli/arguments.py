@@ -70,8 +70,10 @@ def _add_set_commands(sub: Any) -> None:
     )
     audit.add_argument("--with-text", action="store_true", help="let the report quote examples")
 
-    fit = _command(sub, "fit", set_commands.fit, "write a policy that mends the handoffs")
+    fit = _command(sub, "fit", set_commands.fit, "write a policy that masks and compacts")
     _add_set(fit)
+    about = "also propose long texts and lists to leave out"
+    fit.add_argument("--trim", action="store_true", help=about)
     about = "where to confirm it (default: as-recorded, or a mode that passes everything)"
     fit.add_argument("--mode", metavar="ID", help=about)
     fit.add_argument("--framework", choices=list(FRAMEWORKS), help="whose mode that default is")

@@ -24,7 +24,7 @@ from ..sets.difference import difference_of, plan_for_older
 from ..sets.examine import Plan
 from ..sets.export import exported_files
 from ..sets.files import Listed, conversations_in
-from ..sets.fit import LIMIT, fit_one, whole_modes
+from ..sets.fit import LIMIT, SAFE, Fit, fit_one, whole_modes
 from ..sets.fit.whole_set import Fitter
 from ..sets.split import Split
 from ..sets.totals import Totals, totals_of
@@ -144,26 +144,31 @@ def fit(options: Namespace) -> int:
     progress = _Progress()
     fitter = Fitter(conversations, plan, _workers(options, conversations, [base]), progress)
     fitter.read(sample_of(len(conversations), options.sample))
-    result = fitter.fit(base)
+    result = fitter.fit(base, trim=options.trim)
     progress.end()
     totals = result.confirmed
     if not totals.conversations:
         raise InputError("{}: {}".format(*totals.unreadable[0]))
-    text = policy_yaml(result.fit.policy, result.fit, [*result.lines(), LIMIT])
+    summary = [*result.lines(), _promise(result.fit, trim=options.trim)]
+    text = policy_yaml(result.fit.policy, result.fit, summary)
     write_outputs({options.output.path: text})
     title = totals.modes[1].mode.title
     left = [c for c in totals.causes if c.example.blocking and title in c.modes]
     lines = [
-        *(f"{agent}, {tool}: {why}" for (agent, tool), why in result.fit.tool_reasons.items()),
-        *result.fit.conflicts,
+        *result.fit.lines(),
         *(f"Still failing in {c.modes[title]:,}: {cause_words(c)}." for c in left),
         *(f"unreadable: {name}: {why}" for name, why in totals.unreadable),
-        *result.lines(),
-        LIMIT,
+        *summary,
         f"Wrote {options.output.name}.",
     ]
     say("\n".join(map(one_line, lines)))
-    return 0
+    return 1 if result.fails else 0
+
+
+def _promise(fit: Fit, *, trim: bool) -> str:
+    if not trim:
+        return SAFE
+    return LIMIT if fit.tool_reasons else "No long text or list is unused, so nothing is trimmed."
 
 
 def export(options: Namespace) -> int:

@@ -1,9 +1,9 @@
 """Which mode to ship, by a rule that is stated with the answer."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
-from ..analysis.best import Candidate, best_of
+from ..analysis.best import NO_TRIALS, Candidate, Trials, choose, try_first
 from ..analysis.verdict import KEEP
 from ..text.words import counted, dollars, percent
 from .totals import Cause, ModeTotal, Rate, Totals
@@ -16,7 +16,11 @@ _TOO_WIDE = 0.1
 
 @dataclass(frozen=True)
 class Advice:
-    """`lead` is the advice in a few words, and `rest` the reason."""
+    """`lead` is the advice in a few words, and `rest` the reason.
+
+    `best` has earned a recommendation. Those `to_try` cost less, and leave out what no check can
+    show to be unneeded.
+    """
 
     best: ModeTotal | None
     tone: Literal["good", "warn", "plain", "bad"]
@@ -24,17 +28,19 @@ class Advice:
     rest: str
     rule: str
     too_few: bool = False
+    to_try: tuple[ModeTotal, ...] = ()
 
     @property
     def sentence(self) -> str:
         return f"{self.lead} {self.rest}"
 
 
-def advise(totals: Totals, tolerance: float, runs: int) -> Advice:
+def advise(totals: Totals, tolerance: float, runs: int, trials: Trials = NO_TRIALS) -> Advice:
     rule = (
         f"The rule: no leak, a lost fact or other failure in at most {tolerance:g}% of the "
-        "conversations that were checked, and then the lowest cost without caching. A change of "
-        "recorded wiring must save 5% of its cost."
+        "conversations that were checked, and then the lowest cost as it is billed. To leave out "
+        "more than secrets, a mode must keep stated needs or pass a trial on a real model. A "
+        "change of recorded wiring must save 5% of its cost."
     )
     mine = [each for each in totals.modes if each.mode.is_open_to(totals.audit.plan.framework)]
     checked = [each for each in mine if each.lost.of or each.leaked.of]
@@ -43,37 +49,41 @@ def advise(totals: Totals, tolerance: float, runs: int) -> Advice:
         if any(each.depends for each in mine):
             why = "These modes depend on queries that the conversations do not have."
         return Advice(None, "plain", "Nothing was checked.", why, rule)
-    best = _cheapest([each for each in checked if _qualifies(each, tolerance)])
-    if best is None:
+    candidates = {
+        place: Candidate(each.mode, each.expense, each.lost.of > 0, each.left_out)
+        for place, each in enumerate(checked)
+        if _qualifies(each, tolerance)
+    }
+    choice = choose(candidates, trials)
+    to_try = tuple(checked[place] for place in choice.to_try)
+    if choice.best is not None:
+        advice = _recommend(totals, checked[choice.best], runs, rule)
+        cheaper = [try_first(t.mode.title, t.left_out, is_cheaper=True) for t in to_try[:1]]
+        return replace(advice, rest=" ".join([advice.rest, *cheaper]), to_try=to_try)
+    if to_try:
+        first = to_try[0]
+        is_cheaper = first.expense < totals.baseline.expense
+        rest = (
+            f"{try_first(first.mode.title, first.left_out, is_cheaper=is_cheaper)} {_today(totals)}"
+        )
         return Advice(
-            None,
-            "bad",
-            "None of these modes is fit to ship.",
-            _today(totals) or "Fit a policy, or allow more lost facts.",
-            rule,
+            None, "warn", "No mode is shown to be safe.", rest.rstrip(), rule, to_try=to_try
         )
+    rest = _today(totals) or "Fit a policy, or allow more lost facts."
+    return Advice(None, "bad", "None of these modes is fit to ship.", rest, rule)
+
+
+def _recommend(totals: Totals, best: ModeTotal, runs: int, rule: str) -> Advice:
     tested = best.lost if best.lost.of else best.leaked
-    rest = " ".join(
-        filter(
-            None,
-            [_today(totals) if best is not totals.baseline else "", _result(totals, best, runs)],
-        )
-    )
     if (worst := Rate(0, tested.of).interval[1]) > _TOO_WIDE:
         doubt = (
             f"With {tested.of:,} checked, a clean result can hide failures in {percent(worst)} of "
-            "conversations."
+            f"conversations. So far, {best.mode.title} is best."
         )
-        return Advice(
-            best,
-            "plain",
-            "Too few conversations to tell.",
-            f"{doubt} So far, {best.mode.title} is best.",
-            rule,
-            True,
-        )
+        return Advice(best, "plain", "Too few conversations to tell.", doubt, rule, too_few=True)
+    today = _today(totals) if best is not totals.baseline else ""
     personal = _personal_data(totals, best)
-    rest = f"{rest} {personal}".rstrip()
+    rest = " ".join(filter(None, [today, _result(totals, best, runs), personal]))
     if not best.lost.of:
         return Advice(best, "plain", _lead(best), rest, rule)
     return Advice(best, "warn" if personal else "good", _lead(best), rest, rule)
@@ -98,11 +108,6 @@ def _value(source: str) -> str:
 def _qualifies(total: ModeTotal, tolerance: float) -> bool:
     failures = Rate(total.lost.count + total.broken, total.lost.of or total.conversations)
     return not total.leaked.count and not total.depends and failures.share * 100 <= tolerance + 1e-9
-
-
-def _cheapest(fit: list[ModeTotal]) -> ModeTotal | None:
-    place = best_of({n: Candidate(t.mode, t.expense, t.lost.of > 0) for n, t in enumerate(fit)})
-    return None if place is None else fit[place]
 
 
 def _lead(best: ModeTotal) -> str:
@@ -142,7 +147,9 @@ def _result(totals: Totals, best: ModeTotal, runs: int) -> str:
         else "no fact is lost"
     )
     parts = [leaks, lost if best.lost.of else "facts were not checked"]
-    base, monthly = totals.baseline, totals.baseline.monthly(runs)
+    if best.mode.policy and best.left_out.is_harmless and not best.lost.count:
+        parts[1] = "only secrets are removed" if best.left_out.losses else "nothing is removed"
+    base, monthly = totals.baseline, totals.baseline.monthly(runs, caching=True)
     if best is not base and monthly and base.expense:
         # The two may be costed differently, by a bill and by an estimate, so the share is used.
         saved = monthly * (1 - best.expense / base.expense)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from ..analysis.column import Outcome, State
 from ..analysis.coverage import idle_rules
 from ..analysis.findings import Finding
+from ..analysis.left_out import LeftOut, added_up
 from ..analysis.tokens import is_rough
 from ..modes import Mode
 from .audit import Audit
@@ -52,6 +53,7 @@ class ModeTotal:
     """Conversations that fail in some other way, such as an invalid request."""
     depends: int
     """Conversations whose outcome rests on a query that the log does not have."""
+    left_out: LeftOut
     input_tokens: int
     output_tokens: int
     delegated_tokens: int
@@ -195,6 +197,7 @@ def _total(mode: Mode, outcomes: list[Outcome], costings: list[Costing]) -> Mode
             bool(each & {"invalid", "forgot", "failed"}) and "missing" not in each for each in kinds
         ),
         depends=sum("depends-on-query" in each for each in kinds),
+        left_out=added_up(outcome.left_out for outcome in outcomes),
         input_tokens=sum(tokens),
         output_tokens=output,
         delegated_tokens=sum(outcome.delegated_tokens for outcome in outcomes),

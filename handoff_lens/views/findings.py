@@ -35,6 +35,8 @@ def verdict(comparison: Comparison, *, one_of_many: bool = False, folded: bool =
     if judged.best is None:
         tone = "bad" if all(column.blocking for column in comparison.columns) else "plain"
     title = judged.best.mode.title if judged.best else NO_MODE
+    if judged.best is None and judged.to_try:
+        tone, title = "warn", judged.to_try[0].mode.title
     if judged.sentence.startswith("Keep "):
         title = judged.sentence.partition(":")[0]
     doubts = [each for each in judged.cautions if not (one_of_many and each.startswith(IDLE))]

@@ -16,10 +16,9 @@ def header(comparison: Comparison, column: Column, moment: Moment, pieces: list[
     mode, tokens = column.mode, column.tokens.get(moment.key)
     figure = (tag("b", "", f"{tokens:,}"), " tokens") if tokens else ("no request",)
     is_best = comparison.is_winner(column)
-    best = chip("good", "best", "The cheapest of these modes that works") if is_best else ""
     return div(
         "hl-header hl-best" if is_best else "hl-header",
-        div("", span("hl-best-label", best), mode_name(mode)),
+        div("", span("hl-best-label", standing(comparison, column)), mode_name(mode)),
         div(
             "hl-sub",
             f"{mode.framework_name} · {_gets(mode, moment)}",
@@ -34,6 +33,15 @@ def header(comparison: Comparison, column: Column, moment: Moment, pieces: list[
         div("hl-sub", _billed(column, moment.key)),
         request_chips(column, moment),
     )
+
+
+def standing(comparison: Comparison, column: Column) -> Html:
+    """The chip of the best mode, or of a cheaper one that has not earned that."""
+    if comparison.is_winner(column):
+        return chip("good", "best", "The cheapest of these modes that is shown to work")
+    if comparison.is_to_try(column):
+        return chip("warn", "try it first", f"It leaves out {column.left_out.words}")
+    return Html()
 
 
 def _gets(mode: Mode, moment: Moment) -> str:
@@ -85,7 +93,11 @@ def _against(first: Column, column: Column, key: str) -> Html:
 
 def _whole_run(comparison: Comparison, column: Column) -> str:
     tokens = counted(column.input_tokens, "input token")
-    cost = f" · {money(comparison, column.cost(comparison.price))}" if comparison.price else ""
+    cost = (
+        f" · {money(comparison, column.cost(comparison.price, caching=True))}"
+        if comparison.price
+        else ""
+    )
     return f"{'Incomplete' if column.run.error else 'Whole'} run: {tokens}{cost}"
 
 

@@ -3,16 +3,16 @@
 from ..analysis.column import STATES, Column
 from ..comparison import MONTHLY_RUNS, Comparison
 from ..modes import Mode
-from .chips import chip, kind_chips, state_chip
+from .chips import kind_chips, state_chip
 from .csv_text import to_csv
-from .headers import mode_name
+from .headers import mode_name, standing
 from .labels import moment_label
 from .markup import Html, div, span, table
 from .money import money
 
 _CSV_COLUMNS = (
     "rank mode name calls input_tokens output_tokens cost cost_with_caching blocking findings "
-    "facts leaks model runs_a_month monthly_cost monthly_cost_with_caching"
+    "facts leaks model runs_a_month monthly_cost monthly_cost_with_caching leaves_out advice"
 )
 
 
@@ -23,7 +23,9 @@ def ranking(comparison: Comparison, runs: int | None = None) -> Html:
         head += ["One run", "with caching", *(["A month", "with caching"] if runs else [])]
     ranked = comparison.verdict.ranked
     rows = [_row(comparison, column, rank, runs) for rank, column in enumerate(ranked, 1)]
-    return table([*head, "Facts", "Leaks", "Findings"], rows, numeric=range(2, len(head)))
+    return table(
+        [*head, "Facts", "Leaks", "Leaves out", "Findings"], rows, numeric=range(2, len(head))
+    )
 
 
 def ranking_csv(comparison: Comparison, runs: int = MONTHLY_RUNS) -> bytes:
@@ -37,7 +39,8 @@ def ranking_csv(comparison: Comparison, runs: int = MONTHLY_RUNS) -> bytes:
         findings = "; ".join(f"{found.kind}: {found.detail}" for found in column.findings)
         names = [rank, column.mode.id, column.mode.title]
         checks = [len(column.blocking), findings, STATES[column.facts], STATES[column.leaks]]
-        rows.append([*names, *_counts(column), *each, *checks, models, runs, *monthly])
+        advice = [column.left_out.words, _advice(comparison, column)]
+        rows.append([*names, *_counts(column), *each, *checks, models, runs, *monthly, *advice])
     return to_csv(rows)
 
 
@@ -58,7 +61,6 @@ def cache_table(column: Column) -> Html:
 def _row(comparison: Comparison, column: Column, rank: int, runs: int | None) -> list[str]:
     costs = _costs(comparison, column)
     monthly = [cost * runs for cost in costs] if runs else []
-    status = [chip("good", "best")] if comparison.is_winner(column) else []
     return [
         str(rank),
         div("", mode_name(column.mode), " ", span("hl-sub", _built(column.mode))),
@@ -66,8 +68,15 @@ def _row(comparison: Comparison, column: Column, rank: int, runs: int | None) ->
         *(money(comparison, amount) for amount in [*costs, *monthly]),
         state_chip("Facts", column.facts),
         state_chip("Leaks", column.leaks),
-        div("hl-chips", status, kind_chips(column.findings)),
+        column.left_out.words,
+        div("hl-chips", standing(comparison, column), kind_chips(column.findings)),
     ]
+
+
+def _advice(comparison: Comparison, column: Column) -> str:
+    if comparison.is_winner(column):
+        return "recommended"
+    return "try it first" if comparison.is_to_try(column) else ""
 
 
 def _built(mode: Mode) -> str:

@@ -9,7 +9,18 @@ from ..text.words import change, listed, one_line
 from .labels import heading, opening_moment
 from .money import money
 
-_HEAD = ["mode", "received", "vs first", "calls", "whole run", "cost", "facts", "leaks", "findings"]
+_HEAD = [
+    "mode",
+    "received",
+    "vs first",
+    "calls",
+    "whole run",
+    "cost",
+    "with caching",
+    "facts",
+    "leaks",
+    "findings",
+]
 
 
 def summary(comparison: Comparison) -> str:
@@ -18,7 +29,7 @@ def summary(comparison: Comparison) -> str:
     rows = [_row(comparison, column, moment.key) for column in comparison.columns]
     sections = [
         [f"{comparison.scenario.title} ({listed(settings.all_models)}, {APIS[settings.api]})"],
-        table([_HEAD, *rows], left=(0, 6, 7, 8)),
+        table([_HEAD, *rows], left=(0, 7, 8, 9)),
         [f'Estimated input tokens. "received": {heading(moment)}', *comparison.caveats],
         [_bill(c) for c in comparison.columns if any(c.bill)],
         [
@@ -29,6 +40,10 @@ def summary(comparison: Comparison) -> str:
         [
             comparison.verdict.sentence,
             *comparison.verdict.cautions,
+            *(
+                f"try first: {c.mode.id} leaves out {c.left_out.words}"
+                for c in comparison.verdict.to_try
+            ),
             f"best: {comparison.best or 'none'}",
         ],
     ]
@@ -72,6 +87,7 @@ def _row(comparison: Comparison, column: Column, key: str) -> list[str]:
         str(len(column.run.exchanges)),
         f"{column.input_tokens:,}",
         money(comparison, column.cost(price)) if price else "-",
+        money(comparison, column.cost(price, caching=True)) if price else "-",
         STATES[column.facts],
         STATES[column.leaks],
         " ".join(dict.fromkeys(kinds)),

@@ -48,7 +48,11 @@ class Tour:
     def monthly(self, column: Column) -> float:
         """Dollars or, without a price, tokens."""
         price = self.comparison.price
-        one = column.cost(price) if price else column.input_tokens + column.output_tokens
+        one = (
+            column.cost(price, caching=True)
+            if price
+            else column.input_tokens + column.output_tokens
+        )
         return one * self.runs
 
     def amount(self, value: float) -> str:
@@ -143,7 +147,7 @@ def _cost(tour: Tour) -> Html:
     start = "" if low == high else f"{tour.amount(low).removesuffix(' tokens')} to "
     columns = tour.comparison.columns
     model = tour.comparison.settings.model
-    basis = "at list price, before caching" if tour.comparison.price else "which has no known price"
+    basis = "at list price, with caching" if tour.comparison.price else "which has no known price"
     return _slide(
         f"A month comes to {start}{tour.amount(high)}" if amounts else "No mode finishes the job",
         f"For {counted(tour.runs, 'conversation')} like this one on {model}, {basis}.",
@@ -168,6 +172,9 @@ def _cost_row(tour: Tour, column: Column, most: float) -> Html:
 def _recommendation(tour: Tour) -> Html:
     verdict = tour.ranked.verdict
     best, sentence = verdict.best, verdict.sentence
+    if best is None and verdict.to_try:
+        advice = ["On Compare, ask a real model whether it still acts the same."]
+        return _slide("Try it before you choose", sentence, _tile("plain", "Next", advice))
     if best is None:
         advice = [
             "On Compare, press Fit a policy. It writes a policy that says what each agent sees."
@@ -223,6 +230,8 @@ def _outcome(column: Column) -> Html:
     lines.append("✓ leaks nothing" if column.leaks == "passed" else "leaks were not checked")
     warnings = [f"! sends {each.about} to {each.agent}" for each in column.of_kind("personal-data")]
     warnings += ["! loses an image"] if column.loses_an_image else []
+    if column.left_out.unstated:
+        warnings.insert(0, f"! try it first: it leaves out {column.left_out.words}")
     tone = "warn" if warnings else "good" if checked else "plain"
     return _tile(tone, mode_name(column.mode), [*lines, *warnings])
 

@@ -3,7 +3,8 @@ from dataclasses import replace
 import pytest
 
 from handoff_lens import compare
-from handoff_lens.analysis.best import Candidate, best_of
+from handoff_lens.analysis.best import Candidate, Trials, choose
+from handoff_lens.analysis.left_out import LeftOut
 from handoff_lens.comparison import default_modes, ranked_modes, verdict_framework
 from handoff_lens.importers import load
 from handoff_lens.locations import app_folder
@@ -13,6 +14,7 @@ from handoff_lens.run import Run
 
 EXAMPLES = sorted(path.stem for path in (app_folder() / "fixtures").glob("*.yaml"))
 POLICY = Policy.parse({"agents": {"shipping": {"must_not_see": [{"kind": "card"}]}}})
+WHOLE, LOSSY = LeftOut(), LeftOut((("field", "fare.refundable"),), ("refunds",))
 HANDOFF, TOOL = MODES["sdk-handoff"], MODES["sdk-tool"]
 
 
@@ -56,10 +58,28 @@ def test_a_logs_framework_counts_only_if_one_of_its_modes_is_compared():
     [(100, 94, True, "other"), (100, 96, True, "own"), (100, 9, False, "own"), (0, 0, True, "own")],
 )
 def test_rewiring_must_be_checked_and_save_five_percent(today, other, checked, best):
-    candidates = {"other": Candidate(TOOL, other, checked), "own": Candidate(RECORDED, today, True)}
-    assert best_of(candidates) == best
+    candidates = {
+        "other": Candidate(TOOL, other, checked, WHOLE),
+        "own": Candidate(RECORDED, today, True, WHOLE),
+    }
+    assert choose(candidates).best == best
 
 
 def test_a_policy_that_saves_nothing_loses_the_tie():
-    candidates = {m.id: Candidate(m, 1, True) for m in (TOOL.with_policy(POLICY), TOOL)}
-    assert best_of(candidates) == "sdk-tool"
+    candidates = {m.id: Candidate(m, 1, True, WHOLE) for m in (TOOL.with_policy(POLICY), TOOL)}
+    assert choose(candidates).best == "sdk-tool"
+
+
+@pytest.mark.parametrize(
+    ("trials", "best", "to_try"),
+    [
+        (Trials(), "sdk-handoff", ("sdk-tool",)),
+        (Trials(passed=frozenset({"sdk-tool"})), "sdk-tool", ()),
+        (Trials(failed=frozenset({"sdk-tool"})), "sdk-handoff", ()),
+        (Trials(failed=frozenset({"sdk-handoff"})), None, ("sdk-tool", "graph-tool")),
+    ],
+)
+def test_a_mode_that_leaves_something_out_takes_a_trial(trials, best, to_try):
+    modes = (HANDOFF, 2, WHOLE), (TOOL, 1, LOSSY), (MODES["graph-tool"], 3, LOSSY)
+    choice = choose({m.id: Candidate(m, cost, True, lost) for m, cost, lost in modes}, trials)
+    assert (choice.best, choice.to_try) == (best, to_try)

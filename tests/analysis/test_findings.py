@@ -163,7 +163,7 @@ def test_an_unknown_model_gets_a_verdict_by_tokens_and_no_price():
 
 def test_each_fixture_is_won_by_the_mode_that_it_teaches():
     assert {name: compare(name, "all").best for name in fixture_paths()} == {
-        "bulky-build-log": "sdk-handoff-no-tools",
+        "bulky-build-log": "graph-tool",
         "cracked-blender": "sdk-handoff-no-tools",
         "label-translation": "sdk-handoff-query",
         "long-house-move": "graph-supervisor-quiet",
@@ -171,8 +171,8 @@ def test_each_fixture_is_won_by_the_mode_that_it_teaches():
         "parallel-offsite": "graph-tool-history",
         "private-hr-record": "graph-tool",
         "second-visit": "graph-supervisor-full",
-        "sesame-allergy": "sdk-handoff-no-tools",
-        "three-hop-repair": "graph-swarm",
+        "sesame-allergy": "graph-supervisor-quiet",
+        "three-hop-repair": "sdk-tool-history",
     }
 
 

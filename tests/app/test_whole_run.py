@@ -41,8 +41,8 @@ def test_an_unknown_model_has_no_cost_until_its_price_is_typed(visit):
     assert "$1.00 in, $2.00 out" in text_of(app)
 
 
-def test_the_page_says_when_caching_changes_the_winner(visit):
-    assert "Caching reverses the order: with it, Tool with history costs less" in text_of(
+def test_the_page_names_the_mode_that_is_billed_least(visit):
+    assert "Tool with history keeps" in text_of(
         visit("whole_run", conversation="three-hop-repair", framework="sdk")
     )
 

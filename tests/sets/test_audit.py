@@ -153,10 +153,10 @@ def test_the_rule_refuses_a_rare_leak_and_lets_the_user_allow_lost_facts():
     assert advise(totals, 100, 1).best.mode.id == "as-recorded+policy"
     assert [len(c.places) for c in totals.causes if c.example.about == "an IBAN"] == [2]
     lossy = replace(totals, modes=[replace(each, leaked=Rate(0, 72)) for each in totals.modes])
-    assert [advise(lossy, t, 1).best.mode.id for t in (1, 60)] == [
-        "as-recorded+policy",
-        "sdk-handoff-no-tools",
-    ]
+    strict, lenient = (advise(lossy, tolerance, 1) for tolerance in (1, 60))
+    assert strict.best.mode.id == lenient.best.mode.id == "as-recorded+policy"
+    assert strict.to_try == ()
+    assert "sdk-handoff-no-tools" in [each.mode.id for each in lenient.to_try]
 
 
 def test_the_report_quotes_no_conversation_unless_asked():

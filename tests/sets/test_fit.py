@@ -47,79 +47,55 @@ def test_a_fit_writes_rules_that_carry_over():
     fit, column = fitted("1984-02-29, ada@example.com")
     assert fit.policy.to_dict()["agents"]["pay"] == {
         "must_not_see": [{"field": "profile.born"}, {"kind": "email"}],
-        "tools": {"profile": {"fields": ["cards.*.id"]}, "weather": "drop"},
+        "tools": {"profile": "compact"},
     }
     assert (column.state, fit.conflicts) == ("passed", ())
-    assert "# In 1 conversation, pay used nothing from it." in policy_yaml(fit.policy, fit)
+    assert column.left_out.words == "only secrets"
 
 
-CLAIM = """
-agents: [{name: desk}, {name: claims}]
+CONFLICT = """
+agents: [{name: desk}, {name: pay, must_not_see: [4111 1111 1111 1111, hunter2-Xq9]}]
 turns:
-- user: I dented my car.
-  steps:
-  - call: contract
-    result:
-      region: CA
-      deductible: 50
-      handler: Priya Nair
-      since: Spring
-      cars: {golf: {vin: WVW111}, civic: {vin: JHM222}, van: {vin: WF0333}}
-  - delegate: claims
-    steps:
-    - {call: open, args: {car: WVW111, state: CA, excess: 50}}
-    - {say: Priya Nair will call you.}
+- user: Refund card 4111 1111 1111 1111. My password is hunter2-Xq9.
+  steps: [{delegate: pay, steps: [{call: refund, args: {with: VALUE}}, {say: Done.}]}]
 """
 
 
-def test_a_fit_keeps_short_values_and_names_that_were_copied_and_stars_keys_that_are_names():
-    evidence = evidence_of(compare(read_scenario(CLAIM), "sdk-tool").expectations)
-    kept = ["region", "deductible", "handler", "cars.*.vin"]
-    assert draft(evidence).policy.rules_for("claims").tools["contract"].fields == kept
-    evidence.inherited["claims", "contract"] = 100
-    assert draft(evidence).policy.rules_for("claims").tools["contract"].fields == kept
-
-
-CHANCE = """
-agents: [{name: desk}, {name: claims}]
-turns:
-- user: I dented my car.
-  steps:
-  - call: contract
-    result: {excess: 50, penalties: 0, rental: "no", status: open, handler: Priya}
-  - delegate: claims
-    steps:
-    - {call: report, args: {excess: 50, injured: 0, towed: "no"}}
-    - {say: Your claim is open and Priya will call you.}
-"""
-
-
-def test_a_fit_drops_what_matched_by_chance_and_more_of_it_after_many_calls():
-    evidence = evidence_of(compare(read_scenario(CHANCE), "sdk-tool").expectations)
-    kept = draft(evidence).policy.rules_for("claims").tools["contract"].fields
-    assert kept == ["excess", "status", "handler"]
-    evidence.inherited["claims", "contract"] = 100
-    kept = draft(evidence).policy.rules_for("claims").tools["contract"].fields
-    assert kept == ["excess", "handler"]
+@pytest.mark.parametrize(
+    ("value", "code", "said"),
+    [
+        ("4111 1111 1111 1111", 0, "a card number, and pass_to gives the real one to refund"),
+        ("hunter2-Xq9", 1, "Conflict: pay needs a forbidden text from the user's words"),
+    ],
+)
+def test_a_tool_gets_a_masked_value_or_the_fit_fails(tmp_path, capsys, value, code, said):
+    scenario, file = tmp_path / "pay.yaml", tmp_path / "policy.yaml"
+    scenario.write_text(CONFLICT.replace("VALUE", value))
+    assert main(["fit", str(scenario), "-o", str(file)]) == code
+    printed = "".join(capsys.readouterr())
+    assert said in printed
+    comments = [line for line in file.read_text().splitlines() if "#" in line]
+    assert not any("4111" in text or "hunter2" in text for text in (printed, *comments))
 
 
 def test_a_fit_has_no_rule_for_a_tool_that_ran_after_the_agents_last_request(tmp_path):
     log = tmp_path / "calls.jsonl"
     with Loopback(calls("transfer_to_shipping"), calls("book"), "Booked.") as server:
         run_sdk(sdk_team(sdk_model(server, "chat", log)), "Send it again.", None)
-    assert draft(evidence_of(compare(log, "as-recorded").expectations)).policy == Policy()
+    evidence = evidence_of(compare(log, "as-recorded").expectations)
+    assert evidence.tools_read_by("triage") == []
 
 
-def test_a_text_that_escapes_its_field_is_forbidden_as_a_text():
+def test_a_text_that_is_a_small_part_of_its_field_does_not_hide_the_field():
     fit, column = fitted("Ben", words="Ben said so. Pay it")
-    assert "Ben" in fit.policy.rules_for("pay").must_not_see
+    assert fit.policy.rules_for("pay").must_not_see == ["Ben"]
     assert column.leaks == "passed"
 
 
 def test_a_value_that_is_needed_and_forbidden_is_a_conflict_and_no_success():
     fit, column = fitted("ada@example.com", answer="Sent to ada@example.com")
     assert fit.conflicts == (
-        "Conflict: pay needs “ada@example.com” from profile.mail, yet must not see it.",
+        "Conflict: pay needs an e-mail address from profile.mail, yet must not see it.",
     )
     assert (column.facts, column.leaks) == ("failed", "passed")
 
@@ -134,12 +110,15 @@ def refitted(given):
 def test_every_given_rule_stays_and_a_fit_only_adds(key, fitted_key):
     tools = {"profile": "keep", "unseen": {"clip": 9}}
     rules = {"must_not_see": ["Heron"], "turns": 1, "answers": "last", "tools": tools}
-    given = {key: rules, "gone": {"turns": 2}, "desk": {"tools": {"*": "keep"}}}
-    assert refitted(given) == given | {fitted_key: rules | {"tools": tools | {"weather": "drop"}}}
+    given = {key: rules, "gone": {"turns": 2}, "desk": {"tools": {"profile": "keep"}}}
+    assert refitted(given) == given
+    del tools["profile"]
+    added = rules | {"tools": tools | {"profile": "compact"}}
+    assert refitted(given) == given | {fitted_key: added}
 
 
 def test_a_fit_does_not_override_a_rule_for_every_tool():
-    given = {"pay": {"tools": {"*": {"clip": 50}}}, "desk": {"tools": {"*": "drop"}}}
+    given = {"pay": {"tools": {"*": {"clip": 50}}}, "desk": {"tools": {"profile": "drop"}}}
     assert refitted(given) == given
 
 

@@ -38,10 +38,10 @@ def test_the_opening_example_tells_its_story_and_names_a_mode_that_works(blender
         "Here shipping needs the address and “Friday”, and must not see the card number."
     )
     full, *_, best = blender.columns
+    billed = [each.cost(blender.price, caching=True) for each in (best, full)]
     assert blender.verdict.sentence == (
-        "Handoff without tools keeps the address and hides the card number from shipping, with "
-        f"{1 - best.fair_tokens / full.fair_tokens:.0%} fewer tokens than Full handoff over the "
-        "whole run."
+        "Handoff without tools keeps the address and hides the card number from shipping. "
+        f"It costs {1 - billed[0] / billed[1]:.0%} less than Full handoff."
     )
     drawn = board(blender, moment.key)
     assert drawn.count("sees the card number") == 2

@@ -1,61 +1,69 @@
-"""Writes a policy that keeps what agents were seen to use, and masks what they must not see."""
+"""Writes a policy that masks what is forbidden and compacts JSON, and trims only when asked."""
 
-from collections import Counter
-from collections.abc import Callable, Container, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable
 from dataclasses import dataclass, field, replace
 
 from ...analysis.column import Column
 from ...analysis.expectations import Expectations
 from ...analysis.findings import Finding
-from ...core.fields import Path, covers, join_path
 from ...modes import FRAMEWORKS, MODES, FrameworkId, Mode
 from ...policy import Policy
-from ...policy.rules import ANY, Cut, ToolRule
-from ...policy.secrets import MOST_RULES, Forbidden, Secrets
-from ...text.words import counted
-from .evidence import WHOLE, Evidence, evidence_of
+from ...policy.rules import ANY, Rules, ToolRule
+from ...policy.secrets import MOST_RULES, Forbidden
+from ...text.words import listed
+from .evidence import Evidence, Pair, evidence_of
+from .forbidden import value_name, without_passing
+from .trimming import Trim, trim_for
 
+SAFE = "A fit masks what is forbidden and takes the spaces out of JSON. It removes nothing else."
 LIMIT = (
-    "A fit keeps the values that an agent was seen to use. It cannot see what the agent only "
-    "reads to decide."
+    "Trimming leaves out long texts and lists that an agent was not seen to use. The agent may "
+    "still read them to decide, so try it on a real model first."
 )
-_ENOUGH_CALLS = 30
-# Two keys with the same fields below them are often a pair, such as billing and shipping.
-_ENOUGH_KEYS = 3
 RunMode = Callable[[Mode, Policy], Column]
 """Gives a mode's column, checked against a policy."""
 
 
 @dataclass(frozen=True)
 class Fit:
-    """A policy, with the reason for each agent's rule on a tool or a secret, and its conflicts."""
+    """A policy, with the reason for each agent's rule on a tool or a secret, and its conflicts.
+
+    `tool_reasons` has the rules that leave something out, with the largest saving first.
+    """
 
     policy: Policy
     tool_reasons: dict[tuple[str, str], str] = field(default_factory=dict)
     secret_reasons: dict[tuple[str, Forbidden], str] = field(default_factory=dict)
     conflicts: tuple[str, ...] = ()
 
+    def lines(self) -> list[str]:
+        """What a user should look over: each trim, each `pass_to` and each conflict."""
+        trims = [f"{agent}, {tool}: {why}" for (agent, tool), why in self.tool_reasons.items()]
+        passes = [
+            f"{agent} sees a label for {value_name(rule)}, and pass_to gives the real one to "
+            f"{listed(rule.pass_to)}."
+            for agent, rule in self.secret_reasons
+            if not isinstance(rule, str) and rule.pass_to
+        ]
+        return [*trims, *passes, *self.conflicts]
 
-def draft(evidence: Evidence, given: Policy | None = None) -> Fit:
-    """What the evidence suggests, which no replay has confirmed. Every rule of `given` stays."""
+
+def draft(evidence: Evidence, given: Policy | None = None, *, trim: bool = False) -> Fit:
+    """What the evidence suggests, which no replay has confirmed. Every rule of `given` stays.
+
+    With `trim`, a `without` or a `drop` may take the place of a given `compact`.
+    """
     given, fit = given or Policy(), Fit(Policy(), conflicts=tuple(evidence.conflicts))
+    trims = _trims(evidence, given) if trim else {}
+    for (agent, tool), each in trims.items():
+        fit.tool_reasons[_own_key(given, agent), tool] = each.reason
     agents = dict(given.agents)
-    for agent, general in evidence.secrets.items():
+    for agent in evidence.secrets:
         name, rules = _own_key(given, agent), given.rules_for(agent)
-        kept = dict.fromkeys(rules.must_not_see, "The given policy forbids it.")
-        secrets = dict(list((kept | general | kept).items())[:MOST_RULES])
+        secrets = _secrets(evidence, agent, rules)
         fit.secret_reasons.update({(name, rule): why for rule, why in secrets.items()})
-        tools = dict(rules.tools)
-        for tool in (tool for owner, tool in evidence.inherited if owner == agent):
-            # A new rule for a tool would override the given one, or the given "*".
-            if tool in rules.tools or ANY in rules.tools:
-                continue
-            rule, fit.tool_reasons[name, tool] = _tool_rule(
-                evidence, agent, tool, Secrets(list(secrets))
-            )
-            if rule != "keep":
-                tools[tool] = rule
-        if general or tools != rules.tools:
+        tools = _tools(evidence, agent, rules, trims)
+        if list(secrets) != rules.must_not_see or tools != rules.tools:
             # An agent that is listed inherits nothing from "*", so it starts from a copy.
             agents[name] = rules.model_copy(update={"must_not_see": list(secrets), "tools": tools})
     return replace(fit, policy=Policy(agents=agents))
@@ -81,10 +89,12 @@ def with_leaks_mended(fit: Fit, findings: Iterable[Finding], texts: Container[st
     return fit
 
 
-def fit_one(expectations: Expectations, bases: list[Mode], run: RunMode) -> tuple[Fit, Column]:
+def fit_one(
+    expectations: Expectations, bases: list[Mode], run: RunMode, *, trim: bool = False
+) -> tuple[Fit, Column]:
     """Fit one conversation, on the first of `bases` where the result works, or else the nearest."""
     evidence = evidence_of(expectations)
-    drafted = draft(evidence, expectations.policy)
+    drafted = draft(evidence, expectations.policy, trim=trim)
     tried = []
     for base in bases:
         fit, column = drafted, run(base.with_policy(drafted.policy), drafted.policy)
@@ -106,43 +116,43 @@ def _own_key(policy: Policy, agent: str) -> str:
     return key if key and key != ANY else agent
 
 
-def _tool_rule(evidence: Evidence, agent: str, tool: str, secrets: Secrets) -> tuple[ToolRule, str]:
-    pair, seen = (agent, tool), counted(evidence.conversations, "conversation")
-    # With few calls to go by, it may be luck that somebody also put a value into words.
-    is_sure = evidence.inherited[pair] >= _ENOUGH_CALLS
-    used, paths = (evidence.vital if is_sure else evidence.used).get(pair), evidence.fields[tool]
-    beyond = " that the words do not hold too" if is_sure else ""
-    if evidence.own[pair] >= evidence.inherited[pair] or (evidence.own[pair] and not used):
-        return "keep", f"{agent} calls it itself."
-    if used is None:
-        return "drop", f"In {seen}, {agent} used nothing from it{beyond}."
-    if WHOLE in used:
-        return "keep", f"{agent} uses its text, which has no fields."
-    allowed = (p for p in paths if not any(covers(r.path, p) for r in secrets.fields_of(tool)))
-    likely = set() if is_sure else {p for p in allowed if _is_asked_for(p, evidence, agent)}
-    wanted = [path for path in paths if path in used or path in likely]
-    if len(wanted) == len(paths) or not all(map(all, wanted)):
-        return "keep", f"{agent} uses all of it."
-    if not wanted:
-        return Cut(fields=[]), f"{agent} used the call's arguments, and nothing of its result."
-    some = f"{len(used)} of its {counted(len(paths), 'field')}"
-    why = f"In {seen}, {some} gave {agent} a value{beyond}."
-    if len(wanted) > len(used):
-        why += " The others that are kept are named like its own tools' arguments."
-    return Cut(fields=list(dict.fromkeys(map(join_path, _for_any_key(wanted, paths))))), why
+def _secrets(evidence: Evidence, agent: str, rules: Rules) -> dict[Forbidden, str]:
+    """The given rules and the conversations' own, with `pass_to` where a tool needs the value."""
+    reasons = dict.fromkeys(rules.must_not_see, "The given policy forbids it.")
+    known = {rule if isinstance(rule, str) else without_passing(rule) for rule in reasons}
+    reasons |= {rule: why for rule, why in evidence.secrets[agent].items() if rule not in known}
+    secrets: dict[Forbidden, str] = {}
+    for rule, why in list(reasons.items())[:MOST_RULES]:
+        if not isinstance(rule, str):
+            needing = evidence.passed.get((agent, without_passing(rule)), set())
+            if tools := sorted(needing - set(rule.pass_to)):
+                rule = rule.model_copy(update={"pass_to": (*rule.pass_to, *tools)})
+                why += f" {agent} gives such a value to {listed(tools)}, where it is restored."
+        secrets.setdefault(rule, why)
+    return secrets
 
 
-def _for_any_key(wanted: list[Path], known: Iterable[Path]) -> Iterator[Path]:
-    """Turn `cars.golf.vin` into `cars.*.vin` if many keys have the same field below them."""
-    counts = Counter(each for path in known for each in _starred(path))
-    for path in wanted:
-        yield next((each for each in _starred(path) if counts[each] >= _ENOUGH_KEYS), path)
+def _trims(evidence: Evidence, given: Policy) -> dict[Pair, Trim]:
+    """With the largest saving first."""
+    trims = {}
+    for agent in evidence.secrets:
+        rules = given.rules_for(agent).tools
+        for tool in evidence.tools_read_by(agent):
+            is_open = rules.get(tool, rules.get(ANY, "compact")) == "compact"
+            if is_open and (found := trim_for(evidence, agent, tool)):
+                trims[agent, tool] = found
+    return dict(sorted(trims.items(), key=lambda item: -item[1].saving))
 
 
-def _starred(path: Path) -> Iterator[Path]:
-    return ((*path[:at], "*", *path[at + 1 :]) for at in range(len(path) - 1))
-
-
-def _is_asked_for(path: Path, evidence: Evidence, agent: str) -> bool:
-    """A field that is named like one of the agent's arguments will be used sooner or later."""
-    return bool(path) and path[-1] in evidence.arguments.get(agent, ())
+def _tools(
+    evidence: Evidence, agent: str, rules: Rules, trims: dict[Pair, Trim]
+) -> dict[str, ToolRule]:
+    tools = {tool: each.rule for (reader, tool), each in trims.items() if reader == agent}
+    for tool, rule in rules.tools.items():
+        tools.setdefault(tool, rule)
+    for tool in evidence.tools_read_by(agent):
+        # A rule for another agent's tool would override a given "*".
+        is_taken = ANY in rules.tools and (agent, tool) in evidence.inherited
+        if tool in evidence.spaced and not is_taken:
+            tools.setdefault(tool, "compact")
+    return tools

@@ -1,126 +1,146 @@
-"""What one conversation shows about the history that each agent uses."""
+"""What one conversation shows about the history that each agent reads and uses."""
 
+import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import cache, partial
 
 from ...analysis.expectations import Expectations
-from ...analysis.findings.facts import PERSONAL_DATA
 from ...analysis.needs import Need, argument_values
-from ...core.fields import Path, join_path
-from ...core.search import Haystack, Needle
-from ...policy.secrets import Forbidden, Secret, Secrets
-from ...text.words import quote
+from ...core.fields import Path
+from ...core.search import Haystack
+from ...policy.secrets import Forbidden, Secret
+from ...policy.steps.compact import compacted
 from ...timeline import Event, Moment
+from .contents import LONG_TEXT, WHOLE, Contents, Mentions, contents_of, instructions_of, setup_of
+from .forbidden import conflicts, general_rules, passed_to_tools
 
 Pair = tuple[str, str]
 """An agent, and a tool."""
-WHOLE: Path = ()
+_InBrief = Callable[[Moment], Haystack]
 # A shorter word would be found in almost any answer by chance.
 _QUOTED_LENGTHS = range(4, 121)
+# An answer that shares this many long words with a text is taken to retell it.
+_LONG_WORD, _RETOLD_FROM = re.compile(r"\w{6,}"), 3
 
 
 @dataclass
 class Evidence:
     """Small enough to send between processes, and added up over many conversations.
 
-    `inherited` and `own` count the calls whose results an agent could read, by who made them.
-    `used` counts, for each field, the conversations in which it held a value that the agent used.
-    `vital` counts the same for values that nobody had put into words.
+    `inherited` and `own` count the requests in which an agent could read a tool's result, by who
+    made the call. `used` has the fields that held a value which the agent used, and `named` the
+    tools that its instructions name. `spaced` has the tools that return JSON with spaces.
     `secrets` has each agent's rules in their general form, with the reason for that form, and
-    `texts` the forbidden texts as they were written.
+    `texts` the forbidden texts as they were written. `passed` has, for an agent and a rule, the
+    tools to which the agent gave a value that the rule finds.
     """
 
     conversations: int = 0
     inherited: Counter[Pair] = field(default_factory=Counter)
     own: Counter[Pair] = field(default_factory=Counter)
-    fields: dict[str, dict[Path, None]] = field(default_factory=dict)
-    used: dict[Pair, Counter[Path]] = field(default_factory=dict)
-    vital: dict[Pair, Counter[Path]] = field(default_factory=dict)
-    arguments: dict[str, set[str]] = field(default_factory=dict)
+    contents: dict[str, Contents] = field(default_factory=dict)
+    used: dict[Pair, set[Path]] = field(default_factory=dict)
+    named: set[Pair] = field(default_factory=set)
+    spaced: set[str] = field(default_factory=set)
     secrets: dict[str, dict[Forbidden, str]] = field(default_factory=dict)
     texts: set[str] = field(default_factory=set)
+    passed: dict[tuple[str, Secret], set[str]] = field(default_factory=dict)
     conflicts: dict[str, None] = field(default_factory=dict)
 
     def add(self, other: "Evidence") -> None:
         self.conversations += other.conversations
         self.inherited += other.inherited
         self.own += other.own
+        self.named |= other.named
+        self.spaced |= other.spaced
         self.conflicts |= other.conflicts
         self.texts |= other.texts
-        for tool, paths in other.fields.items():
-            self.fields.setdefault(tool, {}).update(paths)
-        for ours, theirs in ((self.used, other.used), (self.vital, other.vital)):
-            for pair, counts in theirs.items():
-                ours.setdefault(pair, Counter()).update(counts)
-        for agent, names in other.arguments.items():
-            self.arguments.setdefault(agent, set()).update(names)
+        for tool, contents in other.contents.items():
+            self.contents.setdefault(tool, Contents()).add(contents)
+        for pair, paths in other.used.items():
+            self.used.setdefault(pair, set()).update(paths)
+        for key, tools in other.passed.items():
+            self.passed.setdefault(key, set()).update(tools)
         for agent, rules in other.secrets.items():
             self.secrets.setdefault(agent, {}).update(rules)
 
+    def tools_read_by(self, agent: str) -> list[str]:
+        return [tool for reader, tool in {**self.inherited, **self.own} if reader == agent]
+
 
 def evidence_of(expectations: Expectations) -> Evidence:
-    timeline, evidence = expectations.timeline, Evidence(1)
-    calls = [event for event in timeline.events if event.call]
-    # A timeline gives a parent later requests, which after a one-way handoff a log does not have.
-    sent = expectations.recorded.by_moment if expectations.recorded else timeline.moments
+    evidence, mentions = Evidence(1), Mentions(setup_of(expectations))
     for tool, output in expectations.results:
-        evidence.fields.setdefault(tool, {}).update(
-            dict.fromkeys(expectations.fields(output).values)
-        )
-    for agent in timeline.scenario.agents:
-        moments = [each for each in timeline.moments.values() if each.visit.agent == agent.name]
-        needs = [n for m in moments for n in (*expectations.uses(m), *expectations.needs_at(m))]
-        last_request = max((each.start for each in moments if each.key in sent), default=0)
-        for event in calls:
-            if event.call and event.index < last_request:
-                is_own = event.visit.agent == agent.name
-                (evidence.own if is_own else evidence.inherited)[agent.name, event.call.call] += 1
-            if event.call and event.visit.agent == agent.name:
-                evidence.arguments.setdefault(agent.name, set()).update(_keys(event.call.args))
-        for tool, paths in _used(expectations, needs, calls).items():
-            evidence.used[agent.name, tool] = Counter(paths)
-        unspoken = [n for n in needs if not _is_in_the_words(n.needle, n.moment, expectations)]
-        for tool, paths in _used(expectations, unspoken, calls).items():
-            evidence.vital[agent.name, tool] = Counter(paths)
-        for moment in moments:
-            _add_copied(evidence, expectations, moment, calls)
-        general = (
-            each for rule in agent.must_not_see for each in _general(rule, needs, expectations)
-        )
-        evidence.secrets[agent.name] = dict(general)
+        found = contents_of(output, expectations, mentions)
+        evidence.contents.setdefault(tool, Contents()).add(found)
+        if compacted(output) != output.strip():
+            evidence.spaced.add(tool)
+    for agent in expectations.timeline.scenario.agents:
+        _add_agent(evidence, expectations, agent.name)
         evidence.texts |= {rule for rule in agent.must_not_see if isinstance(rule, str)}
-        evidence.conflicts |= dict.fromkeys(_conflicts(agent.name, needs, expectations))
     return evidence
 
 
-def _used(
-    expectations: Expectations, needs: list[Need], calls: list[Event]
-) -> dict[str, set[Path]]:
-    """Every field that held a used value.
+def _add_agent(evidence: Evidence, expectations: Expectations, agent: str) -> None:
+    timeline = expectations.timeline
+    calls = [event for event in timeline.events if event.call]
+    moments = [each for each in timeline.moments.values() if each.visit.agent == agent]
+    needs = [n for m in moments for n in (*expectations.uses(m), *expectations.needs_at(m))]
+    # A timeline gives a parent later requests, which after a one-way handoff a log does not have.
+    sent = expectations.recorded.by_moment if expectations.recorded else timeline.moments
+    for event in calls:
+        reads = sum(event.index < each.start for each in moments if each.key in sent)
+        if event.call and reads:
+            counts = evidence.own if event.visit.agent == agent else evidence.inherited
+            counts[agent, event.call.call] += reads
+    mentions = Mentions(instructions_of(expectations, agent))
+    evidence.named |= {(agent, tool) for tool in evidence.contents if mentions.has(tool)}
+    in_brief = cache(partial(_in_brief, expectations, calls))
+    for tool, paths in _needed(expectations, needs, calls, in_brief):
+        evidence.used.setdefault((agent, tool), set()).update(paths)
+    for moment in moments:
+        for tool, path in _repeated(expectations, moment, calls, in_brief):
+            evidence.used.setdefault((agent, tool), set()).add(path)
+    general = evidence.secrets[agent] = general_rules(expectations, agent, needs)
+    given = expectations.policy.rules_for(agent).must_not_see if expectations.policy else []
+    rules = [*given, *general]
+    for rule, tool in passed_to_tools(expectations, agent, rules):
+        evidence.passed.setdefault((agent, rule), set()).add(tool)
+    evidence.conflicts |= dict.fromkeys(conflicts(expectations, agent, rules, needs))
 
-    Two fields may hold the same value here and differ in the next conversation, so both are kept.
+
+def _needed(
+    expectations: Expectations, needs: list[Need], calls: list[Event], in_brief: _InBrief
+) -> Iterator[tuple[str, list[Path]]]:
+    """Every field that held a need.
+
+    Two fields may hold the same value here and differ in the next conversation, so both count. A
+    long text does not count for a value that also stands in somebody's words or a short field.
     """
-    used: dict[str, set[Path]] = {}
+    tracer = expectations.tracer
     for need in needs:
         for event in calls:
             if event.call is None or event.index >= need.moment.start:
                 break
-            if expectations.tracer.gives(event, need.needle):
-                paths = expectations.fields(expectations.tracer.given(event).text).holding(
-                    need.needle
-                )
-                used.setdefault(event.call.call, set()).update(paths or [WHOLE])
+            if tracer.gives(event, need.needle):
+                fields = expectations.fields(event.call.output)
+                paths = fields.holding(need.needle) or [WHOLE]
+                if need.needle.is_in(in_brief(need.moment)):
+                    values = {WHOLE: [event.call.output], **fields.values}
+                    paths = [path for path in paths if min(map(len, values[path])) < LONG_TEXT]
+                if paths:
+                    yield event.call.call, paths
             elif event is need.origin:
                 # Only the call's arguments have it, so the call must stay.
-                used.setdefault(event.call.call, set())
-    return used
+                yield event.call.call, []
 
 
-def _add_copied(
-    evidence: Evidence, expectations: Expectations, moment: Moment, calls: list[Event]
-) -> None:
-    """Count the fields of others' results whose whole value a reply repeats, such as `CA`.
+def _repeated(
+    expectations: Expectations, moment: Moment, calls: list[Event], in_brief: _InBrief
+) -> Iterator[tuple[str, Path]]:
+    """The fields whose value a reply repeats, such as `CA`, or retells in its own words.
 
     Such a match may be chance, so it fails no mode. It is still a reason to keep the field.
     """
@@ -129,16 +149,22 @@ def _add_copied(
     words = Haystack(moment.words.text if moment.words and not moment.is_relay else "")
     if not passed and not words.text:
         return
-    for tool, path, value in _others_values(expectations, moment, calls):
-        pair, needle = (moment.visit.agent, tool), expectations.tracer.needle(value)
+    said = set(_LONG_WORD.findall(" ".join([words.text.lower(), *passed])))
+    said -= set(_LONG_WORD.findall(in_brief(moment).text.lower()))
+    for tool, path, value in _values_before(expectations, moment, calls):
+        is_quoted = len(value) in _QUOTED_LENGTHS and expectations.tracer.needle(value).is_in(words)
         is_passed = value.lower() in passed and not _matches_by_chance(value)
-        if not is_passed and not (len(value) in _QUOTED_LENGTHS and needle.is_in(words)):
-            continue
-        evidence.used.setdefault(pair, Counter())[path] = 1
-        # An answer may say "available" without having read it.
-        is_plain_word = not is_passed and value.isalpha() and value.islower()
-        if not is_plain_word and not _is_in_the_words(needle, moment, expectations):
-            evidence.vital.setdefault(pair, Counter())[path] = 1
+        is_retold = len(said.intersection(_LONG_WORD.findall(value.lower()))) >= _RETOLD_FROM
+        if is_quoted or is_passed or is_retold:
+            yield tool, path
+
+
+def _in_brief(expectations: Expectations, calls: list[Event], moment: Moment) -> Haystack:
+    """What a request holds outside long texts: the words so far, and the short values."""
+    earlier = expectations.timeline.events[: moment.start]
+    words = [event.text for event in earlier if event.kind in ("user", "text", "answer")]
+    values = (value for _, _, value in _values_before(expectations, moment, calls))
+    return Haystack("\n|".join([*words, *(value for value in values if len(value) < LONG_TEXT)]))
 
 
 def _matches_by_chance(value: str) -> bool:
@@ -146,63 +172,12 @@ def _matches_by_chance(value: str) -> bool:
     return len(value) == 1 or value.lower() in ("yes", "no")
 
 
-def _others_values(
+def _values_before(
     expectations: Expectations, moment: Moment, calls: list[Event]
 ) -> Iterator[tuple[str, Path, str]]:
     for event in calls:
-        if event.call and event.index < moment.start and event.visit.agent != moment.visit.agent:
-            for path, values in expectations.fields(event.call.output).values.items():
-                yield from ((event.call.call, path, value) for value in values if value)
-
-
-def _is_in_the_words(needle: Needle, moment: Moment, expectations: Expectations) -> bool:
-    tracer, earlier = expectations.tracer, expectations.timeline.events[: moment.start]
-    said = (
-        tracer.given(e) if e.kind == "user" else tracer.written(e) for e in earlier if not e.call
-    )
-    return any(map(needle.is_in, said))
-
-
-def _keys(arguments: object) -> Iterator[str]:
-    if isinstance(arguments, dict):
-        yield from arguments
-        yield from _keys(list(arguments.values()))
-    elif isinstance(arguments, list):
-        for item in arguments:
-            yield from _keys(item)
-
-
-def _general(
-    rule: Forbidden, needs: list[Need], expectations: Expectations
-) -> list[tuple[Forbidden, str]]:
-    """A kind or the fields in place of a text, unless that would also hide something needed."""
-    if not isinstance(rule, str):
-        return [(rule, "The conversation forbids it.")]
-    needle = Needle(rule)
-    kinds = [hit.rule for hit in PERSONAL_DATA.find(rule) if hit.end - hit.start == len(rule)]
-    fields: list[Forbidden] = [
-        Secret(field=join_path((tool, *path)))
-        for tool, output in expectations.results
-        for path in expectations.fields(output).holding(needle)
-        if path and all(path)
-    ]
-    for rules, form in ((kinds[:1], "has this shape"), (fields, "stands in this field")):
-        secrets = Secrets(rules, expectations.results)
-        hidden = (need for need in needs if secrets.find(need.text))
-        if rules and all(Secrets([rule]).find(need.text) for need in hidden):
-            return [
-                (each, f"A forbidden text {form}, as the next customer's will.") for each in rules
-            ]
-    return [(rule, "The conversation forbids it, and no kind or field can stand for it.")]
-
-
-def _conflicts(agent: str, needs: list[Need], expectations: Expectations) -> Iterator[str]:
-    for need in needs:
-        for hit in expectations.secrets(agent).find(need.text)[:1]:
-            what = (
-                quote(need.text, 40)
-                if isinstance(hit.rule, str)
-                else expectations.about(agent, hit.rule)
-            )
-            source = expectations.source(need)
-            yield f"Conflict: {agent} needs {what} from {source}, yet must not see it."
+        if event.call and event.index < moment.start:
+            fields = expectations.fields(event.call.output)
+            by_path = fields.values if fields.is_data else {WHOLE: [event.call.output]}
+            for path, values in by_path.items():
+                yield from ((event.call.call, path, value) for value in set(values) if value)

@@ -23,22 +23,28 @@ OnStatus = Callable[[str, int, int], None]
 class SetFit:
     """`confirmed` is the fit on the conversations that it saw: the base mode, then with the policy.
 
-    `unseen` is the same for a trial fit, on the conversations that were kept from that one.
+    `unseen` is the same for a test fit, on the conversations that were kept from that one.
     """
 
     fit: Fit
     confirmed: Totals
     unseen: Totals | None
 
+    @property
+    def fails(self) -> bool:
+        """Whether some conversation still leaks, or fails in another way, under the policy."""
+        return self.confirmed.modes[1].states["failed"] > 0
+
     def lines(self) -> list[str]:
         base, mended = self.confirmed.modes
         how = "The recorded requests confirm" if base.mode.is_recorded else "A replay confirms"
         count = counted(self.confirmed.conversations, "conversation")
         lines = [f"Fitted on {count}. {how}, under {mended.mode.id}: {_outcome(base, mended)}"]
+        lines.append(f"It leaves out {mended.left_out.words}.")
         if self.unseen:
             seen = self.confirmed.conversations - self.unseen.conversations
             other = f"On the other {self.unseen.conversations:,}, which it had not seen"
-            lines.append(f"A trial fit saw only {seen:,}. {other}: {_outcome(*self.unseen.modes)}")
+            lines.append(f"A test fit saw only {seen:,}. {other}: {_outcome(*self.unseen.modes)}")
         else:
             lines.append("Too few conversations differ to try it on any that it has not seen.")
         return lines
@@ -72,12 +78,12 @@ class Fitter:
             place, why = min(self.unreadable.items())
             raise InputError(f"{self._conversations[place].name}: {why}")
 
-    def fit(self, base: Mode) -> SetFit:
+    def fit(self, base: Mode, *, trim: bool = False) -> SetFit:
         """Try the method on a part of the set, and then fit the policy on all of it."""
         unseen = set_aside(self.marks, SEED)
-        trial = self.trial(base, unseen) if unseen else None
+        tested = self.test(base, unseen, trim=trim) if unseen else None
         everything, places = self._added(self.evidence), sorted(self.evidence)
-        fit = draft(everything, self._plan.policy)
+        fit = draft(everything, self._plan.policy, trim=trim)
         audit = self._confirm("Confirming", fit, base, places)
         found = (
             f
@@ -87,10 +93,11 @@ class Fitter:
         if (mended := with_leaks_mended(fit, found, everything.texts)) != fit:
             fit, audit = mended, self._confirm("Confirming again", mended, base, places)
         audit.unreadable |= self.unreadable
-        return SetFit(fit, totals_of(audit), trial)
+        return SetFit(fit, totals_of(audit), tested)
 
-    def trial(self, base: Mode, unseen: Sequence[int]) -> Totals:
-        fit = draft(self._added(self.evidence.keys() - set(unseen)), self._plan.policy)
+    def test(self, base: Mode, unseen: Sequence[int], *, trim: bool = False) -> Totals:
+        """How a fit on all the other conversations holds on these."""
+        fit = draft(self._added(self.evidence.keys() - set(unseen)), self._plan.policy, trim=trim)
         return totals_of(self._confirm("Trying it on unseen conversations", fit, base, unseen))
 
     def _tasks(self, places: Sequence[int]) -> Iterator[tuple[int, Task]]:
@@ -126,7 +133,7 @@ def _outcome(base: ModeTotal, mended: ModeTotal) -> str:
     parts = [
         f"{lost.of - lost.count:,} of {lost.of:,} keep every need"
         if lost.of
-        else "no need was there to check",
+        else "none loses a value",
         f"{leaked.count:,} leak" if leaked.of else "leaks were not checked",
         *([f"{mended.broken:,} fail in another way"] if mended.broken else []),
     ]
