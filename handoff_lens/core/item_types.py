@@ -96,8 +96,14 @@ def is_listed(item: dict[str, Any]) -> bool:
 
 def is_block(value: dict[str, Any]) -> bool:
     """Whether a tool gave a block of content, and not a record of its own that has a `type`."""
-    is_typed = is_listed(value) or type_of(value).meaning == "result" or value.keys() == {"text"}
-    return is_typed and value.keys() <= _BLOCK_KEYS and not _PAYLOADS.isdisjoint(value)
+    if not value.keys() <= _BLOCK_KEYS or _PAYLOADS.isdisjoint(value):
+        return False
+    meaning = type_of(value).meaning
+    if "content" in value or "output" in value:
+        return meaning == "result" or value.get("type") == "search_result"
+    if meaning == "text" or "type" not in value:
+        return "text" in value and ("type" in value or len(value) == 1)
+    return is_listed(value) and meaning in ("image", "other")
 
 
 def is_encoded(item: dict[str, Any], key: str) -> bool:

@@ -75,6 +75,8 @@ class Rules(Strict):
         fields = {key: cut.fields for key, cut in cuts.items() if cut.fields is not None}
         without = {key: cut.without for key, cut in cuts.items() if cut.without is not None}
         clips = {key: cut.clip for key, cut in cuts.items() if cut.clip}
+        keep_fields = KeepFields(fields, without, clips)
+        compact = Compact({key for key, rule in self.tools.items() if rule == "compact"})
         return [
             KeepTurns(self.turns),
             DropBlanks(),
@@ -82,9 +84,9 @@ class Rules(Strict):
             DropTools({key for key, rule in self.tools.items() if rule == "drop"}),
             RemoveMarked(),
             RefuseUnreadable(cuts.keys()),
-            KeepFields(fields, without, clips),
-            Compact({key for key, rule in self.tools.items() if rule == "compact"}),
+            keep_fields,
+            compact,
             # Masked first, or a clip could leave half of a card number that no rule would find.
-            Mask(),
+            Mask(lambda use, text: compact.cut(use, keep_fields.cut(use, text))),
             Clip(clips),
         ]

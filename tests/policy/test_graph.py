@@ -1,14 +1,24 @@
 """A policy in real `create_agent` and `create_supervisor` apps."""
 
 import pytest
+from langchain.agents import create_agent
 from langchain.agents.middleware import HumanInTheLoopMiddleware, dynamic_prompt
-from langchain_core.messages import RemoveMessage, SystemMessage
+from langchain.agents.structured_output import ToolStrategy
+from langchain_core.messages import (
+    AIMessage,
+    HumanMessage,
+    RemoveMessage,
+    SystemMessage,
+    ToolMessage,
+)
 from langchain_core.runnables import RunnableLambda
+from langchain_core.tools import StructuredTool
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command, interrupt
 from pydantic import create_model
 
 from handoff_lens.policy import Policy, PolicyError
+from handoff_lens.policy.graph import filtered
 from handoff_lens.recipes import create_query_handoff_tool, create_query_supervisor
 from tests.loopback import Loopback
 from tests.policy.apps import (
@@ -22,6 +32,7 @@ from tests.policy.apps import (
     THREAD,
     assert_filtered,
     assert_whole,
+    book,
     calls,
     graph_model,
     graph_team,
@@ -231,3 +242,41 @@ def test_a_supervisors_prompt_and_structured_response_are_beyond_the_hook(server
     run_graph(graph_team(graph_model(server, "chat"), [], pre_model_hook=hook, **options), CARD)
     assert [each["content"] for each in server.bodies[0]["messages"]] == [CARD, "[card]"]
     assert server.bodies[1]["messages"][0]["content"] == CARD
+
+
+def test_a_structured_answer_that_failed_is_the_agents_own_work(server):
+    server.script(calls("Booking", count="one"), calls("Booking", count=1))
+    answer = ToolStrategy(create_model("Booking", count=int))
+    app = shipping_agent(graph_model(server, "chat"), MIDDLEWARE, response_format=answer)
+    app.invoke({"messages": [("user", "Book one.")]})
+    assert server.bodies[1]["messages"][-1]["role"] == "tool"
+
+
+def test_a_tools_definition_is_masked_and_the_tool_still_runs(server):
+    server.script(BOOK, "Booked.")
+    tools = [StructuredTool.from_function(book, description="For Project Heron.")]
+    app = create_agent(graph_model(server, "chat"), tools, middleware=MIDDLEWARE)
+    app.invoke({"messages": [("user", "Book it.")]})
+    assert server.bodies[1]["tools"][0]["function"]["description"] == "For [hidden]."
+    assert server.bodies[1]["messages"][-1]["content"] == "booked for Friday"
+
+
+def test_rules_reach_what_a_message_keeps_in_additional_kwargs(server):
+    server.script("Hello.")
+    made = {"type": "mcp_call", "id": "1", "name": "read_log", "output": LOG}
+    looked = {**made, "id": "2", "name": "lookup", "output": f'{{"dob": "{DOB}"}}'}
+    extras = {"tool_outputs": [made, looked], "refusal": CARD}
+    reply = AIMessage([{"type": "text", "text": "Hm."}], additional_kwargs=extras)
+    app = shipping_agent(graph_model(server, "responses"), MIDDLEWARE)
+    app.invoke({"messages": [("user", "Hi"), reply, ("user", "Well?")]})
+    sent = str(server.bodies[0])
+    assert [part for part in (LOG, DOB, CARD, "[dob]", "Hm.") if part in sent] == ["[dob]", "Hm."]
+
+
+def test_no_copy_of_a_dropped_call_is_left():
+    made = {"name": "read_log", "args": {}, "id": "1"}
+    copy = {"function_call": {"name": "read_log", "arguments": "{}"}}
+    reply = AIMessage("Hm.", tool_calls=[made], additional_kwargs=copy)
+    messages = [reply, ToolMessage(LOG, tool_call_id="1"), HumanMessage("Well?")]
+    after, _ = filtered(POLICY.rules_for("shipping"), "shipping", messages, ())
+    assert after == [AIMessage("Hm."), messages[-1]]

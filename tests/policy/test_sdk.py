@@ -3,7 +3,16 @@
 import asyncio
 
 import pytest
-from agents import Agent, ModelSettings, RunConfig, RunState, SQLiteSession, function_tool, handoff
+from agents import (
+    Agent,
+    HostedMCPTool,
+    ModelSettings,
+    RunConfig,
+    RunState,
+    SQLiteSession,
+    function_tool,
+    handoff,
+)
 from agents.extensions import ToolOutputTrimmer
 from agents.run_config import ModelInputData
 
@@ -194,3 +203,28 @@ def test_an_agent_as_a_tool_inherits_the_filter_unless_it_has_its_own_config(
     team.tools.append(team.handoffs.pop().as_tool("ship", "Ships.", run_config=own_config))
     run_sdk(team, "Hello", FILTER)
     assert server.bodies[1]["input"] == [{"role": "user", "content": sent}]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"prompt": {"id": "pmpt_1", "variables": {"card": CARD}}},
+        {"prompt": lambda data: {"id": "pmpt_1", "variables": {"card": CARD}}},
+        {"tools": [function_tool(book, description_override="For Project Heron.")]},
+        {"model_settings": ModelSettings(metadata={"card": CARD})},
+    ],
+)
+def test_a_secret_that_a_filter_cannot_change_is_not_sent(server, options):
+    agent = Agent("shipping", model=sdk_model(server, "responses"), **options)
+    with pytest.raises(PolicyError, match="protect"):
+        run_sdk(agent, "Hello", FILTER)
+    assert server.bodies == []
+
+
+def test_the_work_of_an_agents_own_mcp_server_stays(server):
+    server.script("Hello.")
+    tool = HostedMCPTool({"type": "mcp", "server_label": "crm", "server_url": server.url})
+    made = {"type": "mcp_call", "id": "1", "name": "find", "server_label": "crm", "arguments": "{}"}
+    start = [made, {"role": "user", "content": "Hello"}]
+    run_sdk(Agent("shipping", model=sdk_model(server, "responses"), tools=[tool]), start, FILTER)
+    assert server.bodies[0]["input"] == start

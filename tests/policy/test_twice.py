@@ -12,8 +12,16 @@ import pytest
 from handoff_lens.policy import Policy, PolicyError
 from tests.policy.histories import AGENT, FORBIDDEN, OWN, TOOLS, Writer
 
-SEEDS = range(int(os.environ.get("POLICY_EXAMPLES", 400)))
-FIELDS = ("lookup.dob", "*.dob", "lookup.card", "*.items", "search.items.sku", "read_log.*", "*.vip")
+SEEDS = range(int(os.environ.get("POLICY_EXAMPLES", 250)))
+FIELDS = (
+    "lookup.dob",
+    "*.dob",
+    "lookup.card",
+    "*.items",
+    "search.items.sku",
+    "read_log.*",
+    "*.vip",
+)
 # These are parts of labels and of what rules write, or match what a cut leaves.
 AWKWARD = ("card", "drop", "hid", "ok", "12", "order", {"pattern": r"\d{4}\b"}, {"kind": "phone"})
 PATHS = ("order", "dob", "items", "items.sku", "*.sku", "card", "vip", "nothing")

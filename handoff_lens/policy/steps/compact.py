@@ -18,9 +18,9 @@ class Compact:
 
     def apply(self, draft: Draft) -> None:
         if self.keys:
-            draft.change_results(self._compacted)
+            draft.change_results(self.cut)
 
-    def _compacted(self, use: DraftCall, text: str) -> str:
+    def cut(self, use: DraftCall, text: str) -> str:
         return compacted(text) if use.key in self.keys else text
 
 

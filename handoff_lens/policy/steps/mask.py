@@ -1,6 +1,7 @@
 """The rule `must_not_see`."""
 
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from typing import Any
 
@@ -20,16 +21,23 @@ from ..reasoning import (
     needs_its_reasoning,
     with_their_reasoning,
 )
-from ..secrets import DROPPED
+from ..secrets import DROPPED, Secrets
 
+_ROUNDS = 5
 _SEALED = (
     "A forbidden value may stand in {}, which the provider refuses if it is edited or removed. "
     "Hide the value also from the agent that wrote it, or start this agent with a query."
 )
 
 
+@dataclass(frozen=True)
 class Mask:
-    """Puts a label in place of each forbidden value, in every text of the request."""
+    """Puts a label in place of each forbidden value, in every text of the request.
+
+    `cut` is what the steps before have done to each result.
+    """
+
+    cut: Callable[[DraftCall, str], str]
 
     def apply(self, draft: Draft) -> None:
         if not draft.secrets.rules:
@@ -39,7 +47,7 @@ class Mask:
         searched = cache(partial(masked_text, secrets=draft.secrets))
 
         def mask_result(use: DraftCall, text: str) -> str:
-            masked = masked_result(use.tool, text, draft.secrets)
+            masked = self._settled(use, text, draft.secrets)
             clean.add(masked)
             return masked
 
@@ -64,6 +72,17 @@ class Mask:
             draft.transcripts[place] = replace(transcript, head=head, tail=tail)
             envelope = draft.envelopes[place]
             draft.envelopes[place] = _mended(envelope, with_texts(envelope, mask)) or envelope
+
+    def _settled(self, use: DraftCall, text: str, secrets: Secrets) -> str:
+        """A label can change how a result is read, so the rules run until nothing changes."""
+        for _ in range(_ROUNDS):
+            masked = masked_result(use.tool, text, secrets)
+            if masked == text:
+                return text
+            text = self.cut(use, masked)
+            if text == masked and not secrets.fields_of(use.tool):
+                return text
+        return DROPPED
 
 
 def _mended(before: Json, after: Json) -> Json | None:

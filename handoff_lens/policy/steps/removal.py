@@ -16,6 +16,8 @@ from ..reasoning import (
     with_their_reasoning,
 )
 
+Spared = set[DraftCall | DraftItem]
+
 
 class RemoveMarked:
     """A call goes with its result, and a reasoning item with the item that it led to.
@@ -27,7 +29,7 @@ class RemoveMarked:
         items = draft.items
         marked = {use for item in items for use in (*item.calls, *item.results) if use.is_dropped}
         dropped = _with_relatives(items, marked)
-        spared: set[DraftCall | DraftItem] = set()
+        spared: Spared = set()
         while True:
             kept = _kept(items, dropped, spared)
             needed = next(filter(None, _needed(draft, kept, dropped, spared)), None)
@@ -37,9 +39,6 @@ class RemoveMarked:
             spared |= needed | _with_relatives(items, calls)
         for item, left in zip(items, kept, strict=True):
             item.current = left
-
-
-Spared = set[DraftCall | DraftItem]
 
 
 def _needed(
@@ -68,8 +67,9 @@ def _with_relatives(items: list[DraftItem], uses: set[DraftCall]) -> set[DraftCa
         if len(item.calls) > 1:
             ids = {call.id for call in item.calls if call in uses}
             together.update(call for call in item.calls if call.id in ids)
-    roots = set(map(_root, together))
-    return together | {call for item in items for call in item.calls if _root(call) in roots}
+    resting = [call for item in items for call in item.calls if call.rests_on]
+    roots = set(map(_root, together)) if resting else set()
+    return together | roots | {call for call in resting if _root(call) in roots}
 
 
 def _root(call: DraftCall) -> DraftCall:
