@@ -105,7 +105,7 @@ def test_a_listed_agent_does_not_inherit_the_rules_of_the_others():
 
 
 def test_a_result_without_its_call_raises():
-    with pytest.raises(PolicyError, match="no call before it.*has trimmed"):
+    with pytest.raises(PolicyError, match=r"no call before it.*has trimmed"):
         apply("{turns: 1}", [result("private")])
 
 
