@@ -5,16 +5,18 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
+from ..core.bodies import beside_messages
 from ..core.messages import Message
 from ..core.search import Haystack, Needle
-from ..core.texts import readable, texts_in
-from ..policy.secrets import Forbidden, Secret, Secrets
+from ..core.texts import other_texts_in, readable, texts_in
+from ..policy.rules import finds_examples
+from ..policy.secrets import Forbidden, Secrets
 from ..request import Request
 from .transcript import find_transcript, read_line
 
 
 class Exposure(NamedTuple):
-    """A forbidden stretch of a request. `message` counts from 1, and is None in a tool schema."""
+    """A forbidden stretch of a request. `message` counts from 1, and is None beside them."""
 
     found: str
     rule: Forbidden
@@ -34,6 +36,7 @@ class RequestSearch:
         self._holds = cache(self._search)
         self._found = cache(_found)
         self._exposed = cache(self._expose)
+        self._beside = cache(_found_beside)
         self._held = cache(Secrets.held_by)
 
     def holds(self, needle: Needle, request: Request) -> bool:
@@ -50,11 +53,10 @@ class RequestSearch:
             yield from (Exposure(*each, number) for each in self._exposed(secrets, message))
         if secrets.fields:
             yield from self._in_their_fields(secrets, request)
-        # An address in a schema is an example, so only what is known to be secret counts there.
-        known = (r for r in secrets.rules if not isinstance(r, Secret) or r.field)
-        for found, rule in self._found(secrets, _schemas(request)) if any(known) else ():
-            if not isinstance(rule, Secret) or rule.field:
-                yield Exposure(found, rule, None)
+        for key, value in beside_messages(request.body).items():
+            for found, rule in self._beside(secrets, json.dumps({key: value}, default=str)):
+                if not (key == "tools" and finds_examples(rule)):
+                    yield Exposure(found, rule, None)
 
     def _in_their_fields(self, secrets: Secrets, request: Request) -> Iterator[Exposure]:
         """A value that is too short to search for still leaks where its key stands beside it."""
@@ -90,6 +92,12 @@ def words_of(message: Message) -> str:
 
 def _found(secrets: Secrets, text: str) -> list[tuple[str, Forbidden]]:
     return list(dict.fromkeys((text[hit.start : hit.end], hit.rule) for hit in secrets.find(text)))
+
+
+def _found_beside(secrets: Secrets, part: str) -> list[tuple[str, Forbidden]]:
+    """`part` is some of a body as JSON, since every request repeats it and a text can be cached."""
+    texts = other_texts_in(json.loads(part))
+    return list(dict.fromkeys(each for text in texts for each in _found(secrets, text)))
 
 
 def _schemas(request: Request) -> str:

@@ -31,6 +31,7 @@ _PARTS = words(
     "value pending_safety_checks acknowledged_safety_checks tool_references thinking_blocks "
     "reasoning_details provider_data provider_specific_fields extra_content google"
 )
+_TEXTS = words("content text output arguments")
 _ARGUMENTS = words("args input arguments")
 _NAMED = words("function custom function_call")
 _GEMINI_SIGNATURES = "__gemini_function_call_thought_signatures__"
@@ -119,32 +120,41 @@ def _noted(walk: Callable[[Json, Change], Json], value: Json) -> list[str]:
 
 def _in_part(part: Json, change: Change, *, is_entry: bool = False, is_named: bool = False) -> Json:
     """An object that a provider defines. An entry is a message, an item or a message's block."""
-    item_type, role = type_of(part), part.get("role")
-    is_tools = role in ("tool", "function") or item_type.meaning == "result"
-    is_named = is_named or is_tools or item_type.meaning == "call"
-    is_new = is_entry and not (role or item_type.meaning != "other" or is_listed(part))
+    is_new = is_entry and not ("role" in part or is_listed(part) or type_of(part).is_built_in)
     changed: Json = {}
     for key, value in part.items():
-        if isinstance(value, str) and _is_opaque(part, key, is_named):
+        is_text = isinstance(value, str)
+        if is_text and key in _TEXTS:
+            changed[key] = _in_text(value, change)
+        elif is_text and _is_opaque(part, key, is_named):
             changed[key] = value
         elif is_new and key not in _PARTS:
             _put(changed, *_in_pair(key, value, change))
-        elif isinstance(value, str):
-            _put(changed, _in_name(key, change), _in_text(value, change))
-        elif not value or (_COUNT.search(str(key)) and _is_count(value)) or is_encoded(part, key):
-            _put(changed, _in_name(key, change), value)
-        elif key in _ARGUMENTS:
-            changed[key] = _in_json(value, change)
-        elif key == "tools":
-            changed[key] = _in_definition(value, change)
-        elif key in ("content", "output") and is_tools and not item_type.is_built_in:
-            changed[key] = _in_data(value, change)
-        elif key in _PARTS:
-            flags = {"is_entry": key == "content" and bool(role), "is_named": key in _NAMED}
-            changed[key] = _in_parts(value, change, flags)
         else:
-            _put(changed, _in_name(key, change), _in_data(value, change))
+            after = _in_value(part, key, change) if value else value
+            _put(changed, _in_name(key, change), after)
     return changed
+
+
+def _in_value(part: Json, key: str, change: Change) -> Any:
+    value = part[key]
+    if isinstance(value, str):
+        return _in_text(value, change)
+    if key in _ARGUMENTS:
+        return _in_json(value, change)
+    if key == "tools":
+        return _in_definition(value, change)
+    if key in ("content", "output") and _is_result(part) and not type_of(part).is_built_in:
+        return _in_data(value, change)
+    if key in _PARTS:
+        flags = {"is_entry": key == "content" and "role" in part, "is_named": key in _NAMED}
+        return _in_parts(value, change, flags)
+    stays = (_COUNT.search(str(key)) and _is_count(value)) or is_encoded(part, key)
+    return value if stays else _in_data(value, change)
+
+
+def _is_result(part: Json) -> bool:
+    return part.get("role") in ("tool", "function") or type_of(part).meaning == "result"
 
 
 def _in_parts(value: Any, change: Change, flags: dict[str, bool]) -> Any:
@@ -162,7 +172,7 @@ def _is_opaque(part: Json, key: str, is_named: bool) -> bool:
     if key in _IDS:
         return bool(_ID.fullmatch(part[key]))
     if key == "name":
-        return is_named or ("args" in part and "type" not in part)
+        return is_named or "args" in part or _is_result(part) or type_of(part).meaning == "call"
     return key not in _PARTS and is_encoded(part, key)
 
 
@@ -257,7 +267,8 @@ def _put(data: Json, key: Any, value: Any) -> None:
 
 def _in_name(name: Any, change: Change) -> Any:
     """A key that may be a provider's or a parameter's stays, since a label would break the call."""
-    return name if not isinstance(name, str) or _NAME.fullmatch(name) else change(name)
+    is_plain = not isinstance(name, str) or (name.isascii() and name.isalpha())
+    return name if is_plain or _NAME.fullmatch(name) else change(name)
 
 
 def _in_text(text: str, change: Change) -> str:

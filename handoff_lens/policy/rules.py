@@ -7,7 +7,7 @@ from pydantic import BeforeValidator, Discriminator, Field, Tag, model_validator
 from ..core.errors import unknown
 from ..core.schema import Strict, fault
 from .draft import Step
-from .secrets import ForbiddenList, Text
+from .secrets import Forbidden, ForbiddenList, Secret, Text
 from .steps.answers import Answers, DropBlanks, KeepAnswers
 from .steps.clip import Clip
 from .steps.compact import Compact
@@ -21,6 +21,11 @@ from .steps.unreadable import RefuseUnreadable
 ANY = "*"
 
 _Paths = Annotated[list[Text], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
+
+
+def finds_examples(rule: Forbidden) -> bool:
+    """Whether what a rule finds in a tool's definition is an example, and nobody's data."""
+    return isinstance(rule, Secret) and rule.kind in ("email", "phone")
 
 
 class Cut(Strict):

@@ -15,11 +15,8 @@ from ..core.dialects import is_held_on_server
 from ..core.texts import other_texts_in
 from .applying import edited, kept
 from .errors import HELD_ON_SERVER, PolicyError
-from .rules import Rules
-from .secrets import Secret, Secrets
-
-# In a tool's definition, such a value is an example.
-_EXAMPLES = ("email", "phone")
+from .rules import Rules, finds_examples
+from .secrets import Secrets
 
 
 def filter_input(
@@ -85,7 +82,7 @@ def _refuse_out_of_reach(
     for where, part in parts.items():
         broken = [hit.rule for text in other_texts_in(part) for hit in secrets.find(text)]
         if "tools" in part:
-            broken = [r for r in broken if not (isinstance(r, Secret) and r.kind in _EXAMPLES)]
+            broken = [rule for rule in broken if not finds_examples(rule)]
         if broken:
             raise PolicyError(
                 f"The {where} of {agent.name} hold a forbidden value, which an input filter "

@@ -16,7 +16,7 @@ def redacted(finding: Finding, expectations: Expectations) -> Finding:
         kind = expectations.about(finding.agent, shapes[0]) if shapes else finding.about
         what = kind if kind == finding.about else f"{finding.about} ({kind})"
         why = "which it must not see" if finding.kind == "leak" else "and no rule forbids it"
-        where = "" if finding.message else " It is in the tool schemas."
+        where = "" if finding.message else " It is outside the messages."
         return replace(finding, text=what, detail=f"{finding.agent} receives {what}, {why}.{where}")
     text = _masked(_without_fields(finding.text, expectations), expectations)
     # The quotation is cut short, which could leave most of a value that no rule then finds.

@@ -40,7 +40,7 @@ def missing(seen: Seen) -> Iterator[Finding]:
 def leaks(seen: Seen) -> Iterator[Finding]:
     secrets = seen.expectations.secrets(seen.agent)
     for found, rule, message in seen.search.exposures(secrets, seen.request):
-        value, where = value_of(rule, found), "" if message else " It is in the tool schemas."
+        value, where = value_of(rule, found), "" if message else " It is outside the messages."
         detail = f"{seen.agent} receives {quote(value)}, which it must not see.{where}"
         about = seen.expectations.about(seen.agent, rule)
         yield seen.finding("leak", value, detail, message, about=about)
