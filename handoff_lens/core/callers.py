@@ -10,7 +10,7 @@ import threading
 import uuid
 import weakref
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from functools import lru_cache
 from itertools import chain
@@ -19,7 +19,7 @@ from typing import Any
 
 Labels = dict[str, Any]
 
-by_hand: ContextVar[Labels | None] = ContextVar("recorder_labels", default=None)
+_by_hand: ContextVar[Labels | None] = ContextVar("recorder_labels", default=None)
 # The key in an HTTP request's `extensions` for the agent that its client was protected for.
 NAMED_AGENT = "handoff_lens_agent"
 
@@ -29,6 +29,23 @@ _HOOK_NODES = ("pre_model_hook", "post_model_hook")
 
 _lock = threading.Lock()
 _sdk_runs: weakref.WeakKeyDictionary[Any, Labels] = weakref.WeakKeyDictionary()
+
+
+@contextmanager
+def recording_as(
+    *, agent: str | None = None, run: str | None = None, conversation: str | None = None
+) -> Iterator[None]:
+    """Label the calls that are made inside the block, in place of what a framework would say.
+
+    A `run` is the work on one message of the user. What is left out stays as it was.
+    """
+    given = {"agent": agent, "run": run, "conversation": conversation}
+    labels = {key: str(value) for key, value in given.items() if value is not None}
+    token = _by_hand.set((_by_hand.get() or {}) | labels)
+    try:
+        yield
+    finally:
+        _by_hand.reset(token)
 
 
 def current_labels() -> Labels:
@@ -41,7 +58,7 @@ def current_labels() -> Labels:
         sdk = _known(_sdk_labels())
     # A graph's node may run an SDK agent, and then the graph's run is the one that holds it all.
     outer = {key: graph[key] for key in ("run", "conversation") if key in graph}
-    return graph | sdk | outer | _known(by_hand.get() or {})
+    return graph | sdk | outer | _known(_by_hand.get() or {})
 
 
 def _known(labels: Labels) -> Labels:

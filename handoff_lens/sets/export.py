@@ -16,11 +16,12 @@ app with `policy.protect(client)`.
 
 from pathlib import Path
 
+from .runtime.core.callers import recording_as
 from .runtime.policy import Policy, PolicyError
 
 policy = Policy.load(Path(__file__).with_name("policy.json"))
 
-__all__ = ["Policy", "PolicyError", "policy"]
+__all__ = ["Policy", "PolicyError", "policy", "recording_as"]
 '''
 
 

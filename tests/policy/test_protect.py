@@ -3,6 +3,8 @@
 import asyncio
 import json
 import pickle
+import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date
@@ -14,6 +16,7 @@ from openai import AzureOpenAI, DefaultHttpxClient
 
 from handoff_lens.policy import Policy, PolicyError, memory
 from handoff_lens.recipes import record, recording_as
+from handoff_lens.sets.export import exported_files
 from tests.loopback import API_KEY, Loopback, Reply
 from tests.policy.clients import CHAT, WAYS, Way, labels_in, looked_up
 
@@ -164,6 +167,22 @@ def test_the_other_endpoints_that_carry_words_are_masked_or_refused(policy, serv
     assert [str(body).count("[card]") for body in server.bodies] == [1] * 5
     client.models.list()
     assert server.received[-1].path == "/v1/models"
+
+
+def test_an_export_protects_a_client_and_loads_only_pydantic(policy, server, tmp_path):
+    for name, text in exported_files(policy).items():
+        (path := tmp_path / "rules" / name).parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, "utf-8")
+    app = f"""
+import sys
+from rules import policy, recording_as
+assert not {{"handoff_lens", "openai", "httpx2", "yaml", "regex"}} & sys.modules.keys()
+from openai import OpenAI
+with recording_as(agent="faq"):
+    policy.protect(OpenAI()).responses.create(model="m", input="{CARD} {EMAIL}")
+"""
+    subprocess.run([sys.executable, "-c", app], cwd=tmp_path, env=server.environment(), check=True)
+    assert server.bodies[0]["input"] == f"[card] {EMAIL}"
 
 
 def test_words_stream_at_once(policy, server):

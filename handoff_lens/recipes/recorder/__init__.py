@@ -17,10 +17,12 @@ from typing import Any, TypeVar
 
 import httpx2
 
-from ...core.callers import NAMED_AGENT, Labels, by_hand, current_labels
+from ...core.callers import NAMED_AGENT, Labels, current_labels, recording_as
 from ...core.clients import clients_of, endpoints_of
 from .credentials import without_secrets
 from .replies import read_reply
+
+__all__ = ["record", "recording_as"]
 
 Target = TypeVar("Target")
 
@@ -49,23 +51,6 @@ def record(target: Target, path: str | os.PathLike[str] = "calls.jsonl") -> Targ
         for reason in set(filter(None, map(_why_unseen, clients))):
             _logger.warning("This client's calls will not be recorded to %s: %s.", log, reason)
     return target
-
-
-@contextmanager
-def recording_as(
-    *, agent: str | None = None, run: str | None = None, conversation: str | None = None
-) -> Iterator[None]:
-    """Label the calls that are made inside the block, in place of what a framework would say.
-
-    A `run` is the work on one message of the user. What is left out stays as it was.
-    """
-    given = {"agent": agent, "run": run, "conversation": conversation}
-    labels = {key: str(value) for key, value in given.items() if value is not None}
-    token = by_hand.set((by_hand.get() or {}) | labels)
-    try:
-        yield
-    finally:
-        by_hand.reset(token)
 
 
 def _why_unseen(client: object) -> str:
