@@ -43,7 +43,9 @@ class Guard:
 
     @cached_property
     def _nameless(self) -> Rules:
-        return Rules.model_construct(must_not_see=self.policy.forbidden())
+        # Rules with pass_to come first, so that a summary keeps labels which a tool can use.
+        rules = sorted(self.policy.forbidden(), key=lambda rule: not getattr(rule, "pass_to", ()))
+        return Rules.model_construct(must_not_see=rules)
 
     def rules_for(self, caller: Labels) -> Rules:
         """A caller without a name may be working for any agent, and needs all that it was given."""

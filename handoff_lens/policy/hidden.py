@@ -68,16 +68,16 @@ def secrets_for(
 ) -> Secrets:
     """What to hide in the request at hand, whose results are given as (tool, text)."""
     ledger, results = _ledger.get(), list(results)
-    own = {rule.field: rule for rule in rules if isinstance(rule, Secret) and rule.field}
+    # Where two rules name one field, the first gives the label.
+    own = {rule.field: rule for rule in reversed(rules) if isinstance(rule, Secret) and rule.field}
+    others = [rule for rule in ledger.fields if rule.field not in own] if ledger else []
+    texts = list(texts) if own or others else []
     earlier = [*(ledger.recalled.met if ledger else ()), *_given.get()]
-    secrets = Secrets(
-        rules, results, [(value, own[at]) for value, at in earlier if at in own], texts
-    )
+    known = [(value, own[at]) for value, at in earlier if at in own]
+    secrets = Secrets(rules, results, known, texts)
     if ledger:
         # What this agent may see can reach another one later, in a query or a summary.
-        others = Secrets([rule for rule in ledger.fields if rule.field not in own])
-        held = [each for result in results if others.fields for each in others.held_by(*result)]
-        for value, rule in (*secrets.held, *held):
+        for value, rule in (*secrets.held, *Secrets(others, results, texts=texts).held):
             if isinstance(rule, Secret) and rule.field:
                 ledger.found.met[value, rule.field] = None
     return secrets

@@ -169,14 +169,15 @@ def test_the_other_endpoints_that_carry_words_are_masked_or_refused(policy, serv
     assert server.received[-1].path == "/v1/models"
 
 
-def test_an_export_protects_a_client_and_loads_only_pydantic(policy, server, tmp_path):
+def test_an_export_protects_a_client_and_needs_only_pydantic(policy, server, tmp_path):
     for name, text in exported_files(policy).items():
         (path := tmp_path / "rules" / name).parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text, "utf-8")
     app = f"""
 import sys
+sys.modules |= dict.fromkeys(["handoff_lens", "yaml", "regex"])  # Importing these now fails.
 from rules import policy, recording_as
-assert not {{"handoff_lens", "openai", "httpx2", "yaml", "regex"}} & sys.modules.keys()
+assert not {{"openai", "httpx2"}} & sys.modules.keys()
 from openai import OpenAI
 with recording_as(agent="faq"):
     policy.protect(OpenAI()).responses.create(model="m", input="{CARD} {EMAIL}")
@@ -193,10 +194,11 @@ def test_words_stream_at_once(policy, server):
         hold.set()
 
 
-def test_a_value_is_remembered_for_other_agents_of_its_conversation_alone(policy, server):
+@pytest.mark.parametrize("met", [looked_up({"dob": DOB}), f"dob: {DOB}"], ids=["result", "words"])
+def test_a_value_is_remembered_for_other_agents_of_its_conversation_alone(policy, server, met):
     client = policy.protect(CHAT.client(server))
     with recording_as(conversation="ada", agent="triage"):
-        CHAT.ask(client, looked_up({"dob": DOB}))
+        CHAT.ask(client, met)
     assert DOB in said(server)
     for conversation, wanted in [("ada", "Born [dob]."), ("bob", f"Born {DOB}.")]:
         with recording_as(conversation=conversation):
