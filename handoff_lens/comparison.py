@@ -244,6 +244,10 @@ def _run(column: Column, outcome: Outcome) -> Json:
         "findings": [{**asdict(each), "blocking": each.blocking} for each in column.findings],
         "caveats": list(column.caveats),
         "requests": [_request(column, exchange) for exchange in column.run.exchanges],
+        "asides": [
+            {"beside": each.moment, "caller": each.receiver_name, "body": each.request.body}
+            for each in column.run.asides
+        ],
     }
 
 

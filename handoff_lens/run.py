@@ -2,15 +2,19 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Literal
 
 from propcache import cached_property
 
-from .core.dialects import Bill
+from .core.dialects import Bill, Json
 from .core.messages import Message
 from .request import Api, Request
 from .scenario import Scenario
 
 DEFAULT_MODEL = "gpt-5.4"
+
+Purpose = Literal["turn", "retry", "summary", "other"]
+"""A call takes an agent's turn, or is an aside: its own extra try, a summary, or anything else."""
 
 
 @dataclass(frozen=True)
@@ -47,6 +51,26 @@ class Exchange:
     """The request that was sent and billed, if `request` is what a policy would make of it."""
     caller: Mapping[str, str] = field(default_factory=dict)
     """The recorder's labels `agent`, `run`, `conversation` and `time`, where a log has them."""
+    purpose: Purpose = "turn"
+    task: str = ""
+    """What a log's parent asked of this agent, if this is the first request of a delegation."""
+    is_tool: bool = False
+    """Whether a log's parent gave that task by calling the agent as a tool."""
+    output: tuple[Json, ...] = ()
+    """The reply as the provider gave it, where a later request must agree with it."""
+    stored_as: str = ""
+    """The id under which the provider's server keeps the reply."""
+
+    @property
+    def receiver(self) -> str:
+        """Whose rules apply to the request. It is empty for an aside that has no name."""
+        return self.agent if self.purpose in ("turn", "retry") else self.caller.get("agent", "")
+
+    @property
+    def receiver_name(self) -> str:
+        if self.purpose == "summary" and self.receiver in ("", self.agent):
+            return f"{self.agent}'s summariser"
+        return self.receiver or "a nameless caller"
 
     @property
     def billed_tokens(self) -> int | None:
@@ -80,6 +104,13 @@ class Run:
     @cached_property
     def by_moment(self) -> dict[str, Exchange]:
         return {exchange.moment: exchange for exchange in self.exchanges}
+
+    @cached_property
+    def with_output(self) -> list[Exchange]:
+        return [each for each in (*self.exchanges, *self.asides) if each.output]
+
+    def asides_at(self, moment: str) -> list[Exchange]:
+        return [each for each in self.asides if each.moment == moment]
 
 
 def settings_for(scenario: Scenario, model: str | None = None, api: Api | None = None) -> Settings:

@@ -39,23 +39,25 @@ def about_the_log(column: Column) -> Iterator[str]:
             "The provider's server holds this app's history, and its requests have only what is "
             "new. What the rest loses or leaks is not checked, and its tokens are not counted."
         )
-    yield from _secrets_in_asides(column)
+    if not (column.mode.is_recorded or column.mode.policy):
+        yield from _secrets_in_asides(column.expectations)
     if gap := bill_gap(column):
         yield gap
 
 
-def _secrets_in_asides(column: Column) -> Iterator[str]:
-    """This is no leak, since a guardrail may be there for the very purpose of reading a secret."""
-    expectations, search = column.expectations, RequestSearch()
+def _secrets_in_asides(expectations: Expectations) -> Iterator[str]:
+    """A replay lacks the log's other calls, so its checks cannot show that they still leak."""
+    search = RequestSearch()
     kinds = dict.fromkeys(
-        (aside.agent, expectations.about(aside.agent, exposure.rule))
-        for aside in column.run.asides
-        for exposure in search.exposures(expectations.secrets(aside.agent), aside.request)
+        (aside.receiver_name, expectations.about(aside.receiver, exposure.rule))
+        for aside in (expectations.recorded.asides if expectations.recorded else ())
+        if aside.purpose != "retry"
+        for exposure in search.exposures(expectations.secrets(aside.receiver), aside.request)
     )
-    for agent, what in kinds:
+    for name, what in kinds:
         yield (
-            f"A summariser, a guardrail or the like receives {what}, which {agent} must not see. "
-            f"Its call is not {agent}'s, so it does not count as a leak."
+            f"In the log, {name} receives {what}, which it must not see. No replay makes that "
+            "call, and rewiring alone does not stop it."
         )
 
 

@@ -167,6 +167,7 @@ class Column:
         needs = [need for visit in visits for need in self.expectations.needs(visit)]
         ran = any(need.moment.key in self.tokens for need in needs)
         is_whole = not self.run.error and not self.of_kind("depends-on-query")
+        is_whole = is_whole and not self.of_kind("summary")
         # With no finding, a need is lacking only where the server may hold it.
         is_whole = is_whole and not (self.partial and any(map(self.lacks, needs)))
         return "passed" if ran and is_whole else "unchecked"
@@ -175,12 +176,13 @@ class Column:
     def leaks(self) -> State:
         if self.of_kind("leak"):
             return "failed"
-        agents = {exchange.agent for exchange in self.run.exchanges}
+        agents = {exchange.receiver for exchange in (*self.run.exchanges, *self.run.asides)}
         ran = any(map(self.expectations.held, agents))
         # A replay of such a log has only the labels to pass on, which tests nothing.
         ran = ran or (self.mode.is_recorded and any(map(self.expectations.was_masked, agents)))
         guarded = (self.expectations.secrets(agent).rules for agent in self.partial.values())
-        return "passed" if ran and not self.run.error and not any(guarded) else "unchecked"
+        is_whole = not (self.run.error or any(guarded) or self.of_kind("unread"))
+        return "passed" if ran and is_whole else "unchecked"
 
     @cached_property
     def partial(self) -> dict[str, str]:
@@ -189,9 +191,11 @@ class Column:
 
     @property
     def state(self) -> State:
-        """Passed takes a check that ran, and no blocking finding."""
+        """Passed takes a check that ran, no blocking finding, and no question left open."""
         if self.blocking:
             return "failed"
+        if any(finding.leaves_open for finding in self.findings):
+            return "unchecked"
         return "passed" if self.works and "passed" in (self.facts, self.leaks) else "unchecked"
 
     def lacks(self, need: Need) -> bool:

@@ -19,11 +19,11 @@ def rules_met(expectations: Expectations) -> frozenset[Key]:
     tools.update(*(agent.tools for agent in scenario.agents))
     tools.update(expectations.recorded.transfers if expectations.recorded else ())
     met: set[Key] = set()
-    for agent in scenario.agents:
-        key, rules = policy.key_for(agent.name) or "", policy.rules_for(agent.name)
+    for caller in expectations.callers:
+        key, rules = policy.key_for(caller) or "", policy.rules_for(caller)
         met.add((key,))
         for number, rule in enumerate(rules.must_not_see, 1):
-            if (agent.name, rule) not in expectations.absent:
+            if (caller, rule) not in expectations.absent:
                 met.add((key, "must_not_see", str(number)))
         for tool in tools.intersection(rules.tools):
             met.add((key, "tools", tool))

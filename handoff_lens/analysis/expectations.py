@@ -1,23 +1,28 @@
 """What each agent must receive, and what it must never see."""
 
+import html
 import json
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 
 from propcache import cached_property
 
+from ..core.bodies import beside_messages
 from ..core.escapes import unescaped
-from ..core.search import Needle
-from ..core.texts import texts_in
+from ..core.search import Haystack, Needle
+from ..core.texts import other_texts_in, texts_in
 from ..policy import Policy
 from ..policy.kinds import KINDS
 from ..policy.secrets import Forbidden, Secret, Secrets, label_of
-from ..run import Run
-from ..timeline import Moment, Timeline, Visit
+from ..run import Exchange, Run
+from ..timeline import Event, Moment, Timeline, Visit
 from .needs import Need, Tracer
 from .request_search import RequestSearch
 from .sources import source_of
+
+NAMELESS = ""
+"""A caller that has no name. It may be working for any agent, so every agent's rules apply."""
 
 
 class Expectations:
@@ -36,6 +41,7 @@ class Expectations:
         self.needs_at = cache(self._find_needs)
         self.secrets = cache(self._find_secrets)
         self.held = cache(self._find_held)
+        self.unread = cache(self._find_unread)
         self._masked = cache(self._find_masked)
         self.fields = self.tracer.fields
         self._search = RequestSearch()
@@ -64,6 +70,11 @@ class Expectations:
         texts = (rule for rule in self.secrets(agent).rules if isinstance(rule, str))
         return list(map(self.tracer.needle, dict.fromkeys([*texts, *self.held(agent)])))
 
+    def forbidden_in(self, agent: str, text: str) -> list[tuple[str, Forbidden]]:
+        """The values in a text that an agent must not see, each with its rule."""
+        hits = self.secrets(agent).find(text)
+        return [(value_of(hit.rule, text[hit.start : hit.end]), hit.rule) for hit in hits]
+
     def about(self, agent: str, rule: Forbidden) -> str:
         """What a rule forbids, in words that do not give the value away."""
         if isinstance(rule, str):
@@ -72,22 +83,29 @@ class Expectations:
 
     def check_rules(self) -> None:
         """Try every rule on the conversation. Raises PolicyError if a pattern runs too long."""
-        for agent in self.timeline.scenario.agents:
-            self.held(agent.name)
+        for caller in self.callers:
+            self.held(caller)
+
+    @cached_property
+    def callers(self) -> list[str]:
+        """The agents, and whoever else has a name in the log, as a guardrail may."""
+        others = (each.receiver for each in (self.recorded.asides if self.recorded else ()))
+        names = [*(agent.name for agent in self.timeline.scenario.agents), *filter(None, others)]
+        return list(dict.fromkeys(names))
 
     @property
     def has_forbidden(self) -> bool:
         """Whether there is any secret that a mode could leak."""
-        return any(self.held(agent.name) for agent in self.timeline.scenario.agents)
+        return any(map(self.held, self.callers))
 
     @cached_property
     def absent(self) -> list[tuple[str, Forbidden]]:
         """The agents' rules that find nothing in the conversation, which a typo may explain."""
         return [
-            (agent.name, rule)
-            for agent in self.timeline.scenario.agents
-            for rule in self.secrets(agent.name).rules
-            if not self._finds_something(agent.name, rule)
+            (caller, rule)
+            for caller in self.callers
+            for rule in self.secrets(caller).rules
+            if not self._finds_something(caller, rule)
         ]
 
     @cached_property
@@ -103,13 +121,25 @@ class Expectations:
 
     def _finds_something(self, agent: str, rule: Forbidden) -> bool:
         is_held = any(rule in rules for rules in self.held(agent).values())
-        return is_held or rule in self._masked(agent)
+        is_unread = any(rule == each for _, each in self.unread(agent))
+        return is_held or is_unread or rule in self._masked(agent)
+
+    def _find_unread(self, agent: str) -> list[tuple[Event, Secret]]:
+        """The results that a `field` rule is about, and in which it cannot tell the value."""
+        secrets = self.secrets(agent)
+        return [
+            (event, rule)
+            for event in (self.timeline.events if secrets.fields else ())
+            if event.call
+            for rule in secrets.unread(event.call.call, event.call.output)
+        ]
 
     def _find_masked(self, agent: str) -> list[Forbidden]:
         """The rules that a recorded app applied itself, each known by a label that is its alone."""
         rules = self.secrets(agent).rules
-        exchanges = self.recorded.exchanges if self.recorded and rules else ()
-        sent = {m for each in exchanges if each.agent == agent for m in each.request.messages}
+        run = self.recorded
+        exchanges = (*run.exchanges, *run.asides) if run and rules else ()
+        sent = {m for each in exchanges if each.receiver == agent for m in each.request.messages}
         # Instructions may explain a label that never comes.
         said = (message for message in sent if not message.is_instructions)
         text = "\n".join(part.text for message in said for part in message.parts)
@@ -117,13 +147,25 @@ class Expectations:
         return [rule for rule in rules if labels[label_of(rule)] == 1 and label_of(rule) in text]
 
     def _find_secrets(self, agent: str) -> Secrets:
-        added = self.policy.rules_for(agent).must_not_see if self.policy else []
-        return Secrets([*self.timeline.scenario.agent(agent).must_not_see, *added], self.results)
+        policy, agents = self.policy or Policy(), self.timeline.scenario.agents
+        own = [r for each in agents if agent in (each.name, NAMELESS) for r in each.must_not_see]
+        added = policy.forbidden() if agent == NAMELESS else policy.rules_for(agent).must_not_see
+        return Secrets([*own, *added], self.results, texts=self._set_apart if own or added else ())
+
+    @cached_property
+    def _set_apart(self) -> list[str]:
+        """What only asides were sent. A summariser may read a result that agents get masked."""
+        asides = self.recorded.asides if self.recorded else ()
+        parts = (part for each in asides for part in each.request.parts())
+        return list(dict.fromkeys(html.unescape(part.text) for part in parts))
 
     def _find_held(self, agent: str) -> dict[str, set[Forbidden]]:
         """The forbidden values that the conversation holds, each with the rules that find it."""
         secrets, held = self.secrets(agent), dict[str, set[Forbidden]]()
-        for text in self._texts if secrets.rules else ():
+        # What only an aside was sent is nothing that a mode could pass on to an agent.
+        is_agent = any(each.name == agent for each in self.timeline.scenario.agents)
+        apart = () if is_agent or not self.recorded else _texts_sent(self.recorded.asides)
+        for text in (*self._texts, *apart) if secrets.rules else ():
             for hit in secrets.find(text):
                 held.setdefault(value_of(hit.rule, text[hit.start : hit.end]), set()).add(hit.rule)
         for tool, text in self.results:
@@ -139,14 +181,8 @@ class Expectations:
         texts += [json.dumps(e.call.args, ensure_ascii=False) for e in events if e.call]
         texts += [event.call.output if event.call else event.text for event in events]
         # A log may have sent what no scenario can hold, such as instructions that changed.
-        sent = {
-            m
-            for e in (self.recorded.exchanges if self.recorded else ())
-            for m in e.request.messages
-        }
-        return list(
-            dict.fromkeys([*texts, *sorted(text for message in sent for text in texts_in(message))])
-        )
+        sent = _texts_sent(self.recorded.exchanges if self.recorded else ())
+        return list(dict.fromkeys([*texts, *sent]))
 
     @cached_property
     def _at_stake(self) -> dict[Moment, dict[str, Need]]:
@@ -168,7 +204,11 @@ class Expectations:
         if not allowed or (step and not step.infer_needs):
             return []
         # Only some modes have a query, so what it quotes is no need in all of them.
-        return [need for need in self.uses(moment) if need.use != "query"]
+        needs = [need for need in self.uses(moment) if need.use != "query"]
+        # An agent that must not see a value is not meant to quote it either.
+        quoted = self.forbidden_in(visit.agent, moment.words.text) if moment.words else []
+        secret = Haystack("\n".join(value for value, _ in quoted))
+        return [need for need in needs if need.use == "call" or not need.needle.is_in(secret)]
 
     def _stated(self, moment: Moment, texts: list[str]) -> Iterator[Need]:
         earlier = self.timeline.before(moment)
@@ -181,6 +221,14 @@ class Expectations:
         if sent is None or sent.request.is_partial:
             return uses
         return [use for use in uses if self._search.holds(use.needle, sent.request)]
+
+
+def _texts_sent(exchanges: Sequence[Exchange]) -> list[str]:
+    messages = {message for each in exchanges for message in each.request.messages}
+    # The scenario has the tools.
+    rests = (beside_messages(each.request.body) | {"tools": []} for each in exchanges)
+    beside = {text for rest in rests for text in other_texts_in(rest)}
+    return sorted(beside.union(*map(texts_in, messages)))
 
 
 def value_of(rule: Forbidden, found: str) -> str:

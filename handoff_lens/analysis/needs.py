@@ -152,18 +152,18 @@ def _used(moment: Moment) -> Iterator[tuple[str, list[str], Use]]:
             is_chosen = action.call and _is_keyword(action.call, key, value)
             yield (
                 value if is_telling and not is_chosen else "",
-                _codes(value) if " " in value else [],
+                codes_in(value) if " " in value else [],
                 "call",
             )
     if moment.words and not moment.is_relay:
-        yield "", _codes(moment.words.text), "answer"
+        yield "", codes_in(moment.words.text), "answer"
     for child in moment.children:
-        yield "", [] if child.query_derived else _codes(child.query), "query"
+        yield "", [] if child.query_derived else codes_in(child.query), "query"
 
 
 def _is_keyword(call: Call, key: str, value: str) -> bool:
     """Words that the agent chose to search by, in whose place others would have done."""
-    if _codes(value) == [value]:
+    if codes_in(value) == [value]:
         return False
     is_plain_words = value.islower() and not any(map(str.isdigit, value))
     return key.lower() in _KEYWORD_KEYS or ("search" in call.call.lower() and is_plain_words)
@@ -179,7 +179,7 @@ def _is_rounded_from(figure: str, results: Iterable[str]) -> bool:
     return any(f"{float(number):.{len(decimals)}f}" == f"{whole}.{decimals}" for number in numbers)
 
 
-def _codes(text: str) -> list[str]:
+def codes_in(text: str) -> list[str]:
     words = (word for word in _CODE.findall(text) if re.search(r"[\d@]", word))
     return [word for word in words if not _EVERYDAY.fullmatch(word)]
 

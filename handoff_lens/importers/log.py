@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from ..core.dialects import Bill, Json
 from ..request import Api
+from ..run import Purpose
 
 STRAY_SYSTEM = "System messages in the middle of the conversation were left out"
 
@@ -127,6 +128,9 @@ class Sent:
     """Who keeps the history between turns, where a recorder says: a `session`, or the `app`."""
     caller: dict[str, str] = field(default_factory=dict)
     """The recorder's labels `agent`, `run`, `conversation` and `time`, where a log has them."""
+    output: tuple[Json, ...] = ()
+    """The reply as the provider gave it, where a later request must agree with it."""
+    stored_as: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -142,6 +146,7 @@ class Reply:
     """The one option that it picks, as a router does, if it says nothing else to anyone."""
     asides: tuple[Reply, ...] = ()
     """Replies that were billed on its behalf, and are no part of the conversation."""
+    purpose: Purpose = "turn"
 
 
 Item = Setup | User | Reply | ToolResult

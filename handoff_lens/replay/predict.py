@@ -1,29 +1,32 @@
 """Applies a policy to requests that were really sent, as a protected client would have."""
 
 from dataclasses import replace
+from functools import partial
 
 from ..core.callers import Labels
 from ..policy import Policy, PolicyError
 from ..policy.guard import Guard
 from ..request import RequestReader
 from ..run import Exchange, Run
+from .unsaid import Unsaid, masked_by
 
 
 def predict(recorded: Run, mode: str, policy: Policy) -> Run:
     """What the same app would have sent with `policy.protect` on its clients."""
-    guard, reader, asides = Guard(policy, is_replay=True), RequestReader(), set(recorded.asides)
+    guard, reader, unsaid = Guard(policy, is_replay=True), RequestReader(), Unsaid(recorded)
     predicted: dict[Exchange, Exchange] = {}
     error = recorded.error
     for exchange in _as_sent(recorded):
-        sent, caller = exchange.request, _caller(exchange, is_aside=exchange in asides)
+        sent, caller = exchange.request, _caller(exchange)
         try:
-            body, _ = guard.request(sent.body, caller)
+            body, _ = guard.request(unsaid.body(exchange), caller)
         except PolicyError as raised:
             agent = caller.get("agent") or exchange.agent
             error = f"The policy raises in a request to {agent}. {raised}"
             break
         request = sent if body == sent.body else replace(reader.read(body), served_by=sent.model)
-        predicted[exchange] = replace(exchange, request=request, original=sent)
+        reply = unsaid.reply(exchange, partial(masked_by, guard, caller))
+        predicted[exchange] = replace(exchange, request=request, reply=reply, original=sent)
     return replace(
         recorded,
         mode=mode,
@@ -42,11 +45,11 @@ def _as_sent(run: Run) -> list[Exchange]:
     return calls
 
 
-def _caller(exchange: Exchange, *, is_aside: bool) -> Labels:
+def _caller(exchange: Exchange) -> Labels:
     """What the client would be told of who calls. A recorder's labels are exactly that."""
     logged = dict(exchange.caller)
     if logged.get("run") or logged.get("agent"):
         return logged
     # No framework named the caller, so the app is taken to name it by hand.
-    named = {"agent": "" if is_aside else exchange.agent}
+    named = {"agent": exchange.receiver}
     return named | (logged or {"conversation": "recorded"})

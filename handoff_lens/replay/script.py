@@ -2,7 +2,7 @@
 
 import json
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from ..core.dialects import Json
 from ..core.messages import Message, read_message
@@ -41,7 +41,8 @@ class Script:
         self._ahead = deque(self._in_order(self._starts[number - 1]))
         return self._ahead[0].visit.agent
 
-    def answer(self, agent: str, request: Request) -> Exchange:
+    def answer(self, agent: str, request: Request, masked: Callable[[str], str] = str) -> Exchange:
+        """`masked` takes out of the agent's words and queries what a policy hides from it."""
         if self.abandoned:
             raise OffScript("was stopped")
         ahead = self._ahead
@@ -54,7 +55,7 @@ class Script:
             raise OffScript(f"called {agent} at a point where the conversation has no reply for it")
         moment = ahead.popleft()
         exchange = Exchange(
-            moment.key, agent, moment.visit.delegation, request, self._reply(moment)
+            moment.key, agent, moment.visit.delegation, request, self._reply(moment, masked)
         )
         self.exchanges[moment] = exchange
         return exchange
@@ -114,26 +115,26 @@ class Script:
             missed += [each for child in moment.children for each in self._unplayed(child)]
         return missed
 
-    def _reply(self, moment: Moment) -> Message:
+    def _reply(self, moment: Moment, masked: Callable[[str], str]) -> Message:
         visit = moment.visit
-        calls = [self._call(action) for action in moment.actions]
+        calls = [self._call(action, masked) for action in moment.actions]
         if self._one_way and not calls and visit.returns_to and visit.handback:
             name = self._handback_tool(visit.agent, visit.returns_to.agent)
             calls.append(_tool_call(visit.handback, name, {}))
-        words = moment.words.text if moment.words else None
+        words = masked(moment.words.text) if moment.words else None
         if not words and not calls and self.cast[visit.agent].agent.output_schema:
             # The SDK would ask again and again for an answer that it can read.
             words = "{}"
         reply: Json = {"role": "assistant", "content": words}
         return read_message({**reply, "tool_calls": calls} if calls else reply)
 
-    def _call(self, action: Event) -> Json:
+    def _call(self, action: Event, masked: Callable[[str], str]) -> Json:
         if action.call:
             return _tool_call(action, action.call.call, action.call.args)
         assert action.target is not None
         argument = self.mode.wiring.query_argument
         is_plain = not argument or self.is_way_back(action.visit.agent, action.target.agent)
-        arguments = {} if is_plain else {str(argument): action.target.query}
+        arguments = {} if is_plain else {str(argument): masked(action.target.query)}
         return _tool_call(action, self.delegate_tool(action.target.agent), arguments)
 
 

@@ -10,6 +10,7 @@ from typing import TypeVar
 
 import httpx2
 
+from ..core.callers import current_labels
 from ..core.dialects import Json
 from ..core.messages import Message
 from ..policy.guard import Guard
@@ -17,6 +18,7 @@ from ..policy.protect import protect
 from ..request import RequestReader
 from ..run import Exchange, Settings
 from .script import OffScript, Script
+from .unsaid import masked_by
 
 Play = Callable[[], Coroutine[None, None, None]]
 Client = TypeVar("Client")
@@ -53,8 +55,10 @@ class Wire:
 
     def _respond(self, agent: str, sent: httpx2.Request) -> httpx2.Response:
         request = self._reader.read(json.loads(_RANDOM_ID.sub(self._fixed_id, sent.content)))
+        caller = current_labels() | {"agent": agent}
+        masked = partial(masked_by, self._guard, caller) if self._guard else str
         try:
-            exchange = self.script.answer(agent, request)
+            exchange = self.script.answer(agent, request, masked)
         except OffScript as fault:
             # The client would report this as a connection error, and hide the cause.
             self.fault = fault

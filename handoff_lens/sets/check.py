@@ -49,7 +49,14 @@ class Check:
         if not self.strict:
             return []
         unchecked = (mode for mode, counts in self.tally().items() if set(counts) == {"unchecked"})
-        return [*(f"Nothing was checked for {mode}." for mode in unchecked), *self.idle_rules]
+        left_open = (
+            f"{name}: {result.mode}: {finding.detail}"
+            for name, result in self.results
+            for finding in result.findings
+            if finding.leaves_open
+        )
+        nothing = (f"Nothing was checked for {mode}." for mode in unchecked)
+        return [*nothing, *dict.fromkeys(left_open), *self.idle_rules]
 
     @property
     def exit_code(self) -> int:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from ..analysis.expectations import Expectations
+from ..analysis.expectations import NAMELESS, Expectations
 from ..analysis.findings import Finding
 from ..analysis.findings.facts import PERSONAL_DATA
 from ..policy.masking import masked_result, masked_text
@@ -27,13 +27,10 @@ def redacted(finding: Finding, expectations: Expectations) -> Finding:
 def _without_fields(text: str, expectations: Expectations) -> str:
     """A finding may quote a whole result, where a short value stands beside its key."""
     tools = dict.fromkeys(tool for tool, output in expectations.results if output == text)
-    for agent in expectations.timeline.scenario.agents:
-        for tool in tools:
-            text = masked_result(tool, text, expectations.secrets(agent.name))
+    for tool in tools:
+        text = masked_result(tool, text, expectations.secrets(NAMELESS))
     return text
 
 
 def _masked(text: str, expectations: Expectations) -> str:
-    for agent in expectations.timeline.scenario.agents:
-        text = masked_text(text, expectations.secrets(agent.name))
-    return masked_text(text, PERSONAL_DATA)
+    return masked_text(masked_text(text, expectations.secrets(NAMELESS)), PERSONAL_DATA)

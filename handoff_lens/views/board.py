@@ -9,6 +9,7 @@ from ..analysis.column import Column
 from ..comparison import Comparison
 from ..timeline import Moment
 from .aligned import aligned_rows, transcript_cards
+from .asides import aside_rows
 from .cards import card
 from .folding import Marks, fold, marks_for
 from .headers import header, legend
@@ -38,6 +39,7 @@ def board(
         f"hl hl-board {_density(len(requests))}",
         div("hl-top", div("hl-row hl-headers", div("hl-label"), headers)),
         _notices(requests, moment),
+        aside_rows(list(requests), key),
         rows,
         legend(),
         style=f"--columns:{len(requests)}",

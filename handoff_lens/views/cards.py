@@ -32,7 +32,7 @@ def card(pieces: Sequence[Piece], marks: Marks, caption: str = "") -> Html:
         div("hl-caption", caption) if caption else "",
         (content for content, _ in contents),
         div("hl-caution", "and an image as base64 text") if any(map(_pastes_image, pieces)) else "",
-        _toggle(size) if any(hides for _, hides in contents) else "",
+        toggle(size) if any(hides for _, hides in contents) else "",
         map(_change, pieces),
     )
 
@@ -46,7 +46,7 @@ def text_card(source: Source, caption: str, *texts: str, extra: Sequence[Html] =
         f"hl-card hl-{source}",
         div("hl-caption", caption),
         (div(classes, html, dir="auto") for html, _ in folded),
-        _toggle(sum(map(len, texts))) if any(hides for _, hides in folded) else "",
+        toggle(sum(map(len, texts))) if any(hides for _, hides in folded) else "",
         extra,
     )
 
@@ -81,7 +81,7 @@ def _change(piece: Piece) -> Html:
     return tag("details", "hl-change-note", tag("summary", "", label, " show what went"), lines)
 
 
-def _toggle(characters: int) -> Html:
+def toggle(characters: int) -> Html:
     more = span("hl-more", "more", title=counted(characters, "character"))
     return tag("details", "hl-toggle", tag("summary", "", more, span("hl-less", "less")))
 

@@ -24,6 +24,9 @@ _NAMES = {
     "duplicate": "duplicate",
     "foreign-tool": "foreign tool",
     "image": "image lost",
+    "label": "label in a call",
+    "summary": "summary drops ids",
+    "unread": "field not read",
 }
 _ON_THE_SERVER = "The provider's server holds the rest of this request's history."
 
@@ -97,6 +100,8 @@ def _leaks(column: Column, moment: Moment) -> Iterator[Html]:
         return
     if moment.key in column.partial:
         yield chip("plain", "leaks not checked", _ON_THE_SERVER)
+    elif unread := [f for f in column.of_kind("unread") if f.agent == agent]:
+        yield chip("plain", "leaks not checked", _details(unread))
     elif expectations.held(agent) or (column.mode.is_recorded and expectations.was_masked(agent)):
         yield chip("good", "no leak", "No forbidden text is in this request.")
     elif expectations.secrets(agent).rules:
@@ -116,7 +121,7 @@ def _has_own_chip(finding: Finding, column: Column, moment: Moment) -> bool:
         return False
     if finding.kind == "missing":
         return _is_in_stretch(finding, column, moment)
-    is_mine = finding.kind == "leak" and finding.agent == moment.visit.agent
+    is_mine = finding.kind == "leak" and finding.agent == moment.visit.agent and not finding.aside
     return is_mine and finding.text in column.exposed(moment.key)
 
 

@@ -90,6 +90,7 @@ def finding_line(comparison: Comparison, shared: Shared) -> Html:
         for column, each in shared.columns.items()
     )
     where = moment_label(comparison.timeline.moments[finding.request])
+    where += ", under Other calls" if finding.aside else ""
     return div(
         "hl-finding",
         div("", kind_chips([finding])),

@@ -56,9 +56,9 @@ def _finding_lines(column: Column, findings: list[Finding]) -> list[str]:
 
 
 def finding_line(mode: str, finding: Finding) -> str:
-    where = f"request {finding.request}" + (
-        f", message {finding.message}" if finding.message else ""
-    )
+    where = f"call {finding.aside} beside " if finding.aside else ""
+    where += f"request {finding.request}"
+    where += f", message {finding.message}" if finding.message else ""
     kind = f"{finding.kind} (inferred)" if finding.inferred else finding.kind
     kind += "" if finding.blocking else " (advisory)"
     return f"{mode}: {kind}: {finding.detail} [{where}]"

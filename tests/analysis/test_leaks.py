@@ -88,7 +88,7 @@ def test_the_way_back_in_a_later_turn_is_not_filtered(mode):
     assert [finding.text for finding in column(BACK, mode).of_kind("leak")] == ["WARD-7781"]
 
 
-def test_an_app_that_masks_for_every_agent_passes_and_its_guardrail_is_named(tmp_path, capsys):
+def test_an_app_that_masks_for_every_agent_passes_once_its_guardrail_may_see(tmp_path, capsys):
     log, file = tmp_path / "calls.jsonl", tmp_path / "policy.yaml"
     file.write_text("agents: {'*': {must_not_see: [{kind: card}, {field: lookup.dob}]}}")
     with Loopback("Fine.", calls("lookup"), calls("transfer_to_shipping"), "Sent.") as server:
@@ -103,11 +103,13 @@ def test_an_app_that_masks_for_every_agent_passes_and_its_guardrail_is_named(tmp
         triage.input_guardrails = [screen]
         run_sdk(triage, QUESTION.partition(" and was")[0], Policy.load(file).model_input_filter)
     check = ["check", str(log), "--mode", "as-recorded", "--policy", str(file), "--strict"]
-    assert main(check) == 0
+    assert main(check) == 1
     out = capsys.readouterr().out
-    assert "leaks passed" in out
-    assert "a guardrail or the like receives a card number, which triage must not see" in out
+    assert "judge receives a card number, which it must not see" in out
     assert CARD not in out
+    file.write_text(file.read_text().replace("{'*'", "{judge: {}, '*'"))
+    assert main(check) == 0
+    assert "leaks passed" in capsys.readouterr().out
     assert compare(log, "sdk-handoff", policy=Policy.load(file)).columns[0].leaks == "unchecked"
     file.write_text("agents: {'*': {must_not_see: [{field: lookup.dob}, {kind: iban}]}}")
     assert main(check) == 1

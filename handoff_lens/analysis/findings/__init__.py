@@ -6,7 +6,7 @@ from ...modes import Mode
 from ...run import Run
 from ..expectations import Expectations
 from ..request_search import RequestSearch
-from . import facts, form
+from . import facts, form, labels, replies, summaries
 from .finding import Finding, Seen
 
 __all__ = ["Finding", "findings_of"]
@@ -14,15 +14,24 @@ __all__ = ["Finding", "findings_of"]
 # These can come with any request.
 _ALWAYS = (
     facts.missing,
+    labels.masked_arguments,
+    labels.labels_in_calls,
+    summaries.unfaithful_summaries,
     facts.leaks,
+    facts.unread_fields,
     facts.personal_data,
     facts.unseen_calls,
     form.unpaired,
     form.lone_reasoning,
+    replies.edited_thinking,
+    replies.missing_thinking,
+    replies.missing_reasoning,
+    replies.unanswered_on_server,
 )
 # The rest is decided by the mode, which acts only when control changes hands.
 _ON_ARRIVAL = (
     form.unfit_for_claude,
+    facts.lost_task,
     facts.forgotten,
     form.interrupted,
     form.duplicates,
@@ -30,7 +39,17 @@ _ON_ARRIVAL = (
     form.images,
 )
 # These find that something is absent, which a request with history on the server cannot show.
-_NEED_IT_WHOLE = (facts.missing, facts.forgotten, facts.unseen_calls, form.unpaired, form.images)
+_NEED_IT_WHOLE = (
+    facts.missing,
+    facts.lost_task,
+    facts.forgotten,
+    facts.unseen_calls,
+    labels.masked_arguments,
+    summaries.unfaithful_summaries,
+    form.unpaired,
+    form.images,
+    replies.missing_reasoning,
+)
 
 
 def findings_of(
@@ -46,6 +65,10 @@ def findings_of(
                 continue
             for finding in check(seen):
                 first.setdefault(_identity(finding, seen), finding)
+    for aside in run.asides:
+        seen = Seen(run, mode, aside, expectations, search)
+        for finding in (*facts.leaks(seen), *facts.personal_data(seen)):
+            first.setdefault(_identity(finding, seen), finding)
     found = [*_failures(run, expectations), *first.values()]
     return sorted(found, key=lambda finding: not finding.blocking)
 

@@ -1,7 +1,10 @@
 """Checks on what an agent was told: too little, or too much."""
 
+import re
 from collections.abc import Iterator
+from dataclasses import replace
 
+from ...core.escapes import unescaped
 from ...core.search import Haystack
 from ...policy.kinds import KINDS
 from ...policy.secrets import Secret, Secrets
@@ -10,13 +13,16 @@ from ...text.words import quote
 from ...timeline import Event, Visit
 from ..alignment import events_in
 from ..changes import quotes
-from ..expectations import value_of
+from ..expectations import NAMELESS, value_of
 from ..needs import Need
 from ..request_search import words_of
 from .finding import Finding, Kind, Seen
+from .labels import is_left_to_labels
 
 PERSONAL_DATA = Secrets([Secret(kind=kind) for kind in KINDS])
 _USES = {"stated": "needs", "call": "uses in a tool call", "answer": "quotes in its answer"}
+# An app may frame, shorten or translate a part of a task, and has still passed it on.
+_ENOUGH_OF_A_TASK = 0.5
 
 
 def missing(seen: Seen) -> Iterator[Finding]:
@@ -27,7 +33,7 @@ def missing(seen: Seen) -> Iterator[Finding]:
                 f"What {seen.agent} gets depends on the query, which must hold {quote(need.text)}."
             )
             kind: Kind = "depends-on-query"
-        elif not seen.search.holds(need.needle, seen.request):
+        elif not (seen.search.holds(need.needle, seen.request) or is_left_to_labels(seen, need)):
             lacks = "no longer has" if _had_it(need) else "never receives"
             detail = f"{seen.agent} {lacks} {quote(need.text)}, which it {_USES[need.use]}."
             detail, kind = f"{detail} {_where(need, seen.moment.visit)}", "missing"
@@ -37,18 +43,47 @@ def missing(seen: Seen) -> Iterator[Finding]:
         yield seen.finding(kind, need.text, detail, inferred=need.inferred, about=about)
 
 
+def lost_task(seen: Seen) -> Iterator[Finding]:
+    """The parent wrote a task, and no message of the sub-agent's first request has most of it."""
+    visit, task = seen.moment.visit, seen.exchange.task
+    if seen.moment.number > 1 or visit.parent is None:
+        return
+    if seen.mode.wiring.query_argument and not _is_way_back(seen):
+        task = visit.query
+    open_words = task
+    for value, _ in seen.expectations.forbidden_in(NAMELESS, task):
+        open_words = open_words.replace(value, " ")
+    words = set(re.findall(r"\w{4,}", open_words.lower()))
+    texts = ("\n".join(p.text for p in each.parts) for _, each in seen.opened())
+    shares = (sum(word in text for word in words) for text in map(_plain, texts))
+    if words and all(share < _ENOUGH_OF_A_TASK * len(words) for share in shares):
+        detail = f"{seen.agent} never receives its task from {visit.parent.agent}: {quote(task)}"
+        yield seen.finding("missing", task, detail, about="its task")
+
+
 def leaks(seen: Seen) -> Iterator[Finding]:
-    secrets = seen.expectations.secrets(seen.agent)
+    secrets, name = seen.expectations.secrets(seen.agent), seen.exchange.receiver_name
     for found, rule, message in seen.search.exposures(secrets, seen.request):
         value, where = value_of(rule, found), "" if message else " It is outside the messages."
-        detail = f"{seen.agent} receives {quote(value)}, which it must not see.{where}"
+        detail = f"{name} receives {quote(value)}, which it must not see.{where}"
         about = seen.expectations.about(seen.agent, rule)
         yield seen.finding("leak", value, detail, message, about=about)
 
 
+def unread_fields(seen: Seen) -> Iterator[Finding]:
+    """A value that is not known cannot be looked for, in this request or in any later one."""
+    for event, rule in seen.expectations.unread(seen.agent):
+        if event.index < seen.moment.start:
+            detail = (
+                f"Whether {seen.agent} receives {rule.field} is not checked: the result of "
+                f"{event.place} could not be read for that field."
+            )
+            yield seen.finding("unread", str(rule.field), detail, about=str(rule.field))
+
+
 def personal_data(seen: Seen) -> Iterator[Finding]:
     """What no rule forbids, yet a sub-agent should seldom see. Its instructions are its own."""
-    if seen.agent == seen.timeline.scenario.agents[0].name:
+    if seen.agent in (seen.timeline.scenario.agents[0].name, NAMELESS):
         return
     secrets = seen.expectations.secrets(seen.agent)
     for found, rule, message in seen.search.exposures(PERSONAL_DATA, seen.request):
@@ -58,7 +93,9 @@ def personal_data(seen: Seen) -> Iterator[Finding]:
         assert isinstance(rule, Secret) and rule.kind
         value, about = value_of(rule, found), KINDS[rule.kind].one
         detail = f"{seen.agent} receives {about}, {quote(value)}, and no rule forbids it."
-        yield seen.finding("personal-data", value, detail, message, about=about)
+        # The name is the one that a rule to forbid it takes, also for an agent's summariser.
+        finding = seen.finding("personal-data", value, detail, message, about=about)
+        yield replace(finding, agent=seen.agent)
 
 
 def forgotten(seen: Seen) -> Iterator[Finding]:
@@ -102,11 +139,19 @@ def _rests_on_the_query(need: Need, seen: Seen) -> bool:
     visit = seen.moment.visit
     if not (seen.mode.wiring.query_only and visit.query_derived and visit.called_at):
         return False
-    pair = visit.called_at.visit.agent, visit.agent
-    is_way_back = seen.mode.wiring.shape == "handoff" and pair in seen.timeline.ways_back
     is_older = need.origin is None or need.origin.index < visit.moments[0].start
     was_delegated = visit.called_at.key in seen.run.by_moment
-    return need.at_stake and is_older and was_delegated and not is_way_back
+    return need.at_stake and is_older and was_delegated and not _is_way_back(seen)
+
+
+def _is_way_back(seen: Seen) -> bool:
+    visit = seen.moment.visit
+    pair = visit.parent.agent if visit.parent else "", visit.agent
+    return seen.mode.wiring.shape == "handoff" and pair in seen.timeline.ways_back
+
+
+def _plain(text: str) -> str:
+    return unescaped(text)[0].lower()
 
 
 def _had_it(need: Need) -> bool:

@@ -24,6 +24,9 @@ Kind = Literal[
     "duplicate",
     "foreign-tool",
     "image",
+    "label",
+    "summary",
+    "unread",
 ]
 _BLOCKING = ("missing", "leak", "invalid", "forgot", "failed")
 
@@ -34,7 +37,8 @@ class Finding:
 
     `request` is a moment's key. `message` counts from 1 within that request, and is None where
     the trouble is that no message is there. `about` names the text by its kind or its field, and
-    is the same for every customer.
+    is the same for every customer. `aside` counts from 1 among the calls beside that request, if
+    the finding is in one of those.
     """
 
     kind: Kind
@@ -46,10 +50,16 @@ class Finding:
     message: int | None = None
     inferred: bool = False
     about: str = ""
+    aside: int | None = None
 
     @property
     def blocking(self) -> bool:
         return self.kind in _BLOCKING
+
+    @property
+    def leaves_open(self) -> bool:
+        """Whether it blocks nothing, and yet keeps a run from passing."""
+        return self.kind in ("summary", "unread")
 
 
 class Seen:
@@ -67,7 +77,7 @@ class Seen:
         self.mode = mode
         self.exchange = exchange
         self.request = exchange.request
-        self.agent = exchange.agent
+        self.agent = exchange.receiver
         self.expectations = expectations
         self.timeline = expectations.timeline
         self.moment: Moment = self.timeline.moments[exchange.moment]
@@ -84,7 +94,14 @@ class Seen:
         about: str = "",
     ) -> Finding:
         where = self.moment.key, self.moment.visit.delegation
-        return Finding(kind, self.agent, text, detail, *where, message, inferred, about)
+        name, asides = self.exchange.receiver_name, self.run.asides_at(self.moment.key)
+        aside = asides.index(self.exchange) + 1 if self.exchange in asides else None
+        return Finding(kind, name, text, detail, *where, message, inferred, about, aside)
+
+    def earlier(self) -> list[Exchange]:
+        """The exchanges before this one whose replies bind it."""
+        moments = self.timeline.moments
+        return [e for e in self.run.with_output if moments[e.moment].start < self.moment.start]
 
     def opened(self) -> Iterator[tuple[int, Message]]:
         """Each message with its number. What a transcript quotes has the transcript's."""

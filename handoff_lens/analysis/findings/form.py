@@ -10,8 +10,8 @@ from ...timeline import Event
 from ..request_search import words_of
 from .finding import Finding, Seen
 
-_UNASKED = "That is a rule check: no provider was asked."
-_RULE = f"OpenAI's API refuses this. {_UNASKED}"
+UNASKED = "That is a rule check: no provider was asked."
+_RULE = f"OpenAI's API refuses this. {UNASKED}"
 
 
 def unpaired(seen: Seen) -> Iterator[Finding]:
@@ -77,7 +77,7 @@ def _refuses_to_continue(request: Request) -> bool:
 
 
 def _refusal(seen: Seen, what: str, who: str, refused: bool, message: int) -> Finding:
-    detail = f"The request to {seen.agent} {what}. {who} this. {_UNASKED}"
+    detail = f"The request to {seen.agent} {what}. {who} this. {UNASKED}"
     return seen.finding("invalid" if refused else "unportable", what, detail, message, about=what)
 
 

@@ -9,7 +9,7 @@ from .links import Link, Mark, Thread, marks_of
 from .model_call import ModelCall
 from .nesting import Nesting
 from .retries import drop_retries
-from .summaries import Summaries, add_aside
+from .summaries import Summaries, add_aside, may_summarise
 from .threads import thread_calls
 
 _Line = list[Link]
@@ -28,7 +28,7 @@ def sort_calls(calls: list[ModelCall]) -> tuple[Nesting, list[_Line]]:
         }
         for aside in asides:
             if host := hosts.get(_place(aside)):
-                add_aside(host, aside)
+                add_aside(host, aside, "other")
     return nesting, lines
 
 
@@ -46,11 +46,17 @@ def _with_conversations(calls: list[ModelCall]) -> list[ModelCall]:
 def _threads(calls: list[ModelCall]) -> tuple[list[Thread], list[ModelCall]]:
     """The threads, and the calls of guardrails and middleware that have yet to be placed."""
     spoken = {_place(call) for call in calls if call.reply and not call.aside}
+    named = {_place(call) for call in calls if call.trace and call.agent and not call.aside}
     ordinary: set[ModelCall] = set()
     while True:
         summaries = Summaries(calls, ordinary)
         # A guardrail that stopped its run is all that there is to show of it.
-        asides = [call for call in summaries.rest if call.aside and _place(call) in spoken]
+        asides = [
+            call
+            for call in summaries.rest
+            if (call.aside and _place(call) in spoken)
+            or (_place(call) in named and _is_unread_summary(call))
+        ]
         left_out = set(asides)
         threads = thread_calls([call for call in summaries.rest if call not in left_out])
         unplaced = summaries.place(threads)
@@ -58,6 +64,11 @@ def _threads(calls: list[ModelCall]) -> tuple[list[Thread], list[ModelCall]]:
             return threads, asides
         # After a second miss no call is taken for a summariser's, so that the work stays linear.
         ordinary = set(calls) if ordinary else unplaced
+
+
+def _is_unread_summary(call: ModelCall) -> bool:
+    """A summariser whose summary no request repeats is still no agent, where agents have names."""
+    return not (call.agent or call.tool) and may_summarise(call)
 
 
 def _place(call: ModelCall) -> tuple[str, str]:
@@ -176,7 +187,8 @@ def _in_one_line(threads: list[_Line]) -> _Line:
     asked: set[Mark] = set()
     for link in sorted((each for links in threads for each in links), key=lambda each: each.index):
         if line and link.call.tool and link.call.tool != line[0].call.tool:
-            add_aside(line[-1], link.call)
+            add_aside(line[-1], link.call, "other")
+            line[-1].asides += link.asides
             continue
         if line and _begins_turn(link, line, link in starts):
             asked = set()

@@ -16,7 +16,7 @@ DISTINCTIVE = 20
 # How many candidates are weighed for one call, which keeps the work linear.
 MOST_CANDIDATES = 50
 # What a policy puts in place of a forbidden value, such as `[card]`.
-_MASK = re.compile(r"\[[\w -]{1,50}\]")
+MASK = re.compile(r"\[[\w -]{1,50}\]")
 
 
 @dataclass(eq=False, slots=True)
@@ -27,16 +27,15 @@ class Link:
     call: ModelCall
     news: list[Item]
     brief: str = ""
-    asides: tuple[ModelCall, ...] = ()
-    """Calls that were made for this one, such as a summariser's."""
+    asides: tuple[Reply, ...] = ()
+    """The replies to calls that were made for this one, such as a summariser's."""
 
     def items(self) -> list[Item]:
         if self.call.reply is None:
             return [*self.news, self.call.setup]
-        asides = tuple(each.reply for each in self.asides if each.reply)
         reply = self.call.reply
-        if self.brief or asides:
-            reply = replace(reply, brief=self.brief, asides=reply.asides + asides)
+        if self.brief or self.asides:
+            reply = replace(reply, brief=self.brief, asides=reply.asides + self.asides)
         return [*self.news, self.call.setup, reply]
 
 
@@ -112,7 +111,7 @@ class Thread:
     def _is_new(self, item: Item) -> bool:
         if isinstance(item, Reply):
             answer = self.last.reply.text if self.last.reply else ""
-            if not item.calls and _is_masked_copy(item.text.strip(), answer.strip()):
+            if not item.calls and is_masked_copy(item.text.strip(), answer.strip()):
                 return False
             return marks_of(item)[0] not in self.seen
         if isinstance(item, ToolResult):
@@ -167,9 +166,9 @@ def inputs_of(call: ToolCall) -> list[str]:
     return [as_text(value).strip() for value in call.args.values()]
 
 
-def _is_masked_copy(text: str, original: str) -> bool:
+def is_masked_copy(text: str, original: str) -> bool:
     """Whether the text is the original with masks in place of some of its values."""
-    pieces = _MASK.split(text)
+    pieces = MASK.split(text)
     if len(pieces) == 1 or not original.startswith(pieces[0]):
         return False
     done = len(pieces[0])

@@ -15,6 +15,7 @@ from .repeats import Repeats
 from .structured import choice_of, output_schema
 
 CUT_OFF = "A reply that was cut off was read as far as it got"
+_SIGNED = re.compile(r"signature'|redacted_thinking|reasoning\.encrypted")
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -69,6 +70,8 @@ class CallReader:
             setup = replace(setup, tools=read_tools(echoed.get("tools"), notes))
         model = _model(setup.model, as_name(dig(response, "model")))
         setup = self._shared(replace(setup, model=model, output=output_schema(body), agent=agent))
+        stored = as_name(dig(body, "conversation", "id") or body.get("conversation"))
+        response_id = stored or as_name(dig(response, "id"))
         reply = _reply(response, notes)
         if reply:
             reply = replace(
@@ -76,15 +79,12 @@ class CallReader:
                 calls=with_targets(reply.calls, setup.tools),
                 agent=agent or reply.agent,
                 choice=choice_of(reply, setup, body),
-                sent=Sent(body, bill_in(response), model) if real else None,
+                sent=_sent(body, response, model, response_id) if real else None,
             )
-        stored = as_name(dig(body, "conversation", "id") or body.get("conversation"))
         follows = stored or as_name(
             body.get("previous_response_id") or dig(response, "previous_response_id")
         )
-        return ModelCall(
-            setup, inputs, reply, notes, stored or as_name(dig(response, "id")), follows
-        )
+        return ModelCall(setup, inputs, reply, notes, response_id, follows)
 
     def _shared(self, setup: Setup) -> Setup:
         key = setup.instructions, id(setup.tools), setup.model, setup.api, setup.agent
@@ -96,6 +96,14 @@ def is_provider_response(response: Any) -> bool:
     fields = as_dict(response)
     anthropic = fields.get("type") == "message" and "stop_reason" in fields
     return anthropic or "choices" in fields or fields.get("object") == "response"
+
+
+def _sent(body: Json, response: Any, model: str, response_id: str) -> Sent:
+    """Only a signed reply, or one that a server may keep, binds the requests that follow it."""
+    output = as_records(_said(response, Notes()))
+    binds = "messages" not in body or _SIGNED.search(repr(output))
+    kept = tuple(output) if binds else ()
+    return Sent(body, bill_in(response), model, output=kept, stored_as=response_id)
 
 
 def _model(asked: str, served: str) -> str:

@@ -46,7 +46,7 @@ def _paying_for(first: ModelCall, call: ModelCall) -> ModelCall:
         return call
     asides = first.reply.asides
     if first.response_id != call.response_id:
-        asides += (replace(first.reply, asides=()),)
+        asides += (replace(first.reply, asides=(), purpose="retry"),)
         call.notes.add("Earlier tries that were answered count in the recorded tokens and cost")
     return replace(call, reply=replace(call.reply, asides=asides))
 

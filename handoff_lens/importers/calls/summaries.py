@@ -2,12 +2,14 @@
 
 import html
 import re
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
+from ...run import Purpose
 from ..log import Item, Reply, Setup, User
-from .links import DISTINCTIVE, MOST_CANDIDATES, Link, Thread
+from .links import DISTINCTIVE, MASK, MOST_CANDIDATES, Link, Thread, is_masked_copy
 from .model_call import ModelCall
 
 _ASKS_FOR_ONE = re.compile(r"summar|condens|compact|recap", re.IGNORECASE)
@@ -30,13 +32,16 @@ class Summaries:
         self._by_ending: dict[str, dict[str, _Summary]] = {}
         self._readers: dict[ModelCall, list[ModelCall]] = {}
         self._shown: dict[ModelCall, str] = {}
+        self._newest: deque[_Summary] = deque(maxlen=MOST_CANDIDATES)
+        self._masked: dict[str, _Summary] = {}
         read = []
         for call in calls:
             read.append(self._without_summaries(call) if self._by_ending else call)
-            if call not in ordinary and call.reply and _may_summarise(call):
+            if call not in ordinary and call.reply and may_summarise(call):
                 text = call.reply.text.strip()
                 alike = self._by_ending.setdefault(_ending(text), {})
                 alike.setdefault(text, _Summary(text)).makers.append(call)
+                self._newest.appendleft(alike[text])
         pairs = zip(calls, read, strict=True)
         self.rest = [changed for call, changed in pairs if call not in self._readers]
 
@@ -48,7 +53,7 @@ class Summaries:
         unplaced = set()
         for maker, readers in self._readers.items():
             if link := self._first_reader(maker, [homes[r] for r in readers if r in homes]):
-                add_aside(link, maker)
+                add_aside(link, maker, "summary")
             else:
                 unplaced.add(maker)
         return unplaced
@@ -69,14 +74,15 @@ class Summaries:
 
     def _without_summaries(self, call: ModelCall) -> ModelCall:
         instructions, head = call.setup.instructions, call.inputs[:_HEAD]
-        found = list(self._found_in(instructions))
-        for summary in found:
-            before, _, after = instructions.partition(summary.text)
+        written = self._found_in(instructions)
+        found = list(written.values())
+        for text in written:
+            before, _, after = instructions.partition(text)
             instructions = before.rstrip().rpartition("\n\n")[0] + after
         kept = []
         for place, item in enumerate(head):
             is_words = isinstance(item, User) or (isinstance(item, Reply) and place == 0)
-            held = list(self._found_in(_words(item))) if is_words else []
+            held = list(self._found_in(_words(item)).values()) if is_words else []
             found += held
             kept += [] if held else [item]
         makers = [
@@ -98,12 +104,25 @@ class Summaries:
             readers += [changed] if len(readers) < MOST_CANDIDATES else []
         return changed
 
-    def _found_in(self, text: str) -> Iterator[_Summary]:
+    def _found_in(self, text: str) -> dict[str, _Summary]:
+        """The summaries in a text, each by the words in which it stands there."""
+        return {each.text: each for each in self._whole_in(text)} or self._masked_in(text)
+
+    def _masked_in(self, text: str) -> dict[str, _Summary]:
+        """The app's policy may have masked a summary on its way to its reader."""
+        for tail in _tails(_CLOSING_TAG.sub("", text.rstrip())) if MASK.search(text) else ():
+            if len(MASK.sub("", tail)) < DISTINCTIVE:
+                break
+            copied = (each for each in self._newest if is_masked_copy(tail, each.text))
+            if summary := self._masked.get(tail) or next(copied, None):
+                self._masked[tail] = summary
+                return {tail: summary}
+        return {}
+
+    def _whole_in(self, text: str) -> Iterator[_Summary]:
         for ending in dict.fromkeys(map(_ending, text.splitlines())):
             if alike := self._by_ending.get(ending):
-                # Most apps put a heading before the summary, and nothing after it.
-                tails = (text[match.end() :].strip() for match in re.finditer(r"^|\n|: ", text))
-                exact = next((alike[tail] for tail in islice(tails, 8) if tail in alike), None)
+                exact = next((alike[tail] for tail in _tails(text) if tail in alike), None)
                 newest = islice(reversed(alike.values()), MOST_CANDIDATES)
                 yield from [exact] if exact else (each for each in newest if each.text in text)
 
@@ -114,21 +133,27 @@ class Summaries:
         return self._shown[maker]
 
 
-def add_aside(link: Link, aside: ModelCall) -> None:
-    link.asides += (aside,)
+def add_aside(link: Link, aside: ModelCall, purpose: Purpose) -> None:
+    if aside.reply:
+        link.asides += (*aside.reply.asides, replace(aside.reply, asides=(), purpose=purpose))
     link.call.notes.add(
         "Calls of a summariser, a guardrail or the like are no part of the conversation. They "
         "count in the recorded tokens and cost, and no replay makes them"
     )
 
 
-def _may_summarise(call: ModelCall) -> bool:
+def may_summarise(call: ModelCall) -> bool:
     if call.reply is None or call.reply.calls or call.setup.tools or call.reply.choice:
         return False
     if call.aside:
         return bool(call.reply.text.strip())
     asked = call.setup.instructions, call.prompt.text if call.prompt else ""
     return len(call.reply.text) >= DISTINCTIVE and any(map(_ASKS_FOR_ONE.search, asked))
+
+
+def _tails(text: str) -> Iterator[str]:
+    """Most apps put a heading before the summary, and nothing after it."""
+    return (text[match.end() :].strip() for match in islice(re.finditer(r"^|\n|: ", text), 8))
 
 
 def _ending(text: str) -> str:

@@ -72,6 +72,13 @@ def _is_chosen(draft: DraftVisit, choice: str, after: Cue) -> bool:
     return is_new and (not after.reply.brief or not name or same_name(choice, name))
 
 
+def _task_in(call: ToolCall) -> str:
+    """Under a usual name, or else the longest argument, if it is a phrase and no mere value."""
+    texts = [value for value in call.args.values() if isinstance(value, str)]
+    longest = max(texts, key=len, default="")
+    return (transfers.task_of(call)[0] or (longest if len(longest.split()) > 2 else "")).strip()
+
+
 @dataclass(frozen=True)
 class _Handoff:
     call: ToolCall
@@ -251,6 +258,7 @@ class _Builder:
                 "a turn's steps are those of the agent that began it"
             )
         child = self._open(draft, handoff.to, query or (after.reply.brief if after else ""))
+        child.task = query.strip()
         actions.append(child)
         return child
 
@@ -261,6 +269,7 @@ class _Builder:
         speaker = self.speakers.for_tool(draft.speaker, call.name, name, setup)
         query = next((item.text for item in items if isinstance(item, User)), "")
         child = self._open(draft, speaker, query)
+        child.task, child.is_tool = _task_in(call), True
         self._play(child, cues)
         return child
 

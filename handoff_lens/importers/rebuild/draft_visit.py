@@ -24,6 +24,9 @@ class DraftVisit:
     requests: list[tuple[int, Reply]] = field(default_factory=list)
     """Each recorded reply, after the number of replies with actions that came before it."""
     acted: int = 0
+    task: str = ""
+    """What the parent's call asked for. The `query` is what the agent was seen to get."""
+    is_tool: bool = False
 
     @property
     def chain(self) -> list[DraftVisit]:

@@ -26,13 +26,16 @@ def recorded_run(scenario: Scenario, drafts: list[DraftVisit], notes: Notes) -> 
     asides: list[Exchange | None] = []
     renamed: set[str] = set()
     for draft, visit in zip(drafts, timeline.holders, strict=True):
-        for moment, reply in _place(draft, visit):
+        for moment, reply, within in _place(draft, visit):
             renamed.update(call.name for call in reply.calls if call.target)
             asides += [_exchange(moment, r, r.sent, reader, notes) for r in reply.asides if r.sent]
             if reply.sent and moment in exchanges:
                 notes.add(REPLIED_TWICE)
-                asides.append(_exchange(moment, reply, reply.sent, reader, notes))
+                again = replace(reply, purpose="retry")
+                asides.append(_exchange(moment, again, reply.sent, reader, notes))
             elif reply.sent and (exchange := _exchange(moment, reply, reply.sent, reader, notes)):
+                if moment.number == 1 and within.task:
+                    exchange = replace(exchange, task=within.task, is_tool=within.is_tool)
                 exchanges[moment] = exchange
     ordered = tuple(exchanges[moment] for moment in sorted(exchanges, key=lambda m: m.start))
     passes_query = any(not visit.query_derived for visit in timeline.visits)
@@ -53,9 +56,9 @@ def _has_requests(draft: DraftVisit) -> bool:
     return bool(draft.requests) or any(map(_has_requests, draft.children))
 
 
-def _place(draft: DraftVisit, visit: Visit) -> Iterator[tuple[Moment, Reply]]:
+def _place(draft: DraftVisit, visit: Visit) -> Iterator[tuple[Moment, Reply, DraftVisit]]:
     for number, reply in draft.requests:
-        yield visit.moments[number], reply
+        yield visit.moments[number], reply, draft
     visits = [child for moment in visit.moments for child in moment.children]
     for child, child_visit in zip(draft.children, visits, strict=True):
         yield from _place(child, child_visit)
@@ -72,7 +75,16 @@ def _exchange(
     visit = moment.visit
     said = _as_chat(reply)
     return Exchange(
-        moment.key, visit.agent, visit.delegation, request, said, sent.bill, caller=sent.caller
+        moment.key,
+        visit.agent,
+        visit.delegation,
+        request,
+        said,
+        sent.bill,
+        caller=sent.caller,
+        purpose=reply.purpose,
+        output=sent.output,
+        stored_as=sent.stored_as,
     )
 
 

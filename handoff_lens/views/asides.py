@@ -1,0 +1,49 @@
+"""The calls that were made beside a request, such as a guardrail's or a summariser's."""
+
+from collections.abc import Iterator, Sequence
+
+from ..analysis.column import Column
+from ..analysis.request_search import words_of
+from ..run import Exchange
+from .cards import toggle
+from .folding import Marks, fold, opening
+from .markup import Html, div, tag
+
+_PREVIEW = (120, 2)
+
+
+def aside_rows(columns: Sequence[Column], moment: str) -> Html:
+    """One row of the board, if any column made such a call for this request."""
+    if not any(column.run.asides_at(moment) for column in columns):
+        return Html()
+    lanes = (div("hl-lane", _calls(column, moment)) for column in columns)
+    return div("hl-row", div("hl-label", "Other calls"), lanes)
+
+
+def _calls(column: Column, moment: str) -> Iterator[Html]:
+    for aside in column.run.asides_at(moment):
+        marks = Marks(forbidden=tuple(column.expectations.forbidden(aside.receiver)))
+        again = ", in another try," if aside.purpose == "retry" else ""
+        yield div("hl-caption", tag("b", "", aside.receiver_name), f"{again} receives")
+        for number, message in enumerate(aside.request.messages, 1):
+            text = "\n".join(f"{p.name}({p.text})" if p.name else p.text for p in message.parts)
+            source = "instructions" if message.is_instructions else "user"
+            yield _card(source, f"{number} · {message.role}", text, marks)
+        yield from _reply(aside, marks)
+
+
+def _reply(aside: Exchange, marks: Marks) -> Iterator[Html]:
+    if words := words_of(aside.reply):
+        yield _card(
+            "answers", "its summary" if aside.purpose == "summary" else "its reply", words, marks
+        )
+
+
+def _card(source: str, caption: str, text: str, marks: Marks) -> Html:
+    folded, hides = fold(text, [opening(text, 0, *_PREVIEW)], marks)
+    return div(
+        f"hl-card hl-{source}",
+        div("hl-caption", caption),
+        div("hl-text", folded, dir="auto"),
+        toggle(len(text)) if hides else "",
+    )
