@@ -58,6 +58,10 @@ class Spending:
     """The agents whose instructions change within the run, in requests long enough to cache."""
     readers: dict[str, tuple[str, ...]]
     """The agents that were sent each tool's results, by source."""
+    requests: dict[str, int]
+    """How many requests carried each source."""
+    unseen_output: float
+    """The dollars of billed output beyond what the replies show, which is mostly reasoning."""
 
 
 @dataclass(frozen=True)
@@ -80,13 +84,17 @@ def spending_of(column: Column, price: Price, settings: Settings) -> Spending:
     billed: dict[str, float] = defaultdict(float)
     with_caching: dict[str, float] = defaultdict(float)
     readers: dict[str, set[str]] = defaultdict(set)
-    sources, charges = _Sources(column.run), column.charges(price)
+    requests: Counter[str] = Counter()
+    sources, charges, unseen = _Sources(column.run), column.charges(price), 0.0
     for charge in charges:
         request = charge.exchange.request
         stretches = sources.of(request, column.counter.count(request))
         cached = _dollars(stretches, charge.usage, charge.price)
         plain = charge.tokens(caching=False)
         paid = cached if charge.is_cached else _dollars(stretches, plain, charge.price)
+        requests.update(cached.keys())
+        shown = column.counter.output_tokens(charge.exchange.reply, request)
+        unseen += paid[OUTPUT] * max(1 - shown / (charge.usage.output or 1), 0)
         for source in cached:
             billed[source] += paid[source]
             with_caching[source] += cached[source]
@@ -99,6 +107,8 @@ def spending_of(column: Column, price: Price, settings: Settings) -> Spending:
         tuple(_cold_starts(column, charges, price, settings)),
         _changing_instructions(column),
         {source: tuple(sorted(agents)) for source, agents in readers.items()},
+        dict(requests),
+        unseen,
     )
 
 

@@ -25,6 +25,8 @@ class SetCost:
     cache_breakers: list[str] = field(default_factory=list)
     """The agents whose instructions keep changing, so that the cache cannot hold them."""
     readers: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
+    requests: Counter[str] = field(default_factory=Counter)
+    unseen_output: float = 0
 
 
 def set_cost(spendings: Sequence[Spending]) -> SetCost:
@@ -49,6 +51,8 @@ def set_cost(spendings: Sequence[Spending]) -> SetCost:
         misses.update(missed)
         cost.billed.append(billed)
         cost.with_caching.append(with_caching)
+        cost.requests.update(spending.requests)
+        cost.unseen_output += spending.unseen_output
         for source, agents in spending.readers.items():
             cost.readers[source].update(agents)
     # One new version of the instructions is a release, and no habit.

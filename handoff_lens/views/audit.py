@@ -3,7 +3,7 @@
 from ..analysis.spending import CONVERSATION, DEFINITIONS, INSTRUCTIONS, OUTPUT
 from ..sets.advice import Advice, cause_words
 from ..sets.difference import Difference
-from ..sets.money_flow import parts_of_the_bill
+from ..sets.money_flow import parts_of_the_bill, small_results_joined
 from ..sets.totals import Cause, ModeTotal, Rate, Totals
 from ..text.words import counted, percent, shortlist
 from .audit_data import (
@@ -27,7 +27,6 @@ from .report import page, section
 
 _MOST_UNREADABLE = 200
 _MOST_WARNINGS = 12
-_MOST_TOOLS = 3
 # Each source of cost borrows the colour that its tokens have on the other pages.
 _COLORS = {
     INSTRUCTIONS: "instructions",
@@ -59,7 +58,7 @@ def totals_table(totals: Totals, advice: Advice, runs: int) -> Html:
 
 def money_table(totals: Totals, runs: int) -> Html:
     """The baseline's bill by source."""
-    parts = parts_of_the_bill(totals.baseline, runs, _MOST_TOOLS)
+    parts = small_results_joined(parts_of_the_bill(totals.baseline, runs))
     largest = max((part.share for part in parts), default=1)
     rows = [
         div(

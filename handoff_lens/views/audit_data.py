@@ -172,7 +172,7 @@ def _is_billed_without_caching(totals: Totals) -> bool:
 def _money_lines(totals: Totals, runs: int) -> list[str]:
     rows = [
         [part.title, percent(part.share), money(totals, part.monthly), part.hint]
-        for part in parts_of_the_bill(totals.baseline, runs, _MOST_LINES)
+        for part in parts_of_the_bill(totals.baseline, runs)
     ]
     return [f"{money_title(totals)}, a month:", *table(rows, left=(0, 3))] if rows else []
 

@@ -96,6 +96,7 @@ def test_a_reported_cache_is_not_discounted_again(tmp_path, capsys):
     mode = recorded(capsys, log(tmp_path, lambda n: RULES, usage=usage))
     assert mode["billed"] == pytest.approx(8 * price_of("gpt-5.4").cost(Usage(4000, 50, 1024)))
     assert sum(mode["cost_by_source"].values()) == pytest.approx(mode["billed"])
+    assert mode["hints"]["output"].endswith("is in no reply: try less reasoning effort")
 
 
 def test_each_source_pays_for_its_own_tokens(tmp_path, capsys):
