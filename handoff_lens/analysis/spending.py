@@ -9,7 +9,7 @@ from ..core.bodies import tool_name
 from ..core.messages import Message, Part
 from ..request import Request
 from ..run import Run, Settings
-from .caching.openings import Prefix, opening_parts, opening_prefixes
+from .caching.openings import Prefix, digest_of, opening_parts, opening_prefixes
 from .caching.rules import cache_rules_for
 from .caching.views import Reader
 from .charges import Charge, reports_the_cache
@@ -38,6 +38,7 @@ class ColdStart:
     """
 
     agent: str
+    tools_digest: str
     prefixes: tuple[Prefix, ...]
     cached: int
     definitions: int
@@ -187,14 +188,20 @@ def _cold_starts(
     column: Column, charges: Sequence[Charge], price: Price, settings: Settings
 ) -> Iterator[ColdStart]:
     reader = Reader()
+    # Without a log's definitions, a replay offers only the tools that this conversation calls.
+    # The app offered the same ones to every conversation.
+    are_made_up = not column.mode.is_recorded and not any(
+        tool.parameters for tool in column.timeline.scenario.tools
+    )
     # The charges of the calls that are no part of the conversation come last.
     for (key, use), charge in zip(column.cache.items(), charges, strict=False):
         exchange, count = charge.exchange, column.count(key)
-        if use.cached > count.tools + sum(
-            map(sum, count.parts[: _opening_length(exchange.request)])
-        ):
+        request = exchange.request
+        if use.cached >= count.tools + sum(size for _, size in opening_parts(request, count)):
             continue
-        prefixes = opening_prefixes(exchange.request, count, reader)
+        tools = exchange.agent if are_made_up else reader.definitions(request)
+        tools_digest = digest_of(f"{request.model}\n{tools}")
+        prefixes = opening_prefixes(request, count, tools_digest)
         if not prefixes or prefixes[-1].tokens <= use.cached:
             continue
         compared = price_for(settings.model_of(exchange.agent), price)
@@ -203,6 +210,7 @@ def _cold_starts(
         share = 0 if reports_the_cache(exchange.bill) else min(charge.usage.input / count.total, 1)
         yield ColdStart(
             exchange.agent,
+            tools_digest,
             tuple(prefixes),
             use.cached,
             count.tools,
@@ -210,11 +218,6 @@ def _cold_starts(
             _saved_by_a_hit(compared, count.total, use.written),
             charge.is_cached,
         )
-
-
-def _opening_length(request: Request) -> int:
-    later = (n for n, message in enumerate(request.messages) if not message.is_instructions)
-    return next(later, len(request.messages))
 
 
 def _saved_by_a_hit(price: Price, tokens: int, written: int) -> float:
@@ -227,5 +230,6 @@ def _changing_instructions(column: Column) -> tuple[str, ...]:
     for key, exchange in column.run.by_moment.items():
         rules = cache_rules_for(exchange.request)
         if not rules.absent and column.tokens[key] >= rules.minimum:
-            versions[exchange.agent].add(tuple(p.text for p in opening_parts(exchange.request)))
+            parts = opening_parts(exchange.request, column.count(key))
+            versions[exchange.agent].add(tuple(part.text for part, _ in parts))
     return tuple(sorted(agent for agent, texts in versions.items() if len(texts) > 1))

@@ -33,6 +33,7 @@ def set_cost(spendings: Sequence[Spending]) -> SetCost:
     """Workers cost each conversation cold, so that their number and order change nothing."""
     cost = SetCost(has_bills=2 * sum(each.has_bills for each in spendings) > len(spendings))
     saved: set[str] = set()
+    tool_lists: set[tuple[str, str]] = set()
     starts: Counter[str] = Counter()
     misses: Counter[str] = Counter()
     for spending in spendings:
@@ -44,10 +45,11 @@ def set_cost(spendings: Sequence[Spending]) -> SetCost:
             if start.is_cached:
                 _discount(billed, start, hit)
                 cost.estimated_saving += (hit - start.cached) * start.estimated_saving
-            if starts[start.agent] and _misses_instructions(start, hit):
+            if (start.agent, start.tools_digest) in tool_lists and _misses_instructions(start, hit):
                 missed.add(start.agent)
         saved.update(prefix.digest for start in spending.cold_starts for prefix in start.prefixes)
         starts.update({start.agent for start in spending.cold_starts})
+        tool_lists.update((start.agent, start.tools_digest) for start in spending.cold_starts)
         misses.update(missed)
         cost.billed.append(billed)
         cost.with_caching.append(with_caching)
@@ -81,8 +83,6 @@ def _discount(dollars: Dollars, start: ColdStart, hit: int) -> None:
 
 
 def _misses_instructions(start: ColdStart, hit: int) -> bool:
-    """Whether the tools could be read from the cache, but most of the instructions could not."""
-    shortest, longest = start.prefixes[0].tokens, start.prefixes[-1].tokens
-    has_other_tools = hit < shortest <= start.definitions
-    lost = longest - max(hit, start.definitions)
-    return not has_other_tools and lost >= max(STEP, (longest - start.definitions) / 2)
+    """Whether most of the instructions were new to the cache."""
+    longest = start.prefixes[-1].tokens
+    return longest - max(hit, start.definitions) >= max(STEP, (longest - start.definitions) / 2)

@@ -81,6 +81,17 @@ def test_instructions_that_begin_with_the_time_stay_cold_and_are_named(tmp_path,
     }
 
 
+def test_a_log_without_definitions_stays_warm_whichever_tools_it_calls(tmp_path, capsys):
+    for n in range(4):
+        steps = [{"call": f"tool_{n}"}, {"say": "Done."}]
+        agents = [{"name": "desk", "instructions": RULES}]
+        scenario = {"agents": agents, "turns": [{"user": "Go.", "steps": steps}]}
+        (tmp_path / f"{n}.json").write_text(json.dumps(scenario))
+    [mode] = audited(capsys, tmp_path, "--modes", "sdk-handoff")["modes"]
+    assert mode["billed"] < 0.3 * mode["cost"]
+    assert "instructions" not in mode["hints"]
+
+
 def test_claude_is_billed_with_caching_only_if_the_log_asks(tmp_path, capsys):
     silent = recorded(capsys, log(tmp_path, lambda n: RULES, CLAUDE))
     assert silent["billed"] == pytest.approx(silent["cost"])

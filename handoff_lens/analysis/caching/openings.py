@@ -1,14 +1,13 @@
 """The places in a request's tools and instructions where another conversation can give a hit."""
 
 import hashlib
-from itertools import accumulate, takewhile
+from itertools import chain, takewhile
 from typing import NamedTuple
 
 from ...core.messages import Part
 from ...request import Request
 from ..tokens import TokenCount
 from .rules import cache_rules_for
-from .views import Reader
 
 # About half of the cache's smallest step.
 _STRETCH_CHARACTERS = 256
@@ -21,37 +20,35 @@ class Prefix(NamedTuple):
     tokens: int
 
 
-def opening_parts(request: Request) -> list[Part]:
+def opening_parts(request: Request, count: TokenCount) -> list[tuple[Part, int]]:
+    """The instructions that a request begins with, each part with its tokens."""
     opening = takewhile(lambda message: message.is_instructions, request.messages)
-    return [part for message in opening for part in message.parts]
+    parts = (part for message in opening for part in message.parts)
+    return list(zip(parts, chain.from_iterable(count.parts), strict=False))
 
 
-def opening_prefixes(request: Request, count: TokenCount, reader: Reader) -> list[Prefix]:
-    """Shortest first. They are digests, so that conversations can be compared without text."""
+def digest_of(text: str) -> str:
+    """Lets conversations be compared without keeping their text."""
+    return hashlib.blake2b(text.encode("utf-8", "replace"), digest_size=6).hexdigest()
+
+
+def opening_prefixes(request: Request, count: TokenCount, tools_digest: str) -> list[Prefix]:
+    """Shortest first."""
     rules = cache_rules_for(request)
     if rules.absent:
         return []
-    parts = opening_parts(request)
-    sizes = [size for row in count.parts[: len(parts)] for size in row][: len(parts)]
-    ends = list(accumulate(sizes, initial=count.tools))
-    digest = hashlib.blake2b(digest_size=6)
-
-    def extended(text: str, tokens: int) -> Prefix:
-        digest.update(text.encode("utf-8", "replace"))
-        return Prefix(digest.hexdigest(), tokens)
-
-    prefixes = [extended(f"{request.model}\n{reader.definitions(request)}", count.tools)]
+    prefixes = [Prefix(tools_digest, count.tools)]
+    for part, size in opening_parts(request, count):
+        start, length = prefixes[-1].tokens, len(part.text) or 1
+        # A cache with breakpoints keeps only whole parts.
+        stretch = length if rules.breakpoints else _STRETCH_CHARACTERS
+        for first in range(0, length, stretch):
+            last = min(first + stretch, length)
+            digest = digest_of(prefixes[-1].digest + part.text[first:last])
+            prefixes.append(Prefix(digest, start + size * last // length))
     if rules.breakpoints:
-        prefixes += [extended(part.text, end) for part, end in zip(parts, ends[1:], strict=True)]
         saves = rules.breakpoints(request).saves
-        return [
-            p for place, p in enumerate(prefixes) if place in saves and p.tokens >= rules.minimum
-        ]
-    for part, start, size in zip(parts, ends, sizes, strict=False):
-        for first in range(0, len(part.text), _STRETCH_CHARACTERS):
-            last = min(first + _STRETCH_CHARACTERS, len(part.text))
-            prefixes.append(extended(part.text[first:last], start + size * last // len(part.text)))
-    shortest: dict[int, str] = {}
-    for prefix in prefixes:
-        shortest.setdefault(prefix.tokens - prefix.tokens % rules.step, prefix.digest)
-    return [Prefix(name, tokens) for tokens, name in shortest.items() if tokens >= rules.minimum]
+        prefixes = [prefix for place, prefix in enumerate(prefixes) if place in saves]
+    else:
+        prefixes = [Prefix(digest, tokens - tokens % rules.step) for digest, tokens in prefixes]
+    return [prefix for prefix in prefixes if prefix.tokens >= rules.minimum]
