@@ -101,7 +101,7 @@ def is_known(choice: Choice, places: Sequence[int]) -> bool:
     return all(len(recall(memory, choice.plan, p)) == len(choice.plan.modes) for p in places)
 
 
-def start_fit(choice: Choice, places: Sequence[int], base: Mode) -> None:
+def start_fit(choice: Choice, places: Sequence[int], base: Mode, *, trim: bool = False) -> None:
     forget()
     work, memory = SetJob(choice.source.id), _memory(choice)
     st.session_state["fit-work"] = work
@@ -112,7 +112,7 @@ def start_fit(choice: Choice, places: Sequence[int], base: Mode) -> None:
 
         fitter = Fitter(choice.conversations, choice.plan, workers, report, memory)
         fitter.read(places)
-        return fitter.fit(base)
+        return fitter.fit(base, trim=trim)
 
     _start(work, run, len(places), [base])
 

@@ -15,7 +15,7 @@ from handoff_lens.modes import DEFAULT_FRAMEWORK, RECORDED, Mode
 from handoff_lens.modes.mode import WITH_POLICY
 from handoff_lens.scenario import Call, Scenario
 from handoff_lens.sets.advice import TOLERANCE
-from handoff_lens.sets.fit import SAFE, whole_modes
+from handoff_lens.sets.fit import LIMIT, SAFE, whole_modes
 from handoff_lens.sets.split import Split
 from handoff_lens.text.words import counted
 
@@ -111,6 +111,9 @@ def _policy(choice: Choice, places: Sequence[int]) -> None:
             disabled=not policies.can_undo(choice.source),
             on_click=fields.click(policies.undo, choice.source),
         )
+    st.caption(LIMIT)
+    trim = fields.click(jobs.start_fit, choice, places, base, trim=True)
+    st.button("Fit and also trim", on_click=trim)
     take_home.file_controls(choice.source, lambda: show_the_policy(choice))
 
 

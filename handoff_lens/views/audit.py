@@ -44,12 +44,12 @@ def advice_line(totals: Totals, advice: Advice) -> Html:
 
 
 def totals_table(totals: Totals, advice: Advice, runs: int) -> Html:
-    checks = ["Mode", "Leaks", "Loses a value"]
+    checks = ["Mode", "Leaks", "Loses a value", "Leaves out"]
     costs = ["Billed a month", other_cost_title(totals)]
     if totals.baseline.billed is None:
         costs = ["Tokens, mean"]
     head = [*checks, *costs, f"Against {_baseline_word(totals)}"]
-    first = [advice.best, totals.baseline]
+    first = [advice.best, *advice.to_try, totals.baseline]
     ranked = sorted(totals.modes, key=lambda each: [*first, each].index(each))
     rows = [_row(totals, each, advice, runs) for each in ranked]
     classes = "hl-totals hl-first-is-best" if advice.tone == "good" else "hl-totals"
@@ -157,6 +157,7 @@ def _row(totals: Totals, total: ModeTotal, advice: Advice, runs: int) -> list[st
         div("hl-chips", mode_name(total.mode), _labels(totals, total, advice)),
         _rate(total.leaked),
         span("hl-faint", "depends on the query") if depends else _rate(total.lost),
+        total.left_out.words,
         *([f"{total.mean_tokens:,}"] if totals.baseline.billed is None else costs),
         against(totals, total),
     ]
@@ -166,6 +167,8 @@ def _labels(totals: Totals, total: ModeTotal, advice: Advice) -> list[Html]:
     labels = []
     if total is advice.best and advice.tone != "plain":
         labels.append(chip("needed", "recommended"))
+    if total in advice.to_try:
+        labels.append(chip("warn", "try it first"))
     if total is totals.baseline:
         labels.append(span("hl-faint", _baseline_word(totals)))
     if total.broken:

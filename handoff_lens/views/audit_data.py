@@ -21,6 +21,7 @@ def audit_json(
         "conversations": totals.conversations,
         "unreadable": len(totals.unreadable),
         "best": advice.best.mode.id if advice.best else None,
+        "try_first": [each.mode.id for each in advice.to_try],
         "reason": advice.sentence,
         "rule": advice.rule,
         "too_few": advice.too_few,
@@ -70,7 +71,7 @@ def audit_csv(totals: Totals, runs: int) -> bytes:
 def audit_text(
     totals: Totals, advice: Advice, runs: int, difference: Difference | None = None
 ) -> str:
-    head = ["mode", "pass", "fail", "not checked", "leaks", "loses a value"]
+    head = ["mode", "pass", "fail", "not checked", "leaks", "loses a value", "leaves out"]
     rows = [
         [*head, "mean tokens", "p95", "billed a month", other_cost_title(totals).lower(), "change"],
         *(_row(totals, t, runs) for t in totals.modes),
@@ -184,6 +185,7 @@ def _row(totals: Totals, total: ModeTotal, runs: int) -> list[str]:
         *(f"{total.states[state]:,}" for state in ("passed", "failed", "unchecked")),
         leaked,
         "depends on the query" if total.depends and not total.lost.count else lost,
+        total.left_out.words,
         f"{total.mean_tokens:,}",
         f"{total.p95_tokens:,}",
         *monthly_costs(totals, total, runs),
@@ -213,6 +215,7 @@ def _figures(totals: Totals, total: ModeTotal, runs: int) -> Json:
         "against_baseline": round(total.expense / base - 1, 4) if base else None,
         "billed": total.billed,
         "monthly_billed": _rounded(total.monthly(runs), 2),
+        "leaves_out": total.left_out.words,
     }
 
 

@@ -44,6 +44,13 @@ def test_an_upload_is_audited_and_fitted(visit):
     assert "which it had not seen" in finished(app)
 
 
+def test_a_fit_that_trims_is_to_be_tried_first(visit):
+    app = visit("across", set_modes="as-recorded,as-recorded+policy", sample="12")
+    click(app, "Fit and also trim")
+    finished(app)
+    assert '<span class="hl-chip hl-warn" title="try it first">' in html_of(app)
+
+
 def test_an_older_log_is_compared_and_does_not_become_the_set(visit):
     app = visit("across")
     older = "".join(example.log_text().splitlines(keepends=True)[:60]).encode()

@@ -69,7 +69,7 @@ def test_no_mode_saves_the_calls_of_a_guardrail(audited, tmp_path):
     assert result["modes"][1]["against_baseline"] == pytest.approx(0, abs=0.01)
     assert "calls that no replay makes" in warnings
     both = compare(tmp_path / "calls.jsonl", "as-recorded,sdk-handoff")
-    recorded, replayed = (each.estimate(both.price, both.settings) for each in both.columns)
+    recorded, replayed = (each.expense(both.price, both.settings) for each in both.columns)
     assert replayed == pytest.approx(recorded, rel=0.01)
 
 
