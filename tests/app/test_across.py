@@ -69,7 +69,7 @@ def test_a_fits_figures_go_when_what_they_were_measured_on_changes(visit, change
     if "split" in change:
         change = {**change, "sample": "2", "set_modes": "sdk-handoff+policy"}
     text = finished(visit("across", **modes | change))
-    assert "Cost against failures" in text
+    assert "Where the money goes" in text
     assert "How the policy was tried" not in text
 
 
