@@ -23,7 +23,7 @@ def pick(record: object, *keys: str) -> Any:
     """The value of the first key that has one."""
     if isinstance(record, dict):
         for key in keys:
-            if key in record and record[key] not in _EMPTY:
+            if key in record and (record[key] or record[key] not in _EMPTY):
                 return record[key]
     return None
 
@@ -89,9 +89,10 @@ def result_in(result: Json) -> tuple[str, Any]:
 
 
 def output_key(result: Json) -> str:
-    keys = ("content", "output", "response", "result")
-    usual = "output" if type_of(result).is_item else "content"
-    return next((key for key in keys if result.get(key) is not None), usual)
+    for key in ("content", "output", "response", "result"):
+        if result.get(key) is not None:
+            return key
+    return "output" if type_of(result).is_item else "content"
 
 
 def _id_in(record: Json, *keys: str) -> str:

@@ -9,6 +9,8 @@ from .dialects import Json, pick
 from .item_types import type_of
 from .outputs import outputs_in
 
+_SPEAKERS = ("user", "assistant", "system", "developer")
+
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Part:
@@ -65,6 +67,11 @@ class Message:
 def read_message(item: Json) -> Message:
     if not isinstance(item, dict):
         raise ValueError(f"a message must be an object, not {_as_text(item)[:40]}")
+    is_spoken = isinstance(item.get("content"), str) and item.get("role") in _SPEAKERS
+    if is_spoken and item.keys() <= {"role", "content", "name"}:
+        # Most messages are only words, and a policy reads them all before every model call.
+        words = (Part("text", item["content"]),)
+        return Message(item["role"], words, item, str(item.get("name") or ""))
     message = _message(item) if "role" in item else _item(item)
     if any(part.kind == "other" for part in message.parts):
         message = replace(message, built_in=_built_in(item))
@@ -143,6 +150,8 @@ def _call(call: Json) -> Part:
 
 
 def _result(call_id: str, output: object) -> tuple[Part, ...]:
+    if isinstance(output, str):
+        return (Part("result", output, call_id=call_id),)
     parts = _content(output)
     # LangChain puts a custom tool's result into a block of its own, inside the tool's message.
     text = "".join(part.text for part in parts if part.kind in ("text", "result"))

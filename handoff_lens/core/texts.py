@@ -60,6 +60,7 @@ _COUNT = re.compile(
     r"(?:^|_)(?:index|code|ms|length|lines?|start|number|tokens|width|height|[xy])$"
     r"|^(?:score|logprob|bytes)$"
 )
+_ENCODER = json.JSONEncoder(ensure_ascii=False, default=str)
 _BYTES = re.compile(r"[\w+/=-]{100,}", re.ASCII)
 
 
@@ -244,7 +245,7 @@ def _is_wiring(key: str, value: Any) -> bool:
 
 
 def _in_json(data: Any, change: Change) -> Any:
-    before = json.dumps(data, ensure_ascii=False, default=str)
+    before = _ENCODER.encode(data)
     after = change(before)
     return data if after == before else json.loads(after, object_pairs_hook=_without_losing)
 

@@ -1,8 +1,9 @@
 """A request while a policy's steps edit it, with each transcript opened into what it quotes."""
 
 import json
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Protocol
 
 from ..core.dialects import Json, detail_of, pick, unwrapped
@@ -78,18 +79,23 @@ class Draft:
         words = (p.text for item in self.items for p in item.original.parts if p.kind == "text")
         self.secrets = secrets_for(forbidden, self._pair(), words)
 
+    @cached_property
     def turn_starts(self) -> list[int]:
         """Where in `items` the user speaks."""
         return [index for index, item in enumerate(self.items) if item.original.starts_turn]
 
     def open_turn(self) -> list[DraftItem]:
         """The items since the user last spoke, which providers check more strictly."""
-        return self.items[max(self.turn_starts(), default=-1) + 1 :]
+        return self.items[max(self.turn_starts, default=-1) + 1 :]
 
-    def change_results(self, change: Callable[[DraftCall, str], str]) -> None:
-        """Replace the text of each result that is left."""
-        for item in self.items:
-            if item.results and item.current:
+    def change_results(
+        self, change: Callable[[DraftCall, str], str], keys: Collection[str] | None = None
+    ) -> None:
+        """Replace the texts of the results that are left. `keys` tells which can change at all."""
+        for item in self.items if keys is None or keys else ():
+            if not (item.results and item.current):
+                continue
+            if keys is None or any(use.key in keys for use in item.results):
                 item.current = _with_changed_results(item.current, item.results, change)
 
     def messages(self) -> list[Json | None]:
@@ -111,9 +117,8 @@ class Draft:
             raise PolicyError(f"A message must be an object, not {type(raw).__name__}.")
         _refuse_server_history(raw)
         message = read_message(raw)
-        may_quote = message.has_answer and not message.tool_parts
-        transcript = split_transcript(text_of(raw.get("content"))) if may_quote else None
-        if not transcript or not transcript.lines[0].startswith("1. "):
+        transcript = split_transcript(text_of(raw.get("content"))) if message.has_answer else None
+        if not transcript or message.tool_parts or not transcript.lines[0].startswith("1. "):
             self.items.append(DraftItem(message, raw, place))
             return
         self.transcripts[place] = transcript
@@ -163,7 +168,7 @@ def _is_plain(value: Any) -> bool:
         value = value.values()
     elif not isinstance(value, list):
         return value is None or isinstance(value, int | float | str)
-    return all(type(each) is str or _is_plain(each) for each in value)
+    return all(map(_is_plain, [each for each in value if type(each) is not str]))
 
 
 def _as_plain(value: Any) -> Any:
@@ -178,6 +183,8 @@ def _as_plain(value: Any) -> Any:
 
 
 def _refuse_server_history(raw: Json) -> None:
+    if "role" in raw and not isinstance(raw.get("content"), list):
+        return
     blocks = raw["content"] if isinstance(raw.get("content"), list) else []
     for each in (raw, *map(unwrapped, blocks if raw.get("role") != "tool" else ())):
         if isinstance(each, dict) and type_of(each).meaning == "server history":
@@ -188,8 +195,8 @@ def _refuse_server_history(raw: Json) -> None:
 
 def _new_call(part: Part, speaker: str, earlier: dict[str, list[DraftCall]]) -> DraftCall:
     source = part.source or {}
-    caller = pick(detail_of(source, "caller"), "caller_id", "tool_id")
-    link = caller or detail_of(source, "approval_request_id")
+    link = detail_of(source, "caller", "approval_request_id")
+    link = link and (pick(link, "caller_id", "tool_id") or link)
     rests_on = earlier[link][-1] if isinstance(link, str) and link in earlier else None
     return DraftCall(part.call_id, part.name, speaker, source, rests_on)
 

@@ -6,9 +6,9 @@ Nothing here changes its argument. An edit gives a copy, or None if nothing is l
 from collections.abc import Callable, Container
 from typing import Any
 
-from ..core.dialects import Json, call_in, output_key, result_in, unwrapped
+from ..core.dialects import Json, call_in, output_key, pick, result_in, unwrapped
 from ..core.item_types import type_of
-from ..core.messages import is_words, read_message
+from ..core.messages import is_words
 from ..core.outputs import with_outputs
 from .reasoning import is_reasoning, is_reasoning_item, with_their_reasoning
 from .secrets import DROPPED
@@ -23,6 +23,9 @@ _NO_PICTURE = (
 def with_results(item: Json, rewrite: Callable[[str, Json], Json]) -> Json:
     """`rewrite` takes the id of a call and what holds its result, and gives that anew."""
 
+    if _may_hold_result(item):
+        return rewrite(id_of(item) or "", item)
+
     def rewritten(block: Any) -> Any:
         inner = unwrapped(block)
         if not isinstance(inner, dict) or not _may_hold_result(inner):
@@ -30,8 +33,6 @@ def with_results(item: Json, rewrite: Callable[[str, Json], Json]) -> Json:
         after = rewrite(id_of(inner) or "", inner)
         return after if inner is block else {**block, "value": after}
 
-    if _may_hold_result(item):
-        return rewrite(id_of(item) or "", item)
     if not isinstance(item.get("content"), list):
         return item
     return {**item, "content": list(map(rewritten, item["content"]))}
@@ -81,7 +82,7 @@ def without(item: Json, calls: Container[str], *, words: bool = False) -> Json |
         left["content"] = _kept_blocks(content, calls, words, has_calls)
     elif words:
         left["content"] = None
-    return left if left.get("content") or read_message(left).tool_parts else None
+    return left if pick(left, "content", "tool_calls", "function_call") else None
 
 
 def id_of(block: Any) -> str | None:

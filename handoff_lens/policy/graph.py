@@ -119,7 +119,9 @@ def _as_sent(message: BaseMessage) -> BaseMessage:
 def _as_item(message: BaseMessage) -> Json:
     message = _as_sent(message)
     role = _role_of(type(message)) or getattr(message, "role", message.type)
-    item: Json = {"role": role, "content": message.content, "name": message.name}
+    item: Json = {"role": role, "content": message.content}
+    if message.name:
+        item["name"] = message.name
     if extras := message.additional_kwargs:
         item["additional_kwargs"] = {k: each for k, each in extras.items() if k not in _COPIES}
     if role == "tool":

@@ -28,7 +28,8 @@ def answer(tool, text):
 def test_a_call_goes_with_its_approval():
     items = [ASKED, APPROVED, {**MCP, "approval_request_id": "a"}]
     assert apply(DROP, [USER, *items, USER]) == [USER, USER]
-    assert apply("{turns: 1}", [USER, *items[:2], USER, items[2]]) == [USER]
+    late = [USER, *items[:2], USER, items[2]]
+    assert apply("{turns: 1}", [USER, said("Hi."), *late]) == late
 
 
 def test_an_approval_is_no_turn():

@@ -18,7 +18,7 @@ class KeepAnswers:
     def apply(self, draft: Draft) -> None:
         if self.which == "all":
             return
-        starts = draft.turn_starts()
+        starts = draft.turn_starts
         earlier = draft.items[: starts[-1]] if starts else []
         answers = [item for item in earlier if item.original.has_answer and not item.loses_words]
         for item in answers[:-1] if self.which == "last" else answers:
@@ -31,6 +31,7 @@ class DropBlanks:
     def apply(self, draft: Draft) -> None:
         for item in draft.items[:-1]:
             message = item.original
-            if message.role == "assistant" and not pick(message.raw, "refusal", "audio"):
-                is_blank = all(p.kind == "text" and not p.text.strip() for p in message.parts)
-                item.loses_words |= is_blank and item.line is None
+            if message.role != "assistant" or item.calls or item.line is not None:
+                continue
+            is_blank = all(p.kind == "text" and not p.text.strip() for p in message.parts)
+            item.loses_words |= is_blank and not pick(message.raw, "refusal", "audio")

@@ -15,8 +15,7 @@ class Clip:
     lengths: Mapping[str, int]
 
     def apply(self, draft: Draft) -> None:
-        if self.lengths:
-            draft.change_results(partial(self._clipped, draft.secrets))
+        draft.change_results(partial(self._clipped, draft.secrets), self.lengths)
 
     def _clipped(self, secrets: Secrets, use: DraftCall, text: str) -> str:
         if use.key not in self.lengths or text == DROPPED:

@@ -17,8 +17,7 @@ class Compact:
     keys: Collection[str]
 
     def apply(self, draft: Draft) -> None:
-        if self.keys:
-            draft.change_results(self.cut)
+        draft.change_results(self.cut, self.keys)
 
     def cut(self, use: DraftCall, text: str) -> str:
         return compacted(text) if use.key in self.keys else text

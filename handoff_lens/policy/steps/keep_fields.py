@@ -22,8 +22,7 @@ class KeepFields:
     clips: Mapping[str, int]
 
     def apply(self, draft: Draft) -> None:
-        if self.fields or self.without:
-            draft.change_results(self.cut)
+        draft.change_results(self.cut, {*self.fields, *self.without})
 
     def cut(self, use: DraftCall, text: str) -> str:
         if not (use.key in self.fields or use.key in self.without) or text == DROPPED:

@@ -19,6 +19,15 @@ class KeepTurns:
                     use.is_dropped = True
 
     def start(self, draft: Draft) -> int:
-        """Where the first turn that stays begins."""
-        starts = draft.turn_starts() if self.count else []
-        return starts[-self.count] if self.count and len(starts) > self.count else 0
+        """Where the first turn that stays begins.
+
+        A turn also stays while a later one holds its approval's answer or the call that it allowed.
+        """
+        if self.count is None or len(draft.turn_starts) <= self.count:
+            return 0
+        for start in reversed(draft.turn_starts[1 : len(draft.turn_starts) - self.count + 1]):
+            later = [item for item in draft.items[start:] if item.original.built_in]
+            needed = {use.rests_on or use for item in later for use in (*item.calls, *item.results)}
+            if all(needed.isdisjoint(item.calls) for item in draft.items[:start]):
+                return start
+        return 0
