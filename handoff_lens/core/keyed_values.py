@@ -19,12 +19,14 @@ _AFTER_KEY = r"""
           | (?P<lines>(?:\r?\n[ \t*-].*)+)
           | (?=(?P<words>\S))
         )
+      | [ ](?:(?:is|was|of)[ ])? (?=(?P<date>\w))
     )
 """
 # Words run to the next key, or to the end of the sentence or the line. "St." ends no sentence.
 _END_OF_WORDS = re.compile(
     r"""[ ]?[,;|][ ]?["']?[\w ]{1,30}["']?[:=] | [ &]\w{1,40}= | [\r\n}`。] | \\+n | \Z
-    | (?:(?<=\w{4})|(?<=\d))\.(?=\s|\Z) | (?<=\w)\.(?=\s+[A-Z][a-z]*\s[a-z])""",
+    | (?:(?<=\w{3})|(?<=\d)|(?<=[a-z]{2})) (?<!Mrs|Ave|Apt|Ste|Inc|Ltd|Hwy) (?<!Blvd|Prof|Dept)
+      \.(?=\s|\Z) (?!\s(?:Apt|Suite|Unit|Floor|Flat)\b)""",
     re.VERBOSE,
 )
 _BRACKET = re.compile(r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|[][(){}]""")
@@ -56,10 +58,13 @@ def _after_key(keyed: re.Pattern[str], text: str) -> Iterator[Span]:
     position = 0
     while found := keyed.search(text, position):
         start, end = found.span(found.lastgroup or 0)
-        if found["opening"]:
+        if found["date"]:
+            # Without a colon, only a date is sure to be the value.
+            end = _end_of_date(text, start) or start
+        elif found["opening"]:
             end = _closing(text, start)
         elif found["words"]:
-            end = _end_of_words(text, start)
+            end = _end_of_date(text, start) or _end_of_words(text, start)
         yield start, end
         position = max(end, found.end())
 
@@ -74,10 +79,14 @@ def _closing(text: str, start: int) -> int:
     return len(text)
 
 
-def _end_of_words(text: str, start: int) -> int:
+def _end_of_date(text: str, start: int) -> int | None:
     for (first, last), _ in days_in(text[start : start + _LONGEST_DATE]):
         if first == 0 and not re.match(r"[T ]\d\d:|\w", text[start + last : start + last + 4]):
             return start + last
+    return None
+
+
+def _end_of_words(text: str, start: int) -> int:
     end = _END_OF_WORDS.search(text, start + 1)
     return end.start() if end else len(text)
 

@@ -45,7 +45,7 @@ def _is_header(names: list[str], line: str, mark: str) -> bool:
     if mark in "|\t":
         return True
     # A sentence has commas too, but with a space after each and several words between them.
-    is_sentence = f"{mark} " in line and any(" " in name for name in names)
+    is_sentence = f"{mark} " in line and any(" " in n and not n.istitle() for n in names)
     return not is_sentence and all(len(name) <= _LONGEST_NAME for name in names)
 
 

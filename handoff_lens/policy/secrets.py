@@ -29,7 +29,7 @@ from ..core.fields import (
     values_at,
     write_data,
 )
-from ..core.keyed_values import ANY_KEY, spans_of
+from ..core.keyed_values import ANY_KEY, is_named_in, spans_of
 from ..core.lexicon import Lexicon
 from ..core.schema import Strict, fault
 from ..core.search import Span
@@ -191,9 +191,9 @@ class Secrets:
         data = read_data(text)
         if data is not None:
             return [rule for rule in rules if _may_hide(rule.path, data)]
-        if not looks_like_data(text) and any(cells_in(text)):
-            return []
-        return [rule for rule in rules if not spans_of(self._keys[rule], text)]
+        is_table = not looks_like_data(text) and any(cells_in(text))
+        unfound = [rule for rule in rules if not spans_of(self._keys[rule], text)]
+        return [rule for rule in unfound if not is_table or is_named_in(self._keys[rule], text)]
 
     def _said_in(self, text: str) -> list[tuple[str, Forbidden]]:
         return [(text[h.start : h.end], h.rule) for h in self._keyed_hits(self._named, text)]

@@ -187,11 +187,22 @@ def test_a_result_that_may_hold_the_field_unseen_is_unread(output, is_unread):
 
 @pytest.mark.parametrize(
     "instructions",
-    ["Refund. dob: {}. Never pay cash.", "DOB = {} and gold tier", 'Customer: {{"dob": "{}"}} ok'],
+    [
+        "Refund. dob: {}. Never pay cash.",
+        "DOB = {} and gold tier",
+        "Her dob is {}, so ask for the dob first.",
+        'Customer: {{"dob": "{}"}} ok',
+    ],
 )
 def test_a_value_after_its_key_in_the_instructions_is_hidden_everywhere(instructions):
     before = [said(instructions.format("1984-03-22"), "system"), said("Born 22 March 1984.")]
     assert apply(DOB, before) == [said(instructions.format("[dob]"), "system"), said("Born [dob].")]
+
+
+@pytest.mark.parametrize("value", ["John Q. Public", "12 St. James Blvd. Apt 4, Leeds", "no"])
+def test_a_value_in_words_ends_with_its_sentence(value):
+    after = apply(DOB, [said(f"dob: {value}. Be kind.", "system"), USER])
+    assert after[0]["content"] == "dob: [dob]. Be kind."
 
 
 def test_the_same_key_in_the_data_of_another_tool_stays():

@@ -26,15 +26,16 @@ _IN_URL = re.compile(r"\b(?:ssh|sftp|git|rsync|postgres\w*|mysql|redis|amqp)://(
 
 _EXTENSION = r"(?:x\d{1,5})?"
 _INTERNATIONAL = re.compile(
-    rf"(?:\(\+|\+ ?|%2B)[1-9](?:(?:[ ./()+-]{{1,2}}| - |%20|\) ?-)?\d){{7,14}}{_EXTENSION}",
+    rf"(?:\(\+|\+ ?|%2B)[1-9](?:(?!\. )(?:[ ./()+-]{{1,2}}| - |%20|\) ?-)?\d){{7,14}}"
+    rf"{_EXTENSION}(?![A-Za-z\d])",
     re.ASCII,
 )
 _SIGNED_AMOUNT = re.compile(r"\+ ?(?:\d{4,}\.\d+|\d+\.\d{1,8})")
 _NATIONAL_SHAPES = (
     r"(?:1[ .-]?|8 ?)?\(\d{2,5}\)[ -]?\d{3,5}(?:[ .-]?\d{3,4}|[ -]\d\d[ -]\d\d)",  # An area code
-    r"(?:1[.-])?\d{3}(?:(?P<us>[ .-])\d{3}(?P=us)|[ /]\d{3}-)\d{4}",  # North America
+    r"(?:1[.-])?\d{3}(?:(?P<us>[ .-]| - )\d{3}(?P=us)|[ /]\d{3}-)\d{4}",  # North America
     r"1-8\d\d-(?=[\d-]{0,4}[A-Z])[A-Z\d]{3}-?[A-Z\d]{4}",  # 1-800-FLOWERS
-    r"00[1-9]\d{0,2}[ -]\d(?:[ -]?\d){6,11}",  # 00 for the plus
+    r"(?:00 ?|011[ -])[1-9]\d{0,2}[ -]\d(?:[ -]?\d){6,11}",  # 00 or 011 for the plus
     r"0[1-9](?P<pairs>[ .-])\d\d(?:(?P=pairs)\d\d){3}",  # France
     r"0[1-9]\d{0,2}[ /-]\d{2,3}(?P<tail>[ .])\d\d(?P=tail)\d\d",  # Switzerland, Belgium, Sweden
     r"0[1-9]\d{0,3}(?P<trunk>[ -])\d{3,4}(?P=trunk)\d{3,4}",  # Britain, Japan, Australia

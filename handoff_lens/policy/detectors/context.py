@@ -14,13 +14,15 @@ _FILLER = (
     f"{_NUMBER}|is|s|was|are|reads|to|at|on|file|record|me|us|him|her|them|my|the|now|here|it|"
     r"back|as|be|should|value|raw|full|home|work|primary|e164|\d|ist|lautet|est|le|es|el|al|é|è"
 )
+# As in "the SSN for Ann is" and in {"phone": {"country": "US", "number": ...}}.
+_WHOSE = r""" (?:for|of) [^\W\d]+(?: [^\W\d]+)? is|\W{1,5}\{[^{}]*["'](?:number|value)"""
 
 
 def label(words: str, unspaced: str) -> re.Pattern[str]:
     """Matches words that end in a label. `unspaced` has those of scripts without word edges."""
     return re.compile(
         rf"(?:(?<![^\W\d])(?:{words})|(?:{unspaced})\w{{0,5}})(?:{_NUMBER})?"
-        rf"(?:\W{{1,12}}(?:{_FILLER})){{0,5}}[^\w,;]{{0,24}}$"
+        rf"(?:{_WHOSE})?(?:\W{{1,12}}(?:{_FILLER})){{0,5}}[^\w,;]{{0,24}}$"
     )
 
 

@@ -27,12 +27,12 @@ _PRIVATE_KEY = re.compile(
 )
 _IN_URL = re.compile(
     r"://[\w.%+-]{0,64}:([^\s@/\"']{3,200})@|hooks\.slack\.com/services/([\w/]{20,100})"
-    r"|discord\.com/api/webhooks/([\w/-]{20,150})",
+    r"|discord\.com/api/webhooks/([\w/-]{20,150})| (?:-u|--user) [\w.@-]{1,64}:([^\s\"']{4,200})",
     re.ASCII,
 )
 _TOKEN_LABEL = re.compile(
     r"(?:key|token|secret|credentials?|authorization|auth|bearer|basic|[?&]sig|密钥|令牌|キー|토큰)"
-    r"(?:[_-](?:base|value))?(?: is| was|是|为|は)?[\\\"'`*\s:=>]{0,8}+"
+    r"(?:[_-](?:base|value)| for \w{1,20})?(?: is| was|是|为|は)?[\\\"'`*\s:=>]{0,8}+"
     r"(?<![A-Za-z_-])(?=(?P<value>[A-Za-z0-9_.+/~-]{15,2000}+=?=?))",
     re.IGNORECASE,
 )
@@ -53,7 +53,8 @@ _PLACEHOLDER = re.compile(
     r"(?:none|null|true|false|string|required|optional|redacted|hidden)\W?$",
     re.IGNORECASE,
 )
-_RANDOM_RUN = re.compile(r"[A-Za-z0-9]{8,}")
+_LONG_RUN = re.compile(r"[A-Za-z0-9]{16,}")
+_LETTER_THEN_DIGIT = re.compile(r"[A-Za-z]\d")
 
 
 def api_keys(text: str) -> Iterator[Span]:
@@ -84,17 +85,18 @@ def _passwords(text: str) -> Iterator[Span]:
     for found in _PASSWORD.finditer(text):
         group = "quoted" if found["quoted"] else "bare"
         value = found[group] if found["quoted"] else found[group].rstrip(".)}")
-        is_assigned = found["quoted"] or found["sign"] == "="
+        ends_line = text[found.end() : found.end() + 1] in "\r\n" and value == found[group]
+        is_assigned = found["quoted"] or found["sign"] == "=" or (found["sign"] and ends_line)
         is_word = value.rstrip("!?:").replace("-", "").isalpha()
         if value and not _PLACEHOLDER.match(value) and (is_assigned or not is_word):
             yield found.start(group), found.start(group) + len(value)
 
 
 def _looks_random(value: str) -> bool:
-    """Unlike a name made of words, a key has a long run of mixed letters and digits, or cases."""
-    for run in _RANDOM_RUN.findall(value):
-        if not (run.isalpha() or run.isdigit()):
-            return True
-        if len(run) >= 16 and sum(map(str.isupper, run)) * 4 > len(run):
-            return True
-    return False
+    """Unlike a name made of words, a key mixes letters and digits, or has a long unbroken run."""
+    if len(_LETTER_THEN_DIGIT.findall(value)) >= 3:
+        return True
+    return any(
+        not run.isalpha() or run.islower() or sum(map(str.isupper, run)) * 4 > len(run)
+        for run in _LONG_RUN.findall(value)
+    )
