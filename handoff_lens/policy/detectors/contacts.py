@@ -8,6 +8,7 @@ from .context import Context, has_edges, label
 
 _LETTER = rf"[^\W{UNSPACED}]"
 _AT = re.compile(r"@|%40|&#0?64;|[\[({](?:at|AT)[\])}] ?")
+_OTHER_SIGNS = ("%40", "&#", "at]", "at)", "at}", "AT]", "AT)", "AT}")
 _DOT = r"(?:\.| ?[\[({](?:dot|DOT|\.)[\])}] ?)"
 _DOMAIN = re.compile(
     rf"(?:(?:{_LETTER}|-){{1,63}}+{_DOT}){{1,8}}(?!(?:png|jpe?g|gif|svg|webp|service|socket|timer)\b)"
@@ -61,7 +62,9 @@ _PHONE_LABEL = label(
 
 
 def emails(text: str) -> Iterator[Span]:
-    for sign in _AT.finditer(text):
+    # Looking for a plain text is many times quicker than running a pattern.
+    has_sign = "@" in text or any(map(text.__contains__, _OTHER_SIGNS))
+    for sign in _AT.finditer(text) if has_sign else ():
         domain = _DOMAIN.match(text, sign.end()) or _UNSPACED_DOMAIN.match(text, sign.end())
         if not domain:
             continue
