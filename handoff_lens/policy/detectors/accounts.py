@@ -13,6 +13,7 @@ _CARD = re.compile(
     r"(?P<long>[ .-]\d{3}|\d{1,3})?)",
     re.ASCII,
 )
+_ZEROS, _SEPARATORS = bytes.maketrans(b"123456789", b"0" * 9), b" \t\r\n\f\v./_+-%"
 _ISSUERS = re.compile(
     r"4\d{12}(\d{3}){0,2}|(5[0-8]|2[2-7]|8[12]|97)\d{14}|3[046789]\d{12,13}"
     r"|(35|6\d)\d{14,17}"
@@ -66,6 +67,9 @@ _IBAN_RESTS = {
 
 def cards(text: str) -> Iterator[Span]:
     """A number that is called a card is one, even if a slip of the hand broke its checksum."""
+    # Most texts have no row of 13 digits, which this shows much sooner than the pattern.
+    if b"0" * 13 not in text.encode("ascii", "replace").translate(_ZEROS, _SEPARATORS):
+        return
     context, position = Context(text), 0
     while found := _CARD.search(text, position):
         start, position = found.start(), found.start() + 1
