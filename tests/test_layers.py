@@ -13,7 +13,7 @@ FRAMEWORKS = {"agents", "langchain", "langchain_core", "langchain_openai", "lang
 LAYERS = [
     {"core"},
     {"policy", "text", "background"},
-    {"request", "locations"},
+    {"request", "locations", "known_values"},
     {"scenario"},
     {"run"},
     {"timeline", "window", "modes", "recipes"},

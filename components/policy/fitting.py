@@ -16,7 +16,7 @@ from handoff_lens.policy import Policy
 from handoff_lens.sets.fit import fit_one, whole_modes
 
 
-def fit_for_me(selection: Selection) -> None:
+def fit_for_me(selection: Selection, *, trim: bool = False) -> None:
     conversation = selection.conversation
 
     def run(mode: Mode, policy: Policy) -> Column:
@@ -24,7 +24,7 @@ def fit_for_me(selection: Selection) -> None:
         trial = replace(selection, policy=policy, expectations=checks)
         return results.comparison_of(trial, [mode]).columns[0]
 
-    fit, column = fit_one(selection.expectations, _bases(selection), run)
+    fit, column = fit_one(selection.expectations, _bases(selection), run, trim=trim)
     policies.save_fit(conversation.source, fit)
     show_with_policy(selection, selection.available[column.mode.base_id])
     address.write(panel="policy")

@@ -1,4 +1,4 @@
-"""The panel's controls for what is hidden: which tools get the real value all the same."""
+"""The panel's controls for what is hidden: the tools that get a real value, and `hiding`."""
 
 from functools import partial
 from typing import Any
@@ -6,8 +6,10 @@ from typing import Any
 import streamlit as st
 
 from components.policy.rule_editor import RuleEditor
+from components.storage import policies
 from components.widgets import fields, text
 from components.widgets.secret_words import as_typed
+from handoff_lens.policy.hidden import name_of
 from handoff_lens.policy.rules import Rules
 from handoff_lens.policy.secrets import Secret
 from handoff_lens.scenario import Call
@@ -15,16 +17,30 @@ from handoff_lens.views.markup import div
 
 _MOST_RULES = 12
 _ABOUT = "The agent sees a label. A tool that you name here gets the real value in its place."
+_KNOWN = "As with `policy.hiding`, it is then hidden before any tool has returned it."
 
 
 def controls(editor: RuleEditor) -> None:
     rules = [rule for rule in editor.rules.must_not_see if isinstance(rule, Secret)]
     if not rules:
         return
-    with st.expander("If a tool needs a hidden value", type="compact"):
+    with st.expander("More about what is hidden", type="compact"):
         text.show(div("hl-sub", _ABOUT))
         for rule in rules[:_MOST_RULES]:
             _pass_to(editor, rule)
+        for name in dict.fromkeys(name_of(rule) for rule in rules[:_MOST_RULES] if rule.field):
+            _known_value(editor, name)
+
+
+def _known_value(editor: RuleEditor, name: str) -> None:
+    conversation = editor.selection.conversation
+    known = policies.known_values(conversation)
+
+    def save(value: str) -> None:
+        known[name] = value.strip()
+
+    field = fields.field(f"known-{conversation.id}-{name}", known.get(name, ""), save)
+    st.text_input(text.literal(f"Value of {name}, if your app knows it"), help=_KNOWN, **field)
 
 
 def _pass_to(editor: RuleEditor, rule: Secret) -> None:

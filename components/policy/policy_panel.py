@@ -13,7 +13,7 @@ from components.widgets.text_list import text_list
 from handoff_lens.comparison import Comparison
 from handoff_lens.policy.kinds import KINDS
 from handoff_lens.policy.secrets import Forbidden, Secret
-from handoff_lens.sets.fit import SAFE
+from handoff_lens.sets.fit import LIMIT, SAFE
 from handoff_lens.views.findings import caution
 from handoff_lens.views.markup import div, tag
 from handoff_lens.views.rule_words import secret_name
@@ -36,7 +36,9 @@ def panel(selection: Selection, comparison: Comparison, shown_agent: str) -> Non
     _conversation(editor)
     tool_rules.tool_rules(editor)
     _pick_base(selection)
-    text.show(div("hl-sub", f"{SAFE} This page shows one conversation."))
+    if st.button("Propose what to leave out", size="small", help=LIMIT):
+        fitting.fit_for_me(selection, trim=True)
+    text.show(div("hl-sub", "This page shows one conversation."))
     shell.link_button("Across conversations", "Try it across conversations", "across", set="")
     take_home.buttons(selection, comparison)
 

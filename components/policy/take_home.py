@@ -25,10 +25,11 @@ _PACKAGE = "agent_policy"
 def buttons(selection: Selection, comparison: Comparison) -> None:
     source, policy = selection.conversation.source, selection.policy
     with st.container(horizontal=True, gap="xsmall"):
-        if st.button("Use it in my app", type="primary", disabled=policy is None):
+        if st.button("Use it in my app", type="primary", disabled=policy is None) and policy:
             best = comparison.verdict.best
             mode = best.mode if best and best.mode.policy else fitting.base_of(selection)
-            dialog(source, mode, selection.framework)
+            mode = mode.with_policy(policy)
+            dialog(source, mode, selection.framework, _doubt(comparison, mode))
         st.button(
             "Undo",
             "policy-undo",
@@ -39,6 +40,18 @@ def buttons(selection: Selection, comparison: Comparison) -> None:
             file_controls(
                 source, lambda: fitting.show_with_policy(selection, fitting.base_of(selection))
             )
+
+
+def _doubt(comparison: Comparison, mode: Mode) -> str:
+    """Why the policy is not yet fit to ship, if it is not."""
+    column = next((each for each in comparison.columns if each.mode.id == mode.id), None)
+    if column is None:
+        return f"{mode.title} is not among the columns, so it has not been checked."
+    if column.blocking:
+        return f"{mode.title} fails a check on this conversation. Mend that first."
+    if column.left_out.unstated:
+        return f"{mode.title} leaves out {column.left_out.words}. Try it on a real model first."
+    return ""
 
 
 def file_controls(source: Source, loaded: Callable[[], None] = lambda: None) -> None:
@@ -81,7 +94,9 @@ def _uploaded(source: Source, loaded: Callable[[], None]) -> None:
 
 
 @st.dialog("Use it in my app", width="medium")
-def dialog(source: Source, mode: Mode, framework: FrameworkId | None) -> None:
+def dialog(source: Source, mode: Mode, framework: FrameworkId | None, doubt: str = "") -> None:
+    if doubt:
+        text.warning(doubt)
     policy = policies.latest(source)
     told = use_it(mode, framework)
     st.markdown("**1. Save the policy beside your code.**")

@@ -16,8 +16,10 @@ from components.storage import visitor, work_items
 from components.storage.conversation import Conversation, Source
 from components.widgets import address, fields, text
 from handoff_lens.analysis.expectations import Expectations
+from handoff_lens.known_values import PolicyWithValues
 from handoff_lens.policy import Policy, PolicyError
-from handoff_lens.policy.secrets import Forbidden
+from handoff_lens.policy.hidden import name_of
+from handoff_lens.policy.secrets import Forbidden, Secret
 from handoff_lens.sets.fit import Fit
 
 # Servers and chat programs cut longer links.
@@ -43,7 +45,7 @@ def current(source: Source) -> Policy | None:
 
 def checked(conversation: Conversation) -> tuple[Policy | None, Expectations]:
     """The policy and what it adds to the checks. One that cannot be used is set aside."""
-    policy = current(conversation.source)
+    policy = _with_known_values(current(conversation.source), conversation)
     known: LRUCache[object, Expectations] = st.session_state.setdefault(
         "policy-checks", LRUCache(8)
     )
@@ -60,6 +62,19 @@ def checked(conversation: Conversation) -> tuple[Policy | None, Expectations]:
         st.stop()
     known[key] = expectations
     return policy, expectations
+
+
+def known_values(conversation: Conversation) -> dict[str, str]:
+    """What was typed for `policy.hiding`. It stays in this tab, and out of links and files."""
+    known: dict[str, dict[str, str]] = st.session_state.setdefault("known-values", {})
+    return known.setdefault(conversation.id, {})
+
+
+def _with_known_values(policy: Policy | None, conversation: Conversation) -> Policy | None:
+    rules = policy.forbidden() if policy else []
+    names = {name_of(rule) for rule in rules if isinstance(rule, Secret) and rule.field}
+    known = {name: v for name, v in known_values(conversation).items() if v and name in names}
+    return PolicyWithValues(agents=policy.agents, known=known) if policy and known else policy
 
 
 def save(source: Source, policy: Policy | None) -> None:

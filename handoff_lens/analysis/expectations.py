@@ -12,7 +12,9 @@ from ..core.bodies import beside_messages
 from ..core.escapes import unescaped
 from ..core.search import Haystack, Needle
 from ..core.texts import other_texts_in, texts_in
+from ..known_values import hiding_known_values
 from ..policy import Policy
+from ..policy.hidden import secrets_for
 from ..policy.kinds import KINDS
 from ..policy.secrets import Forbidden, Secret, Secrets, label_of
 from ..run import Exchange, Run
@@ -150,7 +152,9 @@ class Expectations:
         policy, agents = self.policy or Policy(), self.timeline.scenario.agents
         own = [r for each in agents if agent in (each.name, NAMELESS) for r in each.must_not_see]
         added = policy.forbidden() if agent == NAMELESS else policy.rules_for(agent).must_not_see
-        return Secrets([*own, *added], self.results, texts=self._set_apart if own or added else ())
+        texts = self._set_apart if own or added else ()
+        with hiding_known_values(policy):
+            return secrets_for([*own, *added], self.results, texts)
 
     @cached_property
     def _set_apart(self) -> list[str]:

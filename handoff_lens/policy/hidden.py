@@ -46,8 +46,7 @@ def hiding(fields: Sequence[Secret], values: Mapping[str, object]) -> Iterator[N
     """Give each value to the rules whose field ends in its name."""
     named: dict[str, list[str]] = {}
     for rule in fields:
-        name = next((step for step in reversed(rule.path) if step != "*"), "*")
-        named.setdefault(name, []).append(str(rule.field))
+        named.setdefault(name_of(rule), []).append(str(rule.field))
     given = list(_given.get())
     for name, value in values.items():
         if name not in named:
@@ -61,6 +60,11 @@ def hiding(fields: Sequence[Secret], values: Mapping[str, object]) -> Iterator[N
         yield
     finally:
         _given.reset(token)
+
+
+def name_of(rule: Secret) -> str:
+    """The name by which `hiding` gives a `field` rule its value."""
+    return next((step for step in reversed(rule.path) if step != "*"), "*")
 
 
 def secrets_for(

@@ -12,6 +12,7 @@ from threading import Lock
 from typing import TYPE_CHECKING
 
 from ..background import Job
+from ..known_values import hiding_known_values
 from ..modes import FRAMEWORKS, Mode
 from ..run import Run, Settings
 from ..timeline import Moment, Timeline
@@ -69,7 +70,8 @@ def _play(script: Script, settings: Settings) -> str | None:
             _logger.exception("Could not set up %s", mode.id)
             return f"Handoff Lens could not set this mode up: it {_describe(raised)}."
     try:
-        asyncio.run(play())
+        with hiding_known_values(mode.policy):
+            asyncio.run(play())
     except (Exception, SystemExit) as raised:  # A user's filter may call `exit`.
         return f"{mode.framework_name} {wire.fault or _describe(raised)}."
     return " ".join(_never_ran(moment, mode) for moment in script.unplayed()) or None

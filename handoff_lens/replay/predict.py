@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from ..core.callers import Labels
+from ..known_values import hiding_known_values
 from ..policy import Policy, PolicyError
 from ..policy.guard import Guard
 from ..request import RequestReader
@@ -19,7 +20,8 @@ def predict(recorded: Run, mode: str, policy: Policy) -> Run:
     for exchange in _as_sent(recorded):
         sent, caller = exchange.request, _caller(exchange)
         try:
-            body, _ = guard.request(unsaid.body(exchange), caller)
+            with hiding_known_values(policy):
+                body, _ = guard.request(unsaid.body(exchange), caller)
         except PolicyError as raised:
             agent = caller.get("agent") or exchange.agent
             error = f"The policy raises in a request to {agent}. {raised}"

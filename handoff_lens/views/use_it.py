@@ -1,7 +1,9 @@
 """What to do with a policy in one's own app: the wiring that was measured, and the code to add."""
 
 from dataclasses import dataclass
+from keyword import iskeyword
 
+from ..known_values import PolicyWithValues
 from ..modes import FRAMEWORKS, FrameworkId, Mode
 
 _LOADING = 'from handoff_lens.policy import Policy\n\npolicy = Policy.load("policy.yaml")'
@@ -28,7 +30,19 @@ def use_it(mode: Mode, framework: FrameworkId | None) -> UseIt:
     frameworks = [framework] if framework else list(FRAMEWORKS)
     # The framework that was measured comes first.
     frameworks.sort(key=lambda each: not mode.is_open_to(each))
-    return UseIt(_wiring(mode), [_adding(mode, each) for each in frameworks])
+    adding = [_adding(mode, each) for each in frameworks]
+    if isinstance(mode.policy, PolicyWithValues):
+        adding.append(_hiding(list(mode.policy.known)))
+    return UseIt(_wiring(mode), adding)
+
+
+def _hiding(names: list[str]) -> Instruction:
+    arguments = (
+        f"{name}=..." if name.isidentifier() and not iskeyword(name) else f"**{{{name!r}: ...}}"
+        for name in names
+    )
+    code = f"with policy.hiding({', '.join(arguments)}):\n    ...  # run the conversation"
+    return Instruction("The figures assume that your app gives these values up front:", code)
 
 
 def _wiring(mode: Mode) -> Instruction:

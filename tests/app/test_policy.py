@@ -137,3 +137,26 @@ def test_pass_to_is_set_in_the_panel_and_outlasts_another_rule(visit):
     widget(app, "multiselect", "Must not see").set_value(["kind: email", "kind: card"]).run()
     first, second = policy_of(app).rules_for("shipping").must_not_see
     assert (first.pass_to, second.pass_to) == (("book_replacement",), ())
+
+
+SAID_FIRST = """
+agents: [{name: desk}]
+turns:
+  - user: I am customer 12, and my code is kestrel-77.
+    steps: [{call: lookup, result: {code: kestrel-77}}, {say: Found you.}]
+"""
+
+
+def test_a_value_that_the_app_knows_is_hidden_before_a_tool_returns_it(visit):
+    app = visit("conversations")
+    upload(app, SAID_FIRST)
+    choices = {"panel": "policy", "modes": "sdk-handoff+policy", "at": "t1.1", "view": "json"}
+    app.query_params = {"conversation": app.query_params["conversation"], **choices}
+    app.switch_page("app.py").run()
+    widget(app, "multiselect", "Must not see").set_value(["field: lookup.code"]).run()
+    assert "my code is kestrel-77" in text_of(app)
+    widget(app, "text_input", "Value of code, if your app knows it").set_value("kestrel-77").run()
+    assert "my code is [code]" in text_of(app)
+    assert "kestrel" not in str(policy_of(app).to_dict())
+    click(app, "Use it in my app")
+    assert app.code[-1].value.startswith("with policy.hiding(code=...):")
