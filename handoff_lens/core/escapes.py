@@ -8,11 +8,13 @@ from .search import Span
 
 _ESCAPE = re.compile(r"""\\{1,16}(?:u([0-9a-fA-F]{4})|([nrt"'/]|xa0))""")
 _ODD_SPACE = re.compile("[\xa0\u2007\u2009\u202f\u3000]")
-_ODD_HYPHEN = re.compile(r"(?<=\d)[\u2010-\u2015\u2212\u30fc](?=\d)")
+_HYPHENS = "\u2010-\u2015\u2212\u30fc"
+_ODD_HYPHEN = re.compile(rf"(?<=\d)[{_HYPHENS}](?=\d)")
 # Full-width letters, digits and signs, and the digits of Arabic, Persian and Hindi.
 _PLAIN = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {
     zero + digit: ord("0") + digit for zero in (0x660, 0x6F0, 0x966) for digit in range(10)
 }
+_ODD_SIGN = re.compile(f"[{_HYPHENS}{''.join(map(chr, _PLAIN))}]")
 
 
 def unescaped(text: str) -> tuple[str, Callable[[Span], Span] | None]:
@@ -42,4 +44,6 @@ def _with_plain_spaces(text: str) -> str:
 
 def with_plain_signs(text: str) -> str:
     """A text of the same length, with digits and the hyphens between them as ASCII has them."""
-    return text if text.isascii() else _ODD_HYPHEN.sub("-", text).translate(_PLAIN)
+    if text.isascii() or not _ODD_SIGN.search(text):
+        return text
+    return _ODD_HYPHEN.sub("-", text).translate(_PLAIN)
