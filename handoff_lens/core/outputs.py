@@ -29,13 +29,18 @@ def with_outputs(result: Json, change: Change) -> Json:
 
 def outputs_in(result: Json) -> list[str]:
     """The texts that `with_outputs` would change."""
+    return texts_met(with_outputs, result)
+
+
+def texts_met(walk: Callable[[Json, Change], Json], value: Json) -> list[str]:
+    """The texts that a walk would change."""
     texts: list[str] = []
 
     def note(text: str) -> str:
         texts.append(text)
         return text
 
-    with_outputs(result, note)
+    walk(value, note)
     return texts
 
 

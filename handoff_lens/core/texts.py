@@ -6,13 +6,12 @@ where a provider defines it, and only if its value has the right form.
 
 import json
 import re
-from collections.abc import Callable
 from typing import Any
 
 from .dialects import Json
 from .item_types import is_block, is_encoded, is_listed, type_of, words
 from .messages import Message, Part
-from .outputs import Change
+from .outputs import Change, texts_met
 
 _IDS = words(
     "id call_id tool_call_id tool_use_id file_id approval_request_id container_id caller_id "
@@ -93,12 +92,12 @@ def texts_in(message: Message) -> list[str]:
     """Every text by which a message could give a secret away."""
     # A part's words may be split over blocks, and only together spell a secret.
     said = [readable(part) for part in message.parts if part.kind != "other"]
-    return list(dict.fromkeys(filter(None, [*said, *_noted(with_texts, message.raw)])))
+    return list(dict.fromkeys(filter(None, [*said, *texts_met(with_texts, message.raw)])))
 
 
 def other_texts_in(rest: Json) -> list[str]:
     """Every such text in what a body holds beside its messages."""
-    return _noted(with_other_texts, rest)
+    return texts_met(with_other_texts, rest)
 
 
 def readable(part: Part) -> str:
@@ -106,17 +105,6 @@ def readable(part: Part) -> str:
     if part.kind == "other":
         return json.dumps(_without_bytes(json.loads(part.text)), ensure_ascii=False)
     return "" if part.kind == "image" and part.text.startswith("data:") else part.text
-
-
-def _noted(walk: Callable[[Json, Change], Json], value: Json) -> list[str]:
-    texts: list[str] = []
-
-    def note(text: str) -> str:
-        texts.append(text)
-        return text
-
-    walk(value, note)
-    return texts
 
 
 def _in_part(part: Json, change: Change, *, is_entry: bool = False, is_named: bool = False) -> Json:
