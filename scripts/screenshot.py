@@ -19,4 +19,4 @@ with serve() as address, chromium() as browser:
     tab.get_by_role("button", name="Fit a policy").first.click()
     _save(tab, ".hl-panel-title", "policy")
     tab.goto(f"{address}/across")
-    _save(tab, ".js-plotly-plot", "across")
+    _save(tab, ".hl-money", "across")

@@ -270,6 +270,11 @@ class Column:
         )
 
     @cached_property
+    def forgoes_the_cache(self) -> bool:
+        """Whether some request is billed without caching, because it does not ask for it."""
+        return not all(map(self._is_cached, self.run.exchanges))
+
+    @cached_property
     def _is_cached(self) -> Callable[[Exchange], bool]:
         return is_billed_with_caching(self.expectations.recorded)
 

@@ -127,6 +127,9 @@ def _cells(difference: Difference, each: Change, runs: int) -> list[str]:
 def _size(each: Change) -> str:
     if each.older is None or each.new is None or each.state == "not_checked":
         return ""
+    if each.kind in _FAILURES and each.older != each.new:
+        points = percent(abs(each.new - each.older)).removesuffix("%")
+        return f"{'+' if _rises(each) else '−'}{points} points"
     if not each.older or not each.new:
         return "same" if each.older == each.new else "new" if each.new else "gone"
     return change(round(each.new, 9), round(each.older, 9))

@@ -8,7 +8,7 @@ from .csv_text import to_csv
 from .headers import mode_name, standing
 from .labels import moment_label
 from .markup import Html, div, span, table
-from .money import money
+from .money import billed_and_other, money, other_cost_words
 
 _CSV_COLUMNS = (
     "rank mode name calls input_tokens output_tokens cost cost_with_caching blocking findings "
@@ -20,7 +20,8 @@ def ranking(comparison: Comparison, runs: int | None = None) -> Html:
     """With `runs` in a month, the cost of those too."""
     head = ["", "Mode", "Calls", "Input tokens", "Output tokens"]
     if comparison.price:
-        head += ["One run", "with caching", *(["A month", "with caching"] if runs else [])]
+        other = other_cost_words(comparison)
+        head += ["One run, billed", other, *(["A month", other] if runs else [])]
     ranked = comparison.verdict.ranked
     rows = [_row(comparison, column, rank, runs) for rank, column in enumerate(ranked, 1)]
     return table(
@@ -59,7 +60,7 @@ def cache_table(column: Column) -> Html:
 
 
 def _row(comparison: Comparison, column: Column, rank: int, runs: int | None) -> list[str]:
-    costs = _costs(comparison, column)
+    costs = billed_and_other(comparison, column)
     monthly = [cost * runs for cost in costs] if runs else []
     return [
         str(rank),

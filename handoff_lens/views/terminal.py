@@ -7,29 +7,18 @@ from ..analysis.findings import Finding
 from ..comparison import APIS, Comparison
 from ..text.words import change, listed, one_line
 from .labels import heading, opening_moment
-from .money import money
-
-_HEAD = [
-    "mode",
-    "received",
-    "vs first",
-    "calls",
-    "whole run",
-    "cost",
-    "with caching",
-    "facts",
-    "leaks",
-    "findings",
-]
+from .money import billed_and_other, money, other_cost_words
 
 
 def summary(comparison: Comparison) -> str:
     settings, timeline = comparison.settings, comparison.timeline
     moment = timeline.moments[opening_moment(timeline)]
     rows = [_row(comparison, column, moment.key) for column in comparison.columns]
+    head = ["mode", "received", "vs first", "calls", "whole run", "billed"]
+    head += [other_cost_words(comparison), "facts", "leaks", "findings"]
     sections = [
         [f"{comparison.scenario.title} ({listed(settings.all_models)}, {APIS[settings.api]})"],
-        table([_HEAD, *rows], left=(0, 7, 8, 9)),
+        table([head, *rows], left=(0, 7, 8, 9)),
         [f'Estimated input tokens. "received": {heading(moment)}', *comparison.caveats],
         [_bill(c) for c in comparison.columns if any(c.bill)],
         [
@@ -77,7 +66,7 @@ def table(rows: Sequence[Sequence[str]], left: Sequence[int] = (0,)) -> list[str
 
 
 def _row(comparison: Comparison, column: Column, key: str) -> list[str]:
-    first, price = comparison.columns[0], comparison.price
+    first, costs = comparison.columns[0], billed_and_other(comparison, column)
     received, baseline = column.tokens.get(key), first.tokens.get(key)
     kinds = (each.kind if each.blocking else f"({each.kind})" for each in column.findings)
     return [
@@ -86,8 +75,7 @@ def _row(comparison: Comparison, column: Column, key: str) -> list[str]:
         change(received, baseline) if column is not first and received and baseline else "",
         str(len(column.run.exchanges)),
         f"{column.input_tokens:,}",
-        money(comparison, column.cost(price)) if price else "-",
-        money(comparison, column.cost(price, caching=True)) if price else "-",
+        *([money(comparison, cost) for cost in costs] or ["-", "-"]),
         STATES[column.facts],
         STATES[column.leaks],
         " ".join(dict.fromkeys(kinds)),
