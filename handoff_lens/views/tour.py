@@ -55,6 +55,11 @@ class Tour:
         )
         return one * self.runs
 
+    def expense(self, column: Column) -> float:
+        """For percentages, which must not set an estimate against a log's bill."""
+        price, settings = self.comparison.price, self.comparison.settings
+        return column.expense(price, settings) if price else column.fair_tokens
+
     def amount(self, value: float) -> str:
         return money(self.comparison, value) if self.comparison.price else f"{value:,.0f} tokens"
 
@@ -185,9 +190,8 @@ def _recommendation(tour: Tour) -> Html:
     figures = [(tour.amount(amount), "a month")]
     if best.mode != baseline.mode:
         what = "cost" if tour.ranked.price else "tokens"
-        figures.append(
-            (change(amount, tour.monthly(baseline)), f"in {what} against {baseline.mode.title}")
-        )
+        against = change(tour.expense(best), tour.expense(baseline))
+        figures.append((against, f"in {what} against {baseline.mode.title}"))
     return _slide(
         title if verdict.checked else "Mark what is needed before you choose",
         sentence,
