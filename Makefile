@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test test-browser lint docs example screenshot lock live bench
+.PHONY: run test test-browser lint docs example screenshot lock live small-model bench
 
 run: .venv/.app
 	$(BIN)/handoff-lens $(ARGS)
@@ -35,8 +35,11 @@ live: .venv/.app
 	$(BIN)/python -m scripts.live_check
 else
 live: .venv/.app .venv-live/.ready
-	$(BIN)/python -m scripts.live_check .venv-live/bin/transformers
+	$(BIN)/python -m scripts.live_check .venv-live/bin/python
 endif
+
+small-model: .venv-live/.ready
+	.venv-live/bin/python scripts/small_model.py --port 8765
 
 # Pins the ranges of pyproject.toml, for every platform and Python version.
 COMPILE := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate
@@ -59,5 +62,5 @@ $(BIN)/pip:
 
 .venv-live/.ready:
 	$(PYTHON) -m venv .venv-live
-	.venv-live/bin/pip install torch==2.13.0 'transformers[serving]' pillow requests
+	.venv-live/bin/pip install torch==2.13.0 transformers==5.27.1
 	touch $@

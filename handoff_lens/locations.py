@@ -1,11 +1,14 @@
-"""Where the app, the fixtures and a folder's files are."""
+"""Where the app, the fixtures, a user's data and a folder's files are."""
 
 import os
 from pathlib import Path
 
+from platformdirs.unix import Unix
+
 from .core import limits
 from .core.errors import InputError
 
+FOLDER_VARIABLE = "HANDOFF_LENS_DATA"
 _PACKAGE = Path(__file__).parent
 # SQLite keeps these beside a database, and reads them with it.
 _SIDE_FILES = ("-wal", "-shm", "-journal")
@@ -15,6 +18,12 @@ def app_folder() -> Path:
     """Where `app.py` and `fixtures/` are: inside an installed wheel, or at a checkout's root."""
     installed = _PACKAGE / "web-app"
     return installed if installed.is_dir() else _PACKAGE.parent
+
+
+def data_folder() -> Path:
+    """Where a user's work and answers are kept. Not among the caches, which people delete."""
+    # The same place on every system, since work has been saved there.
+    return Path(os.environ.get(FOLDER_VARIABLE) or Unix("handoff-lens").user_data_path)
 
 
 def fixture_paths() -> dict[str, Path]:

@@ -1,50 +1,50 @@
 """Asks a real model one request of each mode, and prints the answers.
 
-python -m scripts.live_check                              the provider of OPENAI_API_KEY
-python -m scripts.live_check .venv-live/bin/transformers  a small model on loopback
+python -m scripts.live_check                        the provider of OPENAI_API_KEY
+python -m scripts.live_check .venv-live/bin/python  a small model on loopback
 """
 
 import os
-import socket
 import subprocess
 import sys
-import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from textwrap import shorten
 
 from handoff_lens import Comparison, compare
-from handoff_lens.live.batch import Answer, ask
-from handoff_lens.live.endpoint import Endpoint, endpoint_from
-from handoff_lens.live.question import Question, question
+from handoff_lens.live.answer import Answer
+from handoff_lens.live.endpoint import Endpoint, Endpoints, endpoints_from
+from handoff_lens.live.question import Question, calls_of, question
+from handoff_lens.live.sender import Sender
 from handoff_lens.run import DEFAULT_MODEL
 from handoff_lens.views.folding import Marks, marks_for
 from handoff_lens.views.labels import heading, opening_moment
 from handoff_lens.views.live import holds, texts
 
-MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
-# The first start downloads the model, and on a CPU the calls wait for one another.
-_PATIENCE = 900
+from . import small_model
+
+# On a CPU the calls wait for one another.
+PATIENCE = 1800
 _QUIET = {"HF_HUB_DISABLE_TELEMETRY": "1", "HF_HUB_DISABLE_UPDATE_CHECK": "1"}
 
 
-def main(program: str | None = None) -> int:
-    if program:
-        with _served(program) as endpoint:
-            return _check(endpoint, compare("cracked-blender"), MODEL)
-    if (provider := endpoint_from(os.environ)) is None:
-        sys.exit("Set OPENAI_API_KEY, or name the program that serves a small model.")
+def main(python: str | None = None) -> int:
+    if python:
+        with served(python) as endpoints:
+            return _check(endpoints, compare("cracked-blender"), small_model.MODEL)
+    if "openai" not in (endpoints := endpoints_from(os.environ)):
+        sys.exit("Set OPENAI_API_KEY, or name a Python that can serve a small model.")
     model = os.environ.get("OPENAI_MODEL") or DEFAULT_MODEL
-    return _check(provider, compare("cracked-blender", "all", model=model), model)
+    return _check(endpoints, compare("cracked-blender", "all", model=model), model)
 
 
-def _check(endpoint: Endpoint, comparison: Comparison, model: str) -> int:
+def _check(endpoints: Endpoints, comparison: Comparison, model: str) -> int:
     moment = comparison.timeline.moments[opening_moment(comparison.timeline)]
-    questions = [question(c, moment.key, model, endpoint) for c in comparison.columns]
-    batch = ask(endpoint, questions, timeout=_PATIENCE)
-    print(f"{heading(moment)}: {batch.total} calls to {model} at {endpoint.host}", flush=True)
-    batch.finished.wait()
-    answers = [(q, answer) for q in questions for answer in batch.answers[q.key] if answer]
+    questions = [question(c, moment.key, {"openai": model}, endpoints) for c in comparison.columns]
+    calls, host = calls_of(questions, 1), endpoints["openai"].host
+    print(f"{heading(moment)}: {len(calls)} calls to {model} at {host}", flush=True)
+    lanes = Sender(timeout=PATIENCE).send(calls).by_lane()
+    answers = [(q, answer) for q in questions for answer in lanes.get(q.key, ()) if answer]
     for asked, answer in answers:
         print(_report(asked, answer, marks_for(comparison.expectations, moment)))
     return int(any(answer.fault for _, answer in answers))
@@ -64,30 +64,16 @@ def _report(asked: Question, answer: Answer, marks: Marks) -> str:
 
 
 @contextmanager
-def _served(program: str) -> Iterator[Endpoint]:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    options = ["--host", "127.0.0.1", "--port", str(port), "--device", "cpu"]
-    server = subprocess.Popen([program, "serve", MODEL, *options], env=os.environ | _QUIET)
-    try:
-        _wait_for(server, port)
-        yield Endpoint(f"http://127.0.0.1:{port}/v1")
-    finally:
-        server.terminate()
-        with suppress(subprocess.TimeoutExpired):
-            server.wait(30)
-        server.kill()
-        server.wait()
-
-
-def _wait_for(server: "subprocess.Popen[bytes]", port: int) -> None:
-    deadline = time.monotonic() + _PATIENCE
-    while server.poll() is None and time.monotonic() < deadline:
-        with socket.socket() as probe:
-            if probe.connect_ex(("127.0.0.1", port)) == 0:
-                return
-        time.sleep(0.2)
-    sys.exit("The model's server did not start.")
+def served(python: str, samples: int = 1) -> Iterator[Endpoints]:
+    """The small model, run by a Python that has PyTorch. Its first start downloads it."""
+    command = [python, small_model.__file__, "--samples", str(samples)]
+    with subprocess.Popen(command, env=os.environ | _QUIET, stdout=subprocess.PIPE) as server:
+        try:
+            if not (server.stdout and (address := server.stdout.readline().decode().strip())):
+                sys.exit("The model's server did not start.")
+            yield {"openai": Endpoint(address)}
+        finally:
+            server.kill()
 
 
 if __name__ == "__main__":

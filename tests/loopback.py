@@ -95,7 +95,7 @@ class Loopback:
 
     def environment(self):
         """For a subprocess that must reach this server and nothing else."""
-        own = ("OPENAI_", "LANGSMITH_", "LANGCHAIN_")
+        own = ("OPENAI_", "ANTHROPIC_", "LANGSMITH_", "LANGCHAIN_")
         inherited = {name: value for name, value in os.environ.items() if not name.startswith(own)}
         return inherited | {
             "OPENAI_BASE_URL": self.url,

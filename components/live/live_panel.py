@@ -1,23 +1,21 @@
 """Ask a real model: the one place where a page sends anything, and only on a click."""
 
 import os
-import time
 from collections.abc import Mapping, MutableMapping, Sequence
-from dataclasses import dataclass
+from functools import partial
 
 import streamlit as st
 from cachetools import LRUCache
-from streamlit import runtime
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from components.storage.reach import others_can_reach
 from components.widgets import text
 from handoff_lens.analysis.prices import Price, price_of
 from handoff_lens.comparison import Comparison
 from handoff_lens.core.errors import InputError
-from handoff_lens.live.batch import MOST_REPEATS, TIMEOUT, Batch, ask
-from handoff_lens.live.endpoint import Endpoint, endpoint_from
-from handoff_lens.live.question import Question, question
+from handoff_lens.live.call import provider_for
+from handoff_lens.live.endpoint import SETTINGS, Endpoints, Provider, endpoints_from
+from handoff_lens.live.question import Question, calls_of, question
+from handoff_lens.live.sender import Batch, Sender
 from handoff_lens.text.words import counted
 from handoff_lens.timeline import Moment
 from handoff_lens.views.folding import Marks, marks_for
@@ -25,10 +23,10 @@ from handoff_lens.views.live import Answers, answer_board, plan
 from handoff_lens.views.markup import div
 
 SWITCH = "HANDOFF_LENS_ALLOW_LIVE"
-_NAMES = ("OPENAI_API_KEY", "OPENAI_BASE_URL", "OPENAI_MODEL", SWITCH)
+_NAMES = (*SETTINGS, "OPENAI_MODEL", SWITCH)
+_MOST_REPEATS = 10
 _REQUESTS_KEPT = 200
 _REDRAW_SECONDS = 0.5
-_UNSEEN_SECONDS = 4
 
 _INTRODUCTION = (
     "The columns above show what an agent receives. This sends those requests to a real model, "
@@ -45,6 +43,9 @@ export OPENAI_API_KEY=sk-...
 # or Ollama, vLLM or llama.cpp, which need no key
 export OPENAI_BASE_URL=http://127.0.0.1:11434/v1
 export OPENAI_MODEL=llama3.2
+
+# for a log in Anthropic's format
+export ANTHROPIC_API_KEY=sk-ant-...
 ```
 """
 _TURNED_OFF = (
@@ -60,9 +61,9 @@ def panel(comparison: Comparison, moment: Moment) -> None:
     with expander:
         text.show(div("hl-sub", _INTRODUCTION))
         settings = _settings()
-        if endpoint := _endpoint(settings):
+        if endpoints := _endpoints(settings):
             usual = settings["OPENAI_MODEL"] or comparison.settings.model
-            _ask(comparison, moment, endpoint, usual)
+            _ask(comparison, moment, endpoints, usual)
 
 
 def _settings() -> dict[str, str]:
@@ -70,32 +71,32 @@ def _settings() -> dict[str, str]:
     return {name: str(secrets.get(name, os.environ.get(name, ""))).strip() for name in _NAMES}
 
 
-def _endpoint(settings: Mapping[str, str]) -> Endpoint | None:
-    """The endpoint that this visitor may use. If there is none, the page says why."""
+def _endpoints(settings: Mapping[str, str]) -> Endpoints:
+    """The endpoints that this visitor may use. If there is none, the page says why."""
     allowed = settings[SWITCH].lower() in ("1", "true", "yes", "on")
     if not allowed and others_can_reach(st.get_option("server.address"), st.context.headers):
         st.info(_TURNED_OFF)
-        return None
+        return {}
     try:
-        endpoint = endpoint_from(settings)
+        endpoints = endpoints_from(settings)
     except InputError as error:
         text.error(str(error))
-        return None
-    if endpoint is None:
+        return {}
+    if not endpoints:
         st.markdown(_HOW_TO_SET_UP)
-    return endpoint
+    return endpoints
 
 
-def _ask(comparison: Comparison, moment: Moment, endpoint: Endpoint, usual: str) -> None:
+def _ask(comparison: Comparison, moment: Moment, endpoints: Endpoints, usual: str) -> None:
     # Read once: calls that ended halfway down would leave the button disabled for good.
     running = _running()
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        model, repeats = _pick_model(usual), _pick_repeats()
-        questions = [question(c, moment.key, model, endpoint) for c in comparison.columns]
+        models, repeats = _pick_models(comparison, moment, endpoints, usual), _pick_repeats()
+        questions = [question(c, moment.key, models, endpoints) for c in comparison.columns]
         clicked = _send_button(questions, repeats, running)
-        text.show(plan(questions, repeats, endpoint, _price(comparison, model)))
+        text.show(plan(questions, repeats, partial(_price, comparison)))
     if clicked and not running:
-        _start(endpoint, questions, repeats)
+        _start(questions, repeats)
         st.rerun()
     marks = marks_for(comparison.expectations, moment)
     if running:
@@ -104,16 +105,31 @@ def _ask(comparison: Comparison, moment: Moment, endpoint: Endpoint, usual: str)
         text.show(answer_board(questions, _answers(), marks))
 
 
-def _pick_model(usual: str) -> str:
+def _pick_models(
+    comparison: Comparison, moment: Moment, endpoints: Endpoints, usual: str
+) -> dict[Provider, str]:
+    """A field for each provider that is set up and has a request here."""
+    models: dict[Provider, str] = {}
+    if "openai" in endpoints:
+        models["openai"] = _pick_model("Model to ask", usual)
+    exchanges = (column.run.by_moment.get(moment.key) for column in comparison.columns)
+    for request in (each.request for each in exchanges if each and "anthropic" in endpoints):
+        if provider_for(request, endpoints) == "anthropic":
+            models["anthropic"] = _pick_model("Model to ask at Anthropic", request.model)
+            break
+    return models
+
+
+def _pick_model(label: str, usual: str) -> str:
     # Keyed by the default, so that the field follows a change of the comparison's model.
-    key = f"live-model-{usual}"
-    typed = st.text_input("Model to ask", usual, key=key, width=240, persist_state="session")
+    key = f"live-{label}-{usual}"
+    typed = st.text_input(label, usual, key=key, width=240, persist_state="session")
     return typed.strip()[:200] or usual
 
 
 def _pick_repeats() -> int:
     return st.number_input(
-        "Times each", 1, MOST_REPEATS, key="live-repeats", width=130, persist_state="session"
+        "Times each", 1, _MOST_REPEATS, key="live-repeats", width=130, persist_state="session"
     )
 
 
@@ -135,13 +151,12 @@ def _price(comparison: Comparison, model: str) -> Price | None:
     return comparison.price if model == comparison.settings.model else price_of(model)
 
 
-def _start(endpoint: Endpoint, questions: Sequence[Question], repeats: int) -> None:
+def _start(questions: Sequence[Question], repeats: int) -> None:
     # Reading the session may let a rerun cut in, so it is read before anything is sent.
-    answers, progress = _answers(), _sent()
+    _answers()
+    sent = _sent()
     st.session_state["live-batches"] = st.session_state.get("live-batches", 0) + 1
-    batch = ask(endpoint, questions, repeats, TIMEOUT, _watcher().is_there)
-    progress[:] = [batch]
-    answers.update(batch.answers)
+    sent[:] = [Sender().start(calls_of(questions, repeats), watched=True)]
 
 
 @st.fragment(run_every=_REDRAW_SECONDS)
@@ -149,7 +164,8 @@ def _follow(questions: Sequence[Question], marks: Marks) -> None:
     if not _running():
         st.rerun()
     batch = _sent()[0]
-    _watcher()
+    # Each further call waits for this, so none goes out once the visitor has left.
+    batch.seen()
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         st.progress(batch.ended / batch.total, f"{batch.ended} of {batch.total} calls done")
         st.button(
@@ -160,30 +176,6 @@ def _follow(questions: Sequence[Question], marks: Marks) -> None:
             on_click=batch.stopped.set,
         )
     text.show(answer_board(questions, _answers(), marks))
-
-
-@dataclass
-class _Watcher:
-    """Knows whether this visitor still has the answers on the screen."""
-
-    session: str
-    drawn_at: float = 0
-
-    def is_there(self) -> bool:
-        is_connected = not runtime.exists() or runtime.get_instance().is_active_session(
-            self.session
-        )
-        return is_connected and time.monotonic() - self.drawn_at < _UNSEEN_SECONDS
-
-
-def _watcher() -> _Watcher:
-    """Called whenever the answers are drawn."""
-    context = get_script_run_ctx()
-    watcher: _Watcher = st.session_state.setdefault(
-        "live-watcher", _Watcher(context.session_id if context else "")
-    )
-    watcher.drawn_at = time.monotonic()
-    return watcher
 
 
 def _running() -> bool:
@@ -197,8 +189,10 @@ def _sent() -> list[Batch]:
 
 
 def _answers() -> MutableMapping[str, Answers]:
-    """This visitor's answers, by the key of the question."""
+    """This visitor's answers, by the key of the question, with the latest batch's so far."""
     kept: LRUCache[str, Answers] = st.session_state.setdefault(
         "live-answers", LRUCache(_REQUESTS_KEPT)
     )
+    for batch in _sent():
+        kept.update(batch.by_lane())
     return kept

@@ -13,8 +13,14 @@ def others_can_reach(address: str | None, headers: Mapping[str, str]) -> bool:
     sent = {name.lower(): value for name, value in headers.items()}
     if any(name.startswith(_PROXY_HEADERS) for name in sent):
         return True
+    if not sent:
+        # No connection stands behind this run of the page.
+        return not is_loopback(address or "")
+    # A browser always names the page that opens its connection, so this is some other program.
+    if "origin" not in sent:
+        return True
     # A proxy that adds no header still leaves its own name in one of these.
-    urls = (f"//{sent.get('host', 'localhost')}", sent.get("origin", "//localhost"))
+    urls = (f"//{sent.get('host', '')}", sent["origin"])
     try:
         names = [address, *(urlsplit(url).hostname for url in urls)]
     except ValueError:

@@ -13,9 +13,8 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from platformdirs.unix import Unix
+from handoff_lens.locations import data_folder
 
-FOLDER_VARIABLE = "HANDOFF_LENS_DATA"
 FORMAT_VERSION = 2
 DAYS = 30
 MOST_BYTES = 2_000_000_000
@@ -48,10 +47,7 @@ class SavedRow(NamedTuple):
 
 
 def path() -> Path:
-    """Not among the caches, which people delete without a thought."""
-    # The same place on every system, since work has been saved there.
-    usual = Unix("handoff-lens").user_data_path
-    return Path(os.environ.get(FOLDER_VARIABLE) or usual) / "work.sqlite"
+    return data_folder() / "work.sqlite"
 
 
 def last_change(browser: str) -> float | None:

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from ipaddress import ip_address
+from typing import Literal
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from ..core.errors import InputError
@@ -16,13 +17,36 @@ MASK = "[hidden]"
 OPENAI = "api.openai.com"
 TELLING_PIECE = 6
 
+Provider = Literal["openai", "anthropic"]
+_USUAL_URLS: dict[Provider, str] = {
+    "openai": f"https://{OPENAI}/v1",
+    "anthropic": "https://api.anthropic.com",
+}
+SETTINGS = tuple(f"{p.upper()}_{name}" for p in _USUAL_URLS for name in ("API_KEY", "BASE_URL"))
+_PATHS = {"chat": "/chat/completions", "responses": "/responses", "anthropic": "/v1/messages"}
+
 
 @dataclass(frozen=True)
 class Endpoint:
-    """Both fields may hold credentials. Only `host` is fit to show."""
+    """`url` and `key` may hold credentials. Only `host` is fit to show."""
 
     url: str = field(repr=False)
     key: str = field(default="", repr=False)
+    provider: Provider = "openai"
+
+    @property
+    def headers(self) -> dict[str, str]:
+        if self.provider == "anthropic":
+            return {"anthropic-version": "2023-06-01", "x-api-key": self.key or "none"}
+        return {"authorization": f"Bearer {self.key or 'none'}"}
+
+    def address(self, format: str) -> str:
+        """Where a request in this format is posted, without the login."""
+        url = urlsplit(self.url)
+        base = url.path.rstrip("/")
+        # Anthropic's clients add the version themselves, but people copy it along.
+        base = base.removesuffix("/v1") if self.provider == "anthropic" else base
+        return url._replace(netloc=self.host, path=base + _PATHS[format], fragment="").geturl()
 
     @property
     def host(self) -> str:
@@ -65,16 +89,23 @@ class Endpoint:
         return re.sub(r"\0(?:[*.…]*\0)*", MASK, text)
 
 
-def endpoint_from(settings: Mapping[str, str]) -> Endpoint | None:
-    """None if nothing is set. An InputError never quotes a value."""
-    url, key = (settings.get(name, "").strip() for name in ("OPENAI_BASE_URL", "OPENAI_API_KEY"))
-    url = url or f"https://{OPENAI}/v1"
-    if not _is_web_address(url):
-        raise InputError("OPENAI_BASE_URL must be an address such as http://127.0.0.1:11434/v1.")
-    if not (key.isascii() and key.isprintable()):
-        raise InputError("OPENAI_API_KEY holds a character that no key has. Copy it again.")
-    endpoint = Endpoint(url, key)
-    return endpoint if key or endpoint.name != OPENAI else None
+Endpoints = Mapping[Provider, Endpoint]
+
+
+def endpoints_from(settings: Mapping[str, str]) -> Endpoints:
+    """The providers that are set up, each with its own key. An InputError never quotes a value."""
+    found = {}
+    for provider, usual in _USUAL_URLS.items():
+        url_name, key_name = f"{provider.upper()}_BASE_URL", f"{provider.upper()}_API_KEY"
+        url, key = settings.get(url_name, "").strip() or usual, settings.get(key_name, "").strip()
+        if not _is_web_address(url):
+            raise InputError(f"{url_name} must be an address such as http://127.0.0.1:11434/v1.")
+        if not (key.isascii() and key.isprintable()):
+            raise InputError(f"{key_name} holds a character that no key has. Copy it again.")
+        endpoint = Endpoint(url, key, provider)
+        if key or endpoint.name != urlsplit(usual).hostname:
+            found[provider] = endpoint
+    return found
 
 
 def is_loopback(name: str) -> bool:

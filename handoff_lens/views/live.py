@@ -1,14 +1,13 @@
 """A real model's answers, side by side."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import zip_longest
 from statistics import median
 
 from ..analysis.prices import Price
 from ..core.search import Haystack, Needle
-from ..live.batch import Answer
-from ..live.endpoint import Endpoint
-from ..live.question import Question, cost
+from ..live.answer import Answer
+from ..live.question import Question
 from ..text.words import counted, dollars
 from .chips import chip
 from .folding import Marks, fold, opening
@@ -23,19 +22,24 @@ _FAR_FEWER = 0.6
 
 
 def plan(
-    questions: Sequence[Question], repeats: int, endpoint: Endpoint, price: Price | None
+    questions: Sequence[Question], repeats: int, price_of: Callable[[str], Price | None]
 ) -> Html:
     """What a click would send, where to, and at what cost."""
-    asked = [each for each in questions if not each.skipped]
-    tokens = repeats * sum(each.estimate.input for each in asked)
-    if endpoint.is_local:
+    asked = [(each.call, each.estimate) for each in questions if each.call]
+    if not asked:
+        return Html()
+    tokens = repeats * sum(usage.input for _, usage in asked)
+    billed = [(price_of(call.model), usage) for call, usage in asked if not call.endpoint.is_local]
+    if not billed:
         bill, note = "no cost estimate", "A local host has no list price."
-    elif price is None:
+    elif not all(price for price, _ in billed):
         bill, note = "cost unknown", "The price list does not have this model."
     else:
-        bill = f"about {dollars(cost(asked, repeats, price))}"
+        cost = repeats * sum(price.cost(usage) for price, usage in billed if price)
+        bill = f"about {dollars(cost)}"
         note = "At list price, for answers as long as the scripted ones. Reasoning costs more."
-    calls, host = tag("b", "", counted(len(asked) * repeats, "call")), tag("b", "", endpoint.host)
+    hosts = " and ".join(dict.fromkeys(call.endpoint.host for call, _ in asked))
+    calls, host = tag("b", "", counted(len(asked) * repeats, "call")), tag("b", "", hosts)
     return div(
         "hl-plan",
         div("", calls, " to ", host, f" · about {tokens:,} input tokens · ", tag("b", "", bill)),
@@ -112,10 +116,10 @@ def _cut_prompt(question: Question, answers: Sequence[Answer]) -> Html:
 
 def _same_call(question: Question, answers: Sequence[Answer]) -> Html:
     """What a model decides shows whether it missed something that it only had to read."""
-    if not (answers and question.calls):
+    if not (answers and question.expected):
         return Html()
     same = sum(question.is_same_call(each.parts) for each in answers)
-    expected = ", ".join(f"{call.name}({call.text[:200]})" for call in question.calls)
+    expected = ", ".join(f"{call.name}({call.text[:200]})" for call in question.expected)
     words = f"same call in {same} of {len(answers)}"
     return chip(
         "good" if same == len(answers) else "warn", words, f"The conversation calls {expected}"

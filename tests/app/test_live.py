@@ -9,6 +9,8 @@ from components.live import live_panel
 from tests.app.reading import text_of
 from tests.loopback import API_KEY, Loopback, Reply
 
+_SETTINGS = ("OPENAI_", "ANTHROPIC_", live_panel.SWITCH)
+
 
 def page():
     import streamlit as st
@@ -29,14 +31,14 @@ def page():
 
 @pytest.fixture(autouse=True)
 def private_server(monkeypatch):
-    for name in [name for name in os.environ if name.startswith(("OPENAI_", live_panel.SWITCH))]:
+    for name in [name for name in os.environ if name.startswith(_SETTINGS)]:
         monkeypatch.delenv(name)
     listen_on(monkeypatch, "127.0.0.1")
 
 
 @pytest.fixture
 def model(monkeypatch):
-    with Loopback(respond=lambda body: "Sending 7731 to 18 Alder SavedRow.") as server:
+    with Loopback(respond=lambda body: "Sending 7731 to 18 Alder Row.") as server:
         monkeypatch.setenv("OPENAI_BASE_URL", server.url)
         yield server
 
@@ -62,7 +64,8 @@ def changed(app, **state):
 
 def send(app):
     app.button[0].click().run()
-    assert app.session_state["live-sent"][0].finished.wait(120)
+    while not app.session_state["live-sent"][0].finished.wait(0.1):
+        app.run()
     return text_of(app.run())
 
 
@@ -156,12 +159,14 @@ def test_on_a_reachable_server_it_is_off_until_the_operator_turns_it_on(
     ("headers", "is_on"),
     [
         ({"Host": "localhost:8501", "Origin": "http://localhost:8501"}, True),
-        ({"Host": "[::1]:8501"}, True),
-        ({"Host": "127.0.0.1:8501", "X-Forwarded-For": "127.0.0.1"}, False),
+        ({"Host": "[::1]:8501", "Origin": "http://[::1]:8501"}, True),
+        ({"Host": "localhost:8501"}, False),
+        ({"Origin": "http://localhost:8501"}, False),
+        ({"Host": "127.0.0.1:8501", "Origin": "http://localhost", "X-Forwarded-For": "::1"}, False),
         ({"Forwarded": "for=192.0.2.1"}, False),
-        ({"Host": "lens.example"}, False),
+        ({"Host": "lens.example", "Origin": "http://localhost"}, False),
         ({"Host": "127.0.0.1:8501", "Origin": "https://lens.example"}, False),
-        ({"Host": "[broken"}, False),
+        ({"Host": "[broken", "Origin": "http://localhost"}, False),
     ],
 )
 def test_it_is_off_for_a_visitor_who_came_through_a_proxy(model, monkeypatch, headers, is_on):

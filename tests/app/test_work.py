@@ -21,7 +21,7 @@ from tests.scenarios import BLENDER
 
 @pytest.fixture(autouse=True)
 def folder(tmp_path, monkeypatch):
-    monkeypatch.setenv(saved_work.FOLDER_VARIABLE, str(tmp_path / "data"))
+    monkeypatch.setenv("HANDOFF_LENS_DATA", str(tmp_path / "data"))
 
 
 def file_item(comment=""):

@@ -20,7 +20,7 @@ def loopback():
 def server(browser, loopback, tmp_path_factory):
     no_secrets = str(tmp_path_factory.mktemp("live") / "secrets.toml")
     with pytest.MonkeyPatch.context() as patch:
-        for name in [name for name in os.environ if name.startswith("OPENAI_")]:
+        for name in [name for name in os.environ if name.startswith(("OPENAI_", "ANTHROPIC_"))]:
             patch.delenv(name)
         with serve(OPENAI_BASE_URL=loopback.url, STREAMLIT_SECRETS_FILES=no_secrets) as address:
             yield address
@@ -71,5 +71,17 @@ def test_a_typed_count_is_sent_and_a_reload_ends_the_sending(page, loopback):
     assert all(arrived.acquire(timeout=30) for _ in range(4))
     page.reload()
     settle(page, ".hl-board")
+    release.set()
+    assert not arrived.acquire(timeout=2)
+
+
+def test_nothing_more_is_sent_once_the_visitor_is_on_another_page(page, loopback):
+    release, arrived = threading.Event(), threading.Semaphore(0)
+    loopback.respond = lambda body: (arrived.release(), release.wait(60), "Fine.")[-1]
+    page.get_by_label("Times each").fill("9")
+    page.get_by_role("button", name="Send 2 calls").click()
+    assert all(arrived.acquire(timeout=30) for _ in range(4))
+    page.get_by_role("link", name="Modes", exact=True).first.click()
+    expect(page.locator(".hl-plan")).to_have_count(0)
     release.set()
     assert not arrived.acquire(timeout=2)

@@ -1,10 +1,8 @@
 import json
 import logging
-import os
 import socket
 import subprocess
 import sys
-import threading
 from base64 import b64encode
 from dataclasses import replace
 
@@ -14,9 +12,10 @@ from handoff_lens import InputError
 from handoff_lens.analysis.column import Column
 from handoff_lens.analysis.prices import flat_price
 from handoff_lens.core.search import Needle
-from handoff_lens.live.batch import AT_ONCE, ask
-from handoff_lens.live.endpoint import Endpoint, endpoint_from
+from handoff_lens.live.endpoint import Endpoint, endpoints_from
+from handoff_lens.live.question import calls_of
 from handoff_lens.live.question import question as question_of
+from handoff_lens.live.sender import Sender
 from handoff_lens.request import read_request
 from handoff_lens.views.folding import Marks
 from handoff_lens.views.live import answer_board, plan
@@ -28,30 +27,23 @@ AT = "d1.1"
 HELLO = [{"role": "user", "content": "Hello"}]
 # Only for building requests and plans. Nothing is ever sent to these.
 LOCAL = Endpoint("http://127.0.0.1:1/v1")
-OPENAI = endpoint_from({"OPENAI_API_KEY": API_KEY})
-
-
-@pytest.fixture(autouse=True)
-def no_real_settings(monkeypatch):
-    for name in [name for name in os.environ if name.startswith("OPENAI_")]:
-        monkeypatch.delenv(name)
+OPENAI = endpoints_from({"OPENAI_API_KEY": API_KEY})["openai"]
 
 
 def question(mode="sdk-tool", api="chat", model="small", endpoint=LOCAL):
-    return question_of(column(BLENDER, mode, api), AT, model, endpoint)
+    return question_of(column(BLENDER, mode, api), AT, {"openai": model}, {"openai": endpoint})
 
 
 def recorded(**body):
     usual = column(BLENDER, "sdk-tool")
     exchange = replace(usual.run.by_moment[AT], request=read_request({"model": "m", **body}))
     logged = Column(usual.expectations, usual.mode, replace(usual.run, exchanges=(exchange,)))
-    return question_of(logged, AT, "small", LOCAL)
+    return question_of(logged, AT, {"openai": "small"}, {"openai": LOCAL})
 
 
-def answers(url, questions, key=API_KEY, **options):
-    batch = ask(Endpoint(url, key), questions, **options)
-    assert batch.finished.wait(120)
-    return [answer for each in batch.answers.values() for answer in each]
+def answers(url, questions, key=API_KEY, repeats=1, **options):
+    calls = [replace(each, endpoint=Endpoint(url, key)) for each in calls_of(questions, repeats)]
+    return Sender(**options).send(calls).answers
 
 
 @pytest.mark.parametrize("mode", ["sdk-handoff", "graph-supervisor"])
@@ -73,20 +65,23 @@ def test_a_request_goes_out_as_captured_in_its_own_api(mode, api, path):
 
 
 def test_openai_is_told_not_to_store_a_chat():
-    assert question("sdk-handoff", endpoint=OPENAI).body["store"] is False
+    assert question("sdk-handoff", endpoint=OPENAI).call.body["store"] is False
 
 
 def test_a_recorded_request_loses_what_names_its_owner_or_multiplies_the_reply():
     asked = recorded(messages=HELLO, user="u1", metadata={"a": "b"}, n=9, temperature=0)
-    assert asked.body == {"model": "small", "messages": HELLO, "temperature": 0}
+    assert asked.call.body == {"model": "small", "messages": HELLO, "temperature": 0}
 
 
 @pytest.mark.parametrize(
     ("body", "reason"),
     [
-        ({"messages": HELLO, "system": "Be brief."}, "Anthropic"),
-        ({"messages": HELLO, "tools": [{"name": "t", "input_schema": {}}]}, "Anthropic"),
-        ({"messages": [{"role": "user", "content": [{"type": "tool_result"}]}]}, "Anthropic"),
+        ({"messages": HELLO, "system": "Be brief."}, "ANTHROPIC_API_KEY"),
+        ({"messages": HELLO, "tools": [{"name": "t", "input_schema": {}}]}, "ANTHROPIC_API_KEY"),
+        (
+            {"messages": [{"role": "user", "content": [{"type": "tool_result"}]}]},
+            "ANTHROPIC_API_KEY",
+        ),
         ({"input": HELLO, "conversation": "conv_1"}, "its provider keeps"),
         ({"input": HELLO, "previous_response_id": "resp_1"}, "its provider keeps"),
         ({"input": HELLO, "tools": [{"type": "web_search"}]}, "hosted tool"),
@@ -105,7 +100,7 @@ def test_a_recorded_request_that_cannot_be_repeated_is_skipped_with_the_reason(b
     [
         (Reply("Bad role.", status=400), "400 Bad Request", "Bad role."),
         (Reply("Wrong key.", status=401), "401 Unauthorized", "Wrong key."),
-        (Reply("Slow down.", status=429), "429 Too Many Requests", "Slow down."),
+        (Reply("insufficient_quota", status=429), "429 Too Many Requests", "quota"),
         (Reply(body=b"<h1>Down</h1>", status=502), "502 Bad Gateway", "<h1>Down</h1>"),
         (Reply(status=307, headers={"location": "/moved"}), "307 Temporary Redirect", ""),
         (Reply(""), "Empty reply", "no text and no tool call"),
@@ -119,7 +114,7 @@ def test_a_recorded_request_that_cannot_be_repeated_is_skipped_with_the_reason(b
 @pytest.mark.parametrize("api", ["chat", "responses"])
 def test_a_fault_stays_in_its_column_and_is_not_retried(reply, fault, detail, api):
     unlucky, other = question("sdk-handoff", api), question("sdk-tool", api)
-    with Loopback(respond=lambda body: reply if body == unlucky.body else "Fine.") as server:
+    with Loopback(respond=lambda body: reply if body == unlucky.call.body else "Fine.") as server:
         failed, fine = answers(server.url, [unlucky, other])
     assert (failed.fault, fine.fault, len(server.received)) == (fault, "", 2)
     assert detail in failed.detail
@@ -137,30 +132,6 @@ def test_a_refused_connection_is_a_fault():
         closed.bind(("127.0.0.1", 0))
         [answer] = answers(f"http://127.0.0.1:{closed.getsockname()[1]}/v1", [question()])
     assert answer.fault == "No connection"
-
-
-def test_four_calls_run_at_once_and_a_stop_sends_no_more():
-    all_in, release = threading.Barrier(AT_ONCE + 1), threading.Event()
-
-    def respond(body):
-        all_in.wait(120)
-        release.wait(120)
-        return "Fine."
-
-    with Loopback(respond=respond) as server:
-        batch = ask(Endpoint(server.url), [question()], repeats=10)
-        all_in.wait(120)
-        batch.stopped.set()
-        release.set()
-        assert batch.finished.wait(120)
-    assert [each.fault for each in batch.answers[question().key]] == [""] * 4 + ["Stopped"] * 6
-    assert len(server.received) == 4
-
-
-@pytest.mark.parametrize("repeats", [0, 11])
-def test_a_request_is_sent_from_one_to_ten_times(repeats):
-    with pytest.raises(InputError, match="from 1 to 10"):
-        ask(LOCAL, [], repeats)
 
 
 @pytest.mark.parametrize(
@@ -188,14 +159,15 @@ def test_a_login_in_the_address_is_sent_but_never_shown_or_logged(caplog):
     basic = b64encode(b"ann:hunter2/pass").decode()
     assert server.received[0].headers["authorization"] == f"Basic {basic}"
     assert f"http://{endpoint.host}/v1" == server.url
-    shown = f"{answer} {endpoint} {caplog.text} {plan([question()], 1, endpoint, None)}"
+    planned = plan([question(endpoint=endpoint)], 1, {}.get)
+    shown = f"{answer} {endpoint} {caplog.text} {planned}"
     assert [secret for secret in ("hunter2", basic, API_KEY) if secret in shown] == []
 
 
 def test_a_local_server_needs_an_address_and_openai_a_key():
-    assert endpoint_from({}) is None
-    assert endpoint_from({"OPENAI_BASE_URL": OPENAI.url}) is None
-    assert endpoint_from({"OPENAI_BASE_URL": LOCAL.url}) == LOCAL
+    assert endpoints_from({}) == {}
+    assert endpoints_from({"OPENAI_BASE_URL": OPENAI.url}) == {}
+    assert endpoints_from({"OPENAI_BASE_URL": LOCAL.url}) == {"openai": LOCAL}
     assert OPENAI.host == "api.openai.com"
 
 
@@ -205,27 +177,28 @@ def test_a_local_server_needs_an_address_and_openai_a_key():
         ("OPENAI_BASE_URL", "hunter2:8000/v1"),
         ("OPENAI_BASE_URL", "http://[hunter2"),
         ("OPENAI_BASE_URL", "http://ann:12/hunter2@127.0.0.1/v1"),
+        ("ANTHROPIC_BASE_URL", "hunter2"),
         ("OPENAI_API_KEY", "hunter2\nmore"),
     ],
 )
 def test_a_bad_setting_is_named_but_not_quoted(name, value):
     with pytest.raises(InputError, match=name) as raised:
-        endpoint_from({name: value})
+        endpoints_from({name: value})
     assert "hunter2" not in str(raised.value)
 
 
 def test_a_cost_is_given_only_for_a_priced_model_on_a_public_host():
-    asked, dollar_a_token = question(), flat_price(1_000_000, 0)
-    assert f"about ${3 * asked.estimate.input:,}" in plan([asked], 3, OPENAI, dollar_a_token)
-    assert "$" not in plan([asked], 3, OPENAI, None)
+    asked, priced = question(endpoint=OPENAI), {"small": flat_price(1_000_000, 0)}.get
+    assert f"about ${3 * asked.estimate.input:,}" in plan([asked], 3, priced)
+    assert "$" not in plan([asked], 3, {}.get)
     for host in ("127.0.0.1", "localhost:80", "[::1]:80", "192.168.1.9", "gpu", "gpu.internal"):
-        assert "$" not in plan([asked], 3, Endpoint(f"http://{host}/v1"), dollar_a_token)
+        assert "$" not in plan([question(endpoint=Endpoint(f"http://{host}/v1"))], 3, priced)
 
 
 def test_facts_are_counted_in_text_and_arguments_among_the_calls_that_were_answered():
     asked, marks = question(), Marks((Needle("7731"), Needle("Alder Row")), (Needle("4111"),))
     both = Reply("Order 7731.", calls=[("book", {"to": "Alder Row"})])
-    with Loopback(both, "7731, card 4111", Reply("Slow down.", status=429)) as server:
+    with Loopback(both, "7731, card 4111", Reply("Down.", status=500)) as server:
         html = answer_board([asked], {asked.key: answers(server.url, [asked], repeats=3)}, marks)
     for words in ("needed facts in 1 of 2", "forbidden text in 1 of 2", "no answer in 1 of 3"):
         assert words in html
@@ -241,8 +214,9 @@ def test_an_odd_reply_can_still_be_drawn():
     assert [w for w in (b"half ?", b"cut short", b"none reported") if w not in html] == []
 
 
-def test_importing_the_panel_does_not_import_openai():
-    check = "import sys, components.live; sys.exit('openai' in sys.modules)"
+def test_importing_the_panel_imports_no_http_client():
+    loaded = "{'openai', 'httpx2'} & set(sys.modules)"
+    check = f"import sys, components.live.live_panel; sys.exit(bool({loaded}))"
     assert subprocess.run([sys.executable, "-c", check], cwd=ROOT).returncode == 0
 
 
@@ -255,50 +229,15 @@ def test_a_query_in_the_address_stays_a_query():
 def test_nothing_is_sent_that_changes_the_price_or_that_the_model_refuses():
     body = {"model": "gpt-4o", "messages": HELLO, "max_tokens": 9, "temperature": 0}
     logged = recorded(**body, service_tier="priority", web_search_options={}).column
-    sent = question_of(logged, AT, "o3", LOCAL).body
+    sent = question_of(logged, AT, {"openai": "o3"}, {"openai": LOCAL}).call.body
     assert sent == {"model": "o3", "messages": HELLO, "max_completion_tokens": 9}
 
 
-def test_a_column_that_hangs_holds_up_no_other():
-    slow, quick = question("sdk-handoff"), question("sdk-tool")
-    served, release = threading.Semaphore(0), threading.Event()
-
-    def respond(body):
-        if body == slow.body:
-            release.wait(120)
-        else:
-            served.release()
-        return "Fine."
-
-    with Loopback(respond=respond) as server:
-        batch = ask(Endpoint(server.url), [slow, quick], repeats=10)
-        assert all(served.acquire(timeout=60) for _ in range(10))
-        release.set()
-        assert batch.finished.wait(120)
-
-
-def test_nothing_is_sent_while_nobody_watches():
-    looks, watching = threading.Semaphore(0), threading.Event()
-
-    def is_watched():
-        looks.release()
-        return watching.is_set()
-
-    with Loopback("Fine.") as server:
-        batch = ask(Endpoint(server.url), [question()], is_watched=is_watched)
-        assert all(looks.acquire(timeout=60) for _ in range(6))
-        assert server.received == []
-        watching.set()
-        assert (batch.finished.wait(120), len(server.received)) == (True, 1)
-
-
 def test_the_board_counts_the_same_call_and_warns_of_a_cut_prompt():
-    asked = question_of(column(BLENDER, "sdk-handoff"), "t1.1", "small", LOCAL)
+    asked = question_of(column(BLENDER, "sdk-handoff"), "t1.1", {}, {"openai": LOCAL})
     right, wrong = (Reply(calls=[("lookup_order", {"id": each})]) for each in ("7731", "1"))
     with Loopback(right, wrong, "Hello") as server:
-        batch = ask(Endpoint(server.url), [asked], repeats=3)
-        assert batch.finished.wait(120)
-    shown = answer_board([asked], batch.answers, Marks())
+        shown = answer_board([asked], {asked.key: answers(server.url, [asked], repeats=3)}, Marks())
     assert "same call in 1 of 3" in shown
     assert "far fewer tokens" in shown
 
