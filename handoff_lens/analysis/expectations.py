@@ -152,16 +152,21 @@ class Expectations:
         policy, agents = self.policy or Policy(), self.timeline.scenario.agents
         own = [r for each in agents if agent in (each.name, NAMELESS) for r in each.must_not_see]
         added = policy.forbidden() if agent == NAMELESS else policy.rules_for(agent).must_not_see
-        texts = self._set_apart if own or added else ()
+        texts = self._words if own or added else ()
         with hiding_known_values(policy):
             return secrets_for([*own, *added], self.results, texts)
 
     @cached_property
-    def _set_apart(self) -> list[str]:
-        """What only asides were sent. A summariser may read a result that agents get masked."""
-        asides = self.recorded.asides if self.recorded else ()
-        parts = (part for each in asides for part in each.request.parts())
-        return list(dict.fromkeys(html.unescape(part.text) for part in parts))
+    def _words(self) -> list[str]:
+        """The texts other than results, in which a field's value may stand after its key."""
+        run, scenario = self.recorded, self.timeline.scenario
+        sent = {m for each in (run.exchanges if run else ()) for m in each.request.messages}
+        words = [agent.instructions for agent in scenario.agents]
+        words += [event.text for event in self.timeline.events]
+        words += sorted(part.text for m in sent if m.is_instructions for part in m.parts)
+        # A summariser may read a result that the agents only get masked.
+        apart = (part for each in (run.asides if run else ()) for part in each.request.parts())
+        return list(dict.fromkeys([*words, *(html.unescape(part.text) for part in apart)]))
 
     def _find_held(self, agent: str) -> dict[str, set[Forbidden]]:
         """The forbidden values that the conversation holds, each with the rules that find it."""

@@ -15,6 +15,7 @@ from langchain.agents.middleware import SummarizationMiddleware
 from langgraph.checkpoint.memory import InMemorySaver
 
 from handoff_lens import compare
+from handoff_lens.cli import main
 from handoff_lens.importers import read
 from handoff_lens.views.board import VIEWS, board
 from handoff_lens.views.terminal import finding_line
@@ -149,3 +150,11 @@ def test_a_summariser_whose_summary_nobody_reads_is_no_agent():
     column = checked(records, policy=forbidding(desk=["TK-5521"]))
     assert [agent.name for agent in column.timeline.scenario.agents] == ["desk"]
     assert ("leak", "a nameless caller", "TK-5521") in blocking(column)
+
+
+def test_strict_fails_where_a_summary_leaves_the_facts_open(tmp_path, capsys):
+    file = tmp_path / "calls.jsonl"
+    file.write_text(lines(summarised("chat", "The desk holds a berth until early May.")))
+    check = ["check", str(file), "--mode", "as-recorded"]
+    assert (main(check), main([*check, "--strict"])) == (0, 1)
+    assert "drops “BT-90417” and “TK-5521”" in capsys.readouterr().out
