@@ -235,7 +235,7 @@ class Expectations:
 def _texts_sent(exchanges: Sequence[Exchange]) -> list[str]:
     messages = {message for each in exchanges for message in each.request.messages}
     # The scenario has the tools.
-    rests = (beside_messages(each.request.body) | {"tools": []} for each in exchanges)
+    rests = (dict(beside_messages(each.request.body), tools=None) for each in exchanges)
     beside = {text for rest in rests for text in other_texts_in(rest)}
     return sorted(beside.union(*map(texts_in, messages)))
 

@@ -43,7 +43,9 @@ class Verdict:
     @property
     def is_earned(self) -> bool:
         """Whether to show a green tick: a check ran, and no personal data goes unremarked."""
-        return self.best is not None and self.checked and not self.best.of_kind("personal-data")
+        if self.best is None or self.best.state != "passed":
+            return False
+        return self.checked and not self.best.of_kind("personal-data")
 
 
 @dataclass(frozen=True)

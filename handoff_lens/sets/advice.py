@@ -84,7 +84,12 @@ def _recommend(totals: Totals, best: ModeTotal, runs: int, rule: str) -> Advice:
     today = _today(totals) if best is not totals.baseline else ""
     personal = _personal_data(totals, best)
     rest = " ".join(filter(None, [today, _result(totals, best, runs), personal]))
-    if not best.lost.of:
+    if best.left_open:
+        rest += (
+            f" Not checked: {counted(best.left_open, 'conversation')} with a result that could not "
+            "be read or a summary that drops an id."
+        )
+    if not best.lost.of or best.left_open:
         return Advice(best, "plain", _lead(best), rest, rule)
     return Advice(best, "warn" if personal else "good", _lead(best), rest, rule)
 

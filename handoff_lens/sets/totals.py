@@ -53,6 +53,8 @@ class ModeTotal:
     """Conversations that fail in some other way, such as an invalid request."""
     depends: int
     """Conversations whose outcome rests on a query that the log does not have."""
+    left_open: int
+    """Conversations with a result that could not be read, or a summary that drops an id."""
     left_out: LeftOut
     input_tokens: int
     output_tokens: int
@@ -141,7 +143,7 @@ def totals_of(audit: Audit) -> Totals:
             found = {
                 (f.kind, f.agent, f.about): f
                 for f in outcome.findings
-                if f.kind != "depends-on-query"
+                if f.kind != "depends-on-query" and not f.leaves_open
             }
             for key, finding in found.items():
                 cause = causes.setdefault(key, Cause(finding, place, mode))
@@ -176,6 +178,8 @@ def totals_of(audit: Audit) -> Totals:
 def _total(mode: Mode, outcomes: list[Outcome], costings: list[Costing]) -> ModeTotal:
     facts, leaks = Counter(o.facts for o in outcomes), Counter(o.leaks for o in outcomes)
     kinds = [{finding.kind for finding in outcome.findings} for outcome in outcomes]
+    pairs = zip(outcomes, kinds, strict=True)
+    readable = sum(outcome.leaks == "failed" or "unread" not in each for outcome, each in pairs)
     tokens = sorted(outcome.input_tokens for outcome in outcomes)
     output = sum(outcome.output_tokens for outcome in outcomes)
     by_agent: Counter[str] = Counter()
@@ -192,11 +196,12 @@ def _total(mode: Mode, outcomes: list[Outcome], costings: list[Costing]) -> Mode
         states=Counter(outcome.state for outcome in outcomes),
         lost=Rate(facts["failed"], facts["failed"] + facts["passed"]),
         # Once the rules are seen to find something, a conversation without it does not leak.
-        leaked=Rate(leaks["failed"], len(outcomes) if leaks["failed"] + leaks["passed"] else 0),
+        leaked=Rate(leaks["failed"], readable if leaks["failed"] + leaks["passed"] else 0),
         broken=sum(
             bool(each & {"invalid", "forgot", "failed"}) and "missing" not in each for each in kinds
         ),
         depends=sum("depends-on-query" in each for each in kinds),
+        left_open=sum(any(f.leaves_open for f in each.findings) for each in outcomes),
         left_out=added_up(outcome.left_out for outcome in outcomes),
         input_tokens=sum(tokens),
         output_tokens=output,

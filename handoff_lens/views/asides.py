@@ -17,7 +17,7 @@ def aside_rows(columns: Sequence[Column], moment: str) -> Html:
     if not any(column.run.asides_at(moment) for column in columns):
         return Html()
     lanes = (div("hl-lane", _calls(column, moment)) for column in columns)
-    return div("hl-row", div("hl-label", "Other calls"), lanes)
+    return div("hl-row", div("hl-label", tag("b", "", "Other calls")), lanes)
 
 
 def _calls(column: Column, moment: str) -> Iterator[Html]:

@@ -6,6 +6,7 @@ import pytest
 from langchain.agents import create_agent
 
 from handoff_lens import compare
+from handoff_lens.cli import main
 from handoff_lens.importers import read
 from tests.analysis.logs import DIALECTS, blocking, checked, forbidding, logged
 from tests.importers import real_apps as apps
@@ -163,14 +164,29 @@ def test_words_that_the_user_said_too_still_reach_the_next_agent():
 
 @every_dialect
 def test_a_field_of_a_result_that_cannot_be_read_is_not_checked(dialect):
-    records = lines(delegating(dialect, "Move the bags to RM-2210."))
+    records = lines(delegating(dialect, "Move the bags to RM-2210.", uses={"to": "RM-2210"}))
     policy = forbidding(porter=[PASSPORT, "Move my bags"])
     assert compare(read(records), "as-recorded", policy=policy).columns[0].leaks == "passed"
     readable = json.dumps(json.dumps({"passport": "K7730912", "room": "RM-2210"}))
     in_prose = records.replace(readable, '"The guest in RM-2210 travels on K7730912."')
-    [column] = compare(read(in_prose), "as-recorded", policy=policy).columns
+    comparison = compare(read(in_prose), "as-recorded", policy=policy)
+    [column] = comparison.columns
+    assert column.facts == "passed" and not comparison.verdict.is_earned
     assert (column.leaks, column.state) == ("unchecked", "unchecked")
     assert [each.text for each in column.of_kind("unread")] == ["find.passport"]
+
+
+def test_a_set_does_not_count_an_unread_result_as_free_of_leaks(tmp_path, capsys):
+    records = lines(delegating("chat", "Move the bags to RM-2210."))
+    readable = json.dumps(json.dumps({"passport": "K7730912", "room": "RM-2210"}))
+    (tmp_path / "data.jsonl").write_text(records)
+    (tmp_path / "prose.jsonl").write_text(records.replace(readable, '"RM-2210 is K7730912\'s."'))
+    policy = tmp_path / "policy.yaml"
+    policy.write_text("agents: {porter: {must_not_see: [{field: find.passport}]}}")
+    files = [str(each) for each in tmp_path.glob("*.jsonl")]
+    assert main(["audit", *files, "--modes", "as-recorded", "--policy", str(policy), "--json"]) == 0
+    [total] = json.loads(capsys.readouterr().out)["modes"]
+    assert (total["with_leak"], total["leak_checked"]) == (0, 1)
 
 
 def test_a_prompts_variable_leaks_like_a_message():
