@@ -4,10 +4,9 @@ python -m benchmarks.fit_quality FILE AGENT=TOOL,TOOL
 """
 
 import sys
-from statistics import mean
 
 from handoff_lens.modes import MODES, pick_modes
-from handoff_lens.sets.audit import Memory, run_audit, start
+from handoff_lens.sets.audit import SEED, Memory, run_audit, start
 from handoff_lens.sets.examine import Plan
 from handoff_lens.sets.files import conversations_in
 from handoff_lens.sets.fit.near_copies import set_aside
@@ -17,7 +16,6 @@ from handoff_lens.sets.totals import ModeTotal, totals_of
 from handoff_lens.sets.workers import Workers, usual_jobs
 
 _STOCK = "sdk-handoff,graph-supervisor,sdk-handoff-no-tools,sdk-handoff-window"
-_SPLITS = 6
 
 
 def main(path: str, split: str) -> None:
@@ -27,21 +25,19 @@ def main(path: str, split: str) -> None:
     audit = run_audit(start(listed, plan, places), listed, places, workers, memory=memory)
     stock = totals_of(audit).modes
     for total in stock:
-        _print(total.mode.id, [(stock[0], total)])
+        _print(total.mode.id, stock[0], total)
     fitter = Fitter(listed, plan, workers, memory=memory)
     fitter.read(places)
+    unseen = set_aside(fitter.marks, SEED)
     for name, trim in (("fit, unseen", False), ("fit --trim, unseen", True)):
-        parts = (set_aside(fitter.marks, seed) for seed in range(_SPLITS))
-        tests = [fitter.test(MODES["sdk-handoff"], unseen, trim=trim) for unseen in parts]
-        _print(name, [(each.modes[0], each.modes[1]) for each in tests])
+        _print(name, *fitter.test(MODES["sdk-handoff"], unseen, trim=trim).modes)
 
 
-def _print(name: str, pairs: list[tuple[ModeTotal, ModeTotal]]) -> None:
-    kept = [1 - total.lost.share for _, total in pairs]
-    sub_agent = mean(total.delegated_tokens / base.delegated_tokens for base, total in pairs)
-    whole = mean(total.input_tokens / base.input_tokens for base, total in pairs)
-    counts = ", ".join(f"{t.lost.of - t.lost.count} of {t.lost.of}" for _, t in pairs)
-    print(f"| {name} | {mean(kept):.1%} ({counts}) | {sub_agent:.1%} | {whole:.1%} |", flush=True)
+def _print(name: str, base: ModeTotal, total: ModeTotal) -> None:
+    kept = f"{1 - total.lost.share:.1%} ({total.lost.of - total.lost.count} of {total.lost.of})"
+    sub_agent = total.delegated_tokens / base.delegated_tokens
+    whole = total.input_tokens / base.input_tokens
+    print(f"| {name} | {kept} | {sub_agent:.1%} | {whole:.1%} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -145,7 +145,7 @@ class Column:
 
     @cached_property
     def left_out(self) -> LeftOut:
-        return left_out(self.expectations, self.run, self.findings)
+        return left_out(self.expectations, self.mode, self.run, self.findings)
 
     @property
     def blocking(self) -> list[Finding]:
@@ -251,10 +251,6 @@ class Column:
             usage = usage_by_bill(each.bill, estimate, as_sent)
             charges.append(Charge(each, served_price(each.request.model, price), usage, True))
         return charges
-
-    def estimate(self, price: Price, settings: Settings, *, caching: bool = False) -> float:
-        """Dollars by our own count and on the compared models, which is fair to every column."""
-        return self.expense(price, settings)
 
     def expense(self, price: Price, settings: Settings) -> float:
         """What columns are ranked by: `billed`, but by our own count and on the compared models."""

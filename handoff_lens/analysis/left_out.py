@@ -13,6 +13,7 @@ from typing import Literal, NamedTuple
 
 from ..core.fields import covers, join_path
 from ..core.messages import Message
+from ..modes import Mode
 from ..policy.masking import masked_result
 from ..policy.secrets import TAG, Secrets
 from ..request import Request
@@ -64,7 +65,7 @@ class LeftOut:
     @property
     def is_harmless(self) -> bool:
         """Whether nothing goes but secrets."""
-        return all(kind == "secret" for kind, _ in self.losses)
+        return not _beyond_secrets(self.losses)
 
     def _names(self, wanted: str) -> list[str]:
         return [name for kind, name in self.losses if kind == wanted]
@@ -77,21 +78,30 @@ def added_up(parts: Iterable[LeftOut]) -> LeftOut:
     return LeftOut(tuple(sorted(losses)), tuple(sorted(unstated)))
 
 
-def left_out(expectations: Expectations, run: Run, findings: Iterable[Finding]) -> LeftOut:
-    if run is expectations.recorded:
+def left_out(
+    expectations: Expectations, mode: Mode, run: Run, findings: Iterable[Finding]
+) -> LeftOut:
+    if mode.is_recorded and not mode.policy:
         return LeftOut()
     reader, timeline = _Reader(expectations, run), expectations.timeline
     without_image = {finding.request for finding in findings if finding.kind == "image"}
     losses: set[Loss] = set()
     unstated: set[str] = set()
     for exchange in run.exchanges:
-        lost = set(reader.losses(exchange))
+        lost = set(reader.losses(exchange, exchange.agent))
         if exchange.moment in without_image:
             lost.add(("image", ""))
         losses |= lost
-        is_harmless = all(kind == "secret" for kind, _ in lost)
-        if not is_harmless and not _has_stated_needs(timeline, timeline.moments[exchange.moment]):
+        if _beyond_secrets(lost) and not _has_stated_needs(
+            timeline, timeline.moments[exchange.moment]
+        ):
             unstated.add(exchange.agent)
+    # Nobody can state the needs of a guardrail or a summariser.
+    for aside in (each for each in run.asides if each.original):
+        lost = set(reader.losses(aside, None))
+        losses |= lost
+        if _beyond_secrets(lost):
+            unstated.add(aside.caller.get("agent") or aside.agent)
     return LeftOut(tuple(sorted(losses)), tuple(sorted(unstated)))
 
 
@@ -138,17 +148,18 @@ class _Reader:
         # An agent cannot repeat what is hidden from it, so its words lack its own secrets too.
         self._all_secrets = Secrets(rules, expectations.results)
 
-    def losses(self, exchange: Exchange) -> Iterator[Loss]:
+    def losses(self, exchange: Exchange, agent: str | None) -> Iterator[Loss]:
+        """A caller that is no `agent` may be spared every agent's secrets."""
         if exchange.request is exchange.original:
             return
         sent = _Sent(self._items(exchange.request))
         if exchange.original:
             for item in self._items(exchange.original):
-                yield from self._lost(exchange.agent, item, sent)
+                yield from self._lost(agent, item, sent)
             return
         for event in self._events(exchange):
             for item in self._event_items(event):
-                yield from self._lost(exchange.agent, item, sent)
+                yield from self._lost(agent, item, sent)
 
     def _events(self, exchange: Exchange) -> Iterable[Event]:
         """What a replayed request could have held."""
@@ -178,7 +189,7 @@ class _Reader:
             items += [_Item(p.kind, p.text.strip(), p.call_id, p.name) for p in each.tool_parts]
         return items
 
-    def _lost(self, agent: str, item: _Item, sent: _Sent) -> Iterable[Loss]:
+    def _lost(self, agent: str | None, item: _Item, sent: _Sent) -> Iterable[Loss]:
         if item.kind == "words":
             return self._lost_words(item.text, sent)
         rivals = sent.by_call.get((item.kind, item.call_id), [])
@@ -186,7 +197,7 @@ class _Reader:
             return []
         if rivals:
             # Ids repeat in real logs, so the nearest counts.
-            return min((self._edit(agent, item, rival) for rival in rivals), key=_weight)
+            return min((self._edit(agent, item, rival) for rival in rivals), key=_beyond_secrets)
         return [("result", item.tool or "a tool")]
 
     def _lost_words(self, text: str, sent: _Sent) -> list[Loss]:
@@ -199,11 +210,11 @@ class _Reader:
                 return [("secret", "")]
         return [("message", "")]
 
-    def _read_edit(self, agent: str, item: _Item, sent: str) -> list[Loss]:
+    def _read_edit(self, agent: str | None, item: _Item, sent: str) -> list[Loss]:
         """What went from a result or from a call's arguments. Spaces and quotes do not count."""
         fields = self._expectations.fields
         is_result = item.kind == "result" and fields(item.text).is_data
-        secrets = self._expectations.secrets(agent) if is_result else self._all_secrets
+        secrets = self._expectations.secrets(agent) if agent and is_result else self._all_secrets
         tool = item.tool if item.kind == "result" else ""
         before, after = (self._masked(tool, text, secrets) for text in (item.text, sent))
         is_masked = before != item.text and after == TAG.sub("", sent)
@@ -251,5 +262,5 @@ def _holds(text: str, tokens: list[str]) -> bool:
     return all(token in rest for token in tokens)
 
 
-def _weight(losses: list[Loss]) -> int:
+def _beyond_secrets(losses: Iterable[Loss]) -> int:
     return sum(kind != "secret" for kind, _ in losses)

@@ -154,10 +154,8 @@ def _result(totals: Totals, best: ModeTotal, runs: int) -> str:
     parts = [leaks, lost if best.lost.of else "facts were not checked"]
     if best.mode.policy and best.left_out.is_harmless and not best.lost.count:
         parts[1] = "only secrets are removed" if best.left_out.losses else "nothing is removed"
-    base, monthly = totals.baseline, totals.baseline.monthly(runs, caching=True)
-    if best is not base and monthly and base.expense:
-        # The two may be costed differently, by a bill and by an estimate, so the share is used.
-        saved = monthly * (1 - best.expense / base.expense)
+    base, saved = totals.baseline, totals.saving(best, runs)
+    if best is not base and saved:
         amount = f"about {dollars(abs(saved))}{' (rough)' if totals.is_rough else ''} a month"
         against = "today" if base.mode.is_recorded else base.mode.title
         more = f"it costs {amount} more than {against}"

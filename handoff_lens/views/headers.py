@@ -93,11 +93,7 @@ def _against(first: Column, column: Column, key: str) -> Html:
 
 def _whole_run(comparison: Comparison, column: Column) -> str:
     tokens = counted(column.input_tokens, "input token")
-    cost = (
-        f" · {money(comparison, column.cost(comparison.price, caching=True))}"
-        if comparison.price
-        else ""
-    )
+    cost = f" · {money(comparison, column.billed(comparison.price))}" if comparison.price else ""
     return f"{'Incomplete' if column.run.error else 'Whole'} run: {tokens}{cost}"
 
 

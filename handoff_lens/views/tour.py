@@ -48,11 +48,7 @@ class Tour:
     def monthly(self, column: Column) -> float:
         """Dollars or, without a price, tokens."""
         price = self.comparison.price
-        one = (
-            column.cost(price, caching=True)
-            if price
-            else column.input_tokens + column.output_tokens
-        )
+        one = column.billed(price) if price else column.input_tokens + column.output_tokens
         return one * self.runs
 
     def expense(self, column: Column) -> float:
@@ -142,7 +138,7 @@ def _lost_or_leaked(tour: Tour) -> Html:
     return _slide(
         title if broken else fine,
         lead,
-        _group("hl-tiles", [_outcome(column) for column in columns]),
+        _group("hl-tiles", [_outcome(tour, column) for column in columns]),
     )
 
 
@@ -152,7 +148,7 @@ def _cost(tour: Tour) -> Html:
     start = "" if low == high else f"{tour.amount(low).removesuffix(' tokens')} to "
     columns = tour.comparison.columns
     model = tour.comparison.settings.model
-    basis = "at list price, with caching" if tour.comparison.price else "which has no known price"
+    basis = "as billed at list price" if tour.comparison.price else "which has no known price"
     return _slide(
         f"A month comes to {start}{tour.amount(high)}" if amounts else "No mode finishes the job",
         f"For {counted(tour.runs, 'conversation')} like this one on {model}, {basis}.",
@@ -223,7 +219,7 @@ def _policy(tour: Tour, best: Column) -> Html:
     )
 
 
-def _outcome(column: Column) -> Html:
+def _outcome(tour: Tour, column: Column) -> Html:
     if not column.works:
         findings = column.blocking or column.of_kind("depends-on-query")
         sign, tone = ("✕", "bad") if column.blocking else ("?", "plain")
@@ -234,7 +230,7 @@ def _outcome(column: Column) -> Html:
     lines.append("✓ leaks nothing" if column.leaks == "passed" else "leaks were not checked")
     warnings = [f"! sends {each.about} to {each.agent}" for each in column.of_kind("personal-data")]
     warnings += ["! loses an image"] if column.loses_an_image else []
-    if column.left_out.unstated:
+    if column.left_out.unstated and column.mode.id not in tour.comparison.trials.passed:
         warnings.insert(0, f"! try it first: it leaves out {column.left_out.words}")
     tone = "warn" if warnings else "good" if checked else "plain"
     return _tile(tone, mode_name(column.mode), [*lines, *warnings])
