@@ -20,8 +20,8 @@ from handoff_lens.views.policy_file import policy_yaml
 
 from .example_conversations import conversations
 
-_SECRETS = {"must_not_see": [{"kind": "card"}, {"kind": "iban"}]}
-FORBIDDEN = Policy.parse({"agents": {"faq": _SECRETS, "seats": _SECRETS}})
+_SECRETS = {"must_not_see": [{"kind": "card"}, {"kind": "iban"}, {"kind": "email"}]}
+FORBIDDEN = Policy.parse({"agents": dict.fromkeys(("faq", "seats", "refunds"), _SECRETS)})
 
 
 def log_lines() -> Iterator[str]:

@@ -59,7 +59,7 @@ def test_a_stale_link_says_so_and_still_shows_a_comparison(visit):
 def test_an_upload_is_shown_to_its_visitor_alone(visit):
     mine = visit()
     upload(mine, BLENDER.replace("Alder", "Secret"))
-    assert "18 Secret SavedRow" in text_of(mine)
+    assert "18 Secret Row" in text_of(mine)
     assert "Secret" not in text_of(visit(conversation=mine.query_params["conversation"]))
 
 
@@ -73,7 +73,7 @@ def test_a_bad_upload_names_the_place_and_keeps_the_comparison(visit):
 def test_a_fuller_query_changes_the_verdict_until_it_is_undone(visit):
     app = visit(modes="sdk-handoff,sdk-tool")
     widget(app, "toggle", "What if").set_value(True).run()
-    widget(app, "text_input", "Query").set_value("Ship 7731 to 18 Alder SavedRow by Friday.").run()
+    widget(app, "text_input", "Query").set_value("Ship 7731 to 18 Alder Row by Friday.").run()
     assert "✓Agent as tool keeps" in text_of(app)
     assert "✓Agent as tool" not in text_of(visit(modes="sdk-handoff,sdk-tool"))
     click(app, "Undo edits")
@@ -125,7 +125,7 @@ def test_an_address_that_is_late_does_not_undo_a_click(visit):
 
 def test_an_error_in_a_page_leaves_the_header_and_a_way_on(visit, monkeypatch):
     app = visit()
-    monkeypatch.setattr(results, "comparison_of", lambda *_, **__: {}["18 Alder SavedRow"])
+    monkeypatch.setattr(results, "comparison_of", lambda *_, **__: {}["18 Alder Row"])
     app.run()
     assert "Your files, edits and policies are kept" in app.error[0].value
     assert "Alder" not in app.exception[0].message

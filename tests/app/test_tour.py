@@ -42,7 +42,7 @@ def test_the_monthly_cost_is_computed_from_the_comparison(visit):
         rank="picked",
     )
     assert (
-        f"A month comes to {dollars(comparison.columns[0].cost(comparison.price) * 500)}"
+        f"A month comes to {dollars(comparison.columns[0].billed(comparison.price) * 500)}"
         in text_of(app)
     )
 
@@ -85,7 +85,7 @@ def test_a_run_that_stopped_early_is_neither_priced_nor_the_baseline():
 
 
 def test_guesses_are_told_as_guesses():
-    text = BLENDER.replace('needs: ["7731", "18 Alder SavedRow"]', "query_derived: true")
+    text = BLENDER.replace('needs: ["7731", "18 Alder Row"]', "query_derived: true")
     text = text.replace(
         "- say: Booked", "- {call: book, args: {id: 7731}}\n          - say: Booked"
     )
