@@ -55,7 +55,9 @@ class Check:
             for finding in result.findings
             if finding.leaves_open
         )
-        nothing = (f"Nothing was checked for {mode}." for mode in unchecked)
+        # Where a finding says what is open, the rest may well have been checked.
+        told = {each.mode for _, each in self.results if any(f.leaves_open for f in each.findings)}
+        nothing = (f"Nothing was checked for {mode}." for mode in unchecked if mode not in told)
         return [*nothing, *dict.fromkeys(left_open), *self.idle_rules]
 
     @property

@@ -70,7 +70,10 @@ def test_check_is_strict_about_a_rule_that_matched_nothing(run, manual_policy):
     strict = json.loads(run(*arguments, "--strict", code=1).out)
     assert (lenient["ok"], strict["ok"]) == (True, False)
     assert any("read_log" in line for line in lenient["idle_rules"])
-    assert strict["strict_failures"] == lenient["idle_rules"]
+    # The log's result is prose, in which the policy's `field` rule cannot tell a value.
+    unread, *idle = strict["strict_failures"]
+    assert "lookup_order.dob is not checked" in unread
+    assert idle == lenient["idle_rules"]
 
 
 def test_the_keys_of_audit_json_and_its_files(audited, logs, tmp_path):
