@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test test-browser lint docs example screenshot lock live small-model bench
+.PHONY: run test test-browser lint docs example screenshot lock live answers small-model bench
 
 run: .venv/.app
 	$(BIN)/handoff-lens $(ARGS)
@@ -37,6 +37,9 @@ else
 live: .venv/.app .venv-live/.ready
 	$(BIN)/python -m scripts.live_check .venv-live/bin/python
 endif
+
+answers: .venv/.app .venv-live/.ready
+	$(BIN)/python -m scripts.take_answers .venv-live/bin/python
 
 small-model: .venv-live/.ready
 	.venv-live/bin/python scripts/small_model.py --port 8765

@@ -53,6 +53,16 @@ def _turn(message: Json) -> dict[str, str]:
     return {"role": "system" if role == "developer" else role, "content": content}
 
 
+def begun_for(tool_choice: object) -> str:
+    """The start of the answer, which is written for the model where a request forces a call."""
+    match tool_choice:
+        case {"function": {"name": str(name)}}:
+            return f'{_CALL_START}{name}", "arguments":'
+        case "required":
+            return _CALL_START
+    return ""
+
+
 def message_of(text: str) -> Json:
     """What the model wrote, as a message. A call that is not well formed stays text."""
     if found := _CALL.search(text):
@@ -80,14 +90,14 @@ class Model:
 
         self._tokenizer = AutoTokenizer.from_pretrained(MODEL)
         self._model = AutoModelForCausalLM.from_pretrained(MODEL, dtype="bfloat16")
-        self._samples = samples
+        self._samples, self._end = samples, self._tokenizer.eos_token_id
         self._cache = DynamicCache()
         self._cached: list[int] = []
         self._drawn: dict[str, list[list[int]]] = {}
         self._draws: Counter[str] = Counter()
 
     def complete(self, body: Json) -> Json:
-        begun = _CALL_START if body.get("tool_choice") == "required" else ""
+        begun = begun_for(body.get("tool_choice"))
         prompt = self._tokenizer.apply_chat_template(
             turns_of(body), tokenize=False, add_generation_prompt=True
         )
@@ -102,11 +112,10 @@ class Model:
             self._drawn[key] = self._draw(tokens, min(most, _MOST_TOKENS), temperature, seed)
             self._draws[key] += 1
         answer = self._drawn[key].pop(0)
-        end = self._tokenizer.eos_token_id
-        said = answer[: answer.index(end)] if end in answer else answer
+        said = [token for token in answer if token != self._end]
         message = message_of(begun + self._tokenizer.decode(said))
         ending = "tool_calls" if "tool_calls" in message else "stop"
-        choice = {"message": message, "finish_reason": ending if end in answer else "length"}
+        choice = {"message": message, "finish_reason": ending if said != answer else "length"}
         usage = {"prompt_tokens": len(tokens), "completion_tokens": len(said)}
         return {"model": MODEL, "choices": [{"index": 0, **choice}], "usage": usage}
 
@@ -125,17 +134,22 @@ class Model:
             cache = copy.deepcopy(self._cache)
             cache.batch_repeat_interleave(self._samples)
             torch.manual_seed(seed)
-            prompts = torch.tensor([tokens] * self._samples)
-            sampling = {"temperature": temperature, "top_k": 0} if temperature else {}
-            rows = self._model.generate(
-                prompts,
-                attention_mask=torch.ones_like(prompts),
-                cache=cache,
-                max_new_tokens=most,
-                do_sample=bool(temperature),
-                **sampling,
-            )
-        return [row[len(tokens) :] for row in rows.tolist()]
+            answers: list[list[int]] = [[] for _ in range(self._samples)]
+            going, latest = answers, torch.tensor([tokens[-1:]] * self._samples)
+            while going and len(going[0]) < most:
+                scores = self._model(latest, cache=cache).logits[:, -1].float()
+                if temperature:
+                    latest = torch.multinomial((scores / temperature).softmax(-1), 1)
+                else:
+                    latest = scores.argmax(-1, keepdim=True)
+                for answer, token in zip(going, latest.flatten().tolist(), strict=True):
+                    answer.append(token)
+                # An answer that has ended leaves the pass, which makes it quicker.
+                rows = [row for row, answer in enumerate(going) if answer[-1] != self._end]
+                if 0 < len(rows) < len(going):
+                    cache.batch_select_indices(torch.tensor(rows))
+                going, latest = [going[row] for row in rows], latest[rows]
+        return answers
 
 
 def serve(model: Model, port: int) -> None:

@@ -22,7 +22,11 @@ _USUAL_URLS: dict[Provider, str] = {
     "openai": f"https://{OPENAI}/v1",
     "anthropic": "https://api.anthropic.com",
 }
-SETTINGS = tuple(f"{p.upper()}_{name}" for p in _USUAL_URLS for name in ("API_KEY", "BASE_URL"))
+_BILLED_TO = {"OPENAI_ORG_ID": "openai-organization", "OPENAI_PROJECT_ID": "openai-project"}
+SETTINGS = (
+    *("OPENAI_API_KEY", "OPENAI_BASE_URL", *_BILLED_TO),
+    *("ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL"),
+)
 _PATHS = {"chat": "/chat/completions", "responses": "/responses", "anthropic": "/v1/messages"}
 
 
@@ -33,12 +37,14 @@ class Endpoint:
     url: str = field(repr=False)
     key: str = field(default="", repr=False)
     provider: Provider = "openai"
+    billed_to: tuple[tuple[str, str], ...] = ()
+    """The headers that name an organization or a project at OpenAI."""
 
     @property
     def headers(self) -> dict[str, str]:
         if self.provider == "anthropic":
             return {"anthropic-version": "2023-06-01", "x-api-key": self.key or "none"}
-        return {"authorization": f"Bearer {self.key or 'none'}"}
+        return {"authorization": f"Bearer {self.key or 'none'}", **dict(self.billed_to)}
 
     def address(self, format: str) -> str:
         """Where a request in this format is posted, without the login."""
@@ -102,7 +108,9 @@ def endpoints_from(settings: Mapping[str, str]) -> Endpoints:
             raise InputError(f"{url_name} must be an address such as http://127.0.0.1:11434/v1.")
         if not (key.isascii() and key.isprintable()):
             raise InputError(f"{key_name} holds a character that no key has. Copy it again.")
-        endpoint = Endpoint(url, key, provider)
+        named = ((header, settings.get(name, "").strip()) for name, header in _BILLED_TO.items())
+        billed_to = tuple(pair for pair in named if pair[1] and provider == "openai")
+        endpoint = Endpoint(url, key, provider, billed_to)
         if key or endpoint.name != urlsplit(usual).hostname:
             found[provider] = endpoint
     return found

@@ -19,6 +19,9 @@ from .endpoint import Endpoint, is_loopback
 if TYPE_CHECKING:
     from httpx2 import AsyncClient
 
+# The model behind the gateway may still have answered.
+_GATEWAY_GAVE_UP = (504, 524)
+
 
 @dataclass(frozen=True)
 class Attempt:
@@ -63,7 +66,7 @@ async def post(client: AsyncClient, call: Call, timeout: float) -> Attempt:
         return Attempt(replace(read_answer(text, call), seconds=time.perf_counter() - start))
     return Attempt(
         failure(f"{reply.status_code} {reply.reason_phrase}", text, endpoint),
-        may_be_billed=False,
+        may_be_billed=reply.status_code in _GATEWAY_GAVE_UP,
         # OpenAI gives the same status for an empty account, which no wait will fill.
         is_rate_limited=reply.status_code == 429 and "insufficient_quota" not in text,
         wait=wait_asked(reply.headers, time.time()),

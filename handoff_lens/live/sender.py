@@ -163,8 +163,10 @@ class Batch:
             else:
                 budget.release(call)
             wait = 2**number if attempt.wait is None else attempt.wait
-            if not attempt.is_rate_limited or wait > LONGEST_WAIT:
+            if not attempt.is_rate_limited:
                 break
+            if wait > LONGEST_WAIT:
+                self._halt(Answer(fault="Not sent", detail=f"The server asks to wait {wait:g} s."))
             # The limit is the account's, so every call to that server waits.
             free_since = time.monotonic() + wait
             self._paused_until[call.endpoint] = max(self._paused_until[call.endpoint], free_since)

@@ -14,6 +14,7 @@ from .cards import card
 from .folding import Marks, fold, marks_for
 from .headers import header, legend
 from .markup import Html, div, tag
+from .shipped_answers import answers_row
 
 VIEWS = {"aligned": "Aligned", "sent": "As sent", "json": "JSON"}
 _MOST_THAT_FIT = 6
@@ -28,7 +29,8 @@ def board(
     marks = marks_for(comparison.expectations, moment)
     headers = (header(comparison, column, moment, pieces) for column, pieces in requests.items())
     if view == "aligned":
-        rows = list(aligned_rows(comparison.timeline, moment, requests, marks))
+        rows = [answers_row(list(requests), key, marks)]
+        rows += aligned_rows(comparison.timeline, moment, requests, marks)
     else:
         lanes = (
             _as_sent(c, key, p, marks) if view == "sent" else _json(c, key, marks)

@@ -88,6 +88,12 @@ def test_waiting_is_bounded_and_then_the_call_has_failed(wait, attempts):
     assert (faults(batch), len(server.received)) == (["429 Too Many Requests"], attempts)
 
 
+def test_a_wait_that_is_too_long_ends_the_sending():
+    with Loopback(Reply(status=429, headers={"retry-after": "3600"})) as server:
+        batch = Sender(at_once=1).send(calls(server.url, 2))
+    assert (batch.answers[1].detail, len(server.received)) == ("The server asks to wait 3600 s.", 1)
+
+
 def test_nothing_goes_to_a_server_while_it_asks_to_wait_and_a_stop_ends_the_wait():
     with Loopback(Reply(status=429, headers={"retry-after": "50"})) as server:
         batch = Sender(at_once=1).start(calls(server.url, 2))
@@ -216,12 +222,14 @@ def test_each_format_goes_to_its_own_provider_with_its_own_key(ending):
     with Loopback(reply, reply) as anthropic, Loopback(reply) as openai:
         settings = {"OPENAI_BASE_URL": openai.url, "OPENAI_API_KEY": "key-o"}
         settings["ANTHROPIC_BASE_URL"] = anthropic.url.removesuffix("/v1") + ending
-        endpoints = endpoints_from(settings | {"ANTHROPIC_API_KEY": "key-a"})
+        endpoints = endpoints_from(settings | {"ANTHROPIC_API_KEY": "key-a", "OPENAI_ORG_ID": "o"})
         asked = [call_for(read_request(body), body["model"], endpoints) for body in bodies]
         batch = Sender(at_once=1).send(asked)
     assert anthropic.bodies == [{**claude, "system": "Hi"}, claude]
     sent = anthropic.received[0]
     assert (sent.path, sent.headers["x-api-key"]) == ("/v1/messages", "key-a")
+    assert openai.received[0].headers["openai-organization"] == "o"
+    assert "openai-organization" not in sent.headers
     assert "key-o" not in str(anthropic.received)
     assert "key-a" not in str(openai.received)
     assert [[part.name for part in each.parts] for each in batch.answers] == [["", "book"]] * 3
