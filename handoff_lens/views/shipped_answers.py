@@ -74,7 +74,7 @@ def _cell(answers: Sequence[Answer], exchange: Exchange, marks: Marks) -> Html:
         "summary",
         "",
         div("", typical),
-        span("hl-shipped-link", "read"),
+        span("hl-shipped-link", "more"),
         div("hl-sub", f"{len(answers)} tries: {', '.join(counts)}"),
     )
     whole = (_whole(*pair, marks) for pair in zip(answers, read, strict=True))
@@ -85,14 +85,15 @@ def _in_short(answer: Answer, arguments: Sequence[_Argument], marks: Marks) -> H
     tools = dict.fromkeys(part.name for part in answer.parts if part.kind == "call")
     if not tools:
         return join("Says: ", excerpt(" ".join(texts(answer)), marks, 40))
+    if not arguments:
+        return join("Calls ", ", ".join(tools))
     words: list[str] = []
-    for tool in tools:
-        words.append(f"{tool.replace('_', ' ').capitalize()} ")
-        for argument in (each for each in arguments if each.tool == tool):
-            link = _LINK.search(argument.name)
-            meaning = f"{argument.name}. {_MEANINGS[argument.tone]}."
-            words += [f"{link[1]} " if link else "", chip(argument.tone, argument.value, meaning)]
-            words.append(" ")
+    for argument in arguments:
+        link = _LINK.search(argument.name)
+        name = link[1] if link else argument.name.replace("_", " ")
+        meaning = f"{argument.name} of {argument.tool}. {_MEANINGS[argument.tone]}."
+        words.append(f" {name} " if words else f"{name.capitalize()} ")
+        words.append(chip(argument.tone, argument.value, meaning))
     return join(words)
 
 

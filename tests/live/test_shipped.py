@@ -62,7 +62,7 @@ def test_a_typical_answer_is_shown_with_how_all_fared(first, monkeypatch):
     answers = booking("18 Alder Row"), booking("9 Nowhere St"), booking("9 Nowhere St")
     html = drawn(first, monkeypatch, *answers)
     assert summary_in(html) == (
-        "Book replacement ✕ 9 Nowhere St by ✓ Friday read 3 tries: 18 Alder Row in 1, Friday in 3"
+        "Address ✕ 9 Nowhere St by ✓ Friday more 3 tries: 18 Alder Row in 1, Friday in 3"
     )
     assert html.count(">✕ invented 9 Nowhere St") == 2
     assert (html.count("<li"), html.count("not asked")) == (3, 3)
@@ -71,7 +71,7 @@ def test_a_typical_answer_is_shown_with_how_all_fared(first, monkeypatch):
 def test_a_value_that_is_put_together_from_the_request_is_not_invented(first, monkeypatch):
     answers = booking("402 Mill Lane, Fernwick"), booking("18 Alder Row")
     summary = summary_in(drawn(first, monkeypatch, *answers))
-    assert summary.startswith("Book replacement 402 Mill Lane, Fernwick by ✓ Friday")
+    assert summary.startswith("Address 402 Mill Lane, Fernwick by ✓ Friday")
 
 
 def test_an_answer_in_words_stays_text(first, monkeypatch):
