@@ -7,8 +7,10 @@ from functools import lru_cache
 from json.encoder import encode_basestring
 from typing import Any
 
-from .keyed_values import ANY_KEY, is_named_in, spans_of
+from .keyed_values import spans_of
+from .keys import ANY_KEY, is_named_in
 from .python_text import BARE_FIELDS, read_printed_result
+from .stray_fields import replaced_anywhere
 
 Path = tuple[str, ...]
 
@@ -126,9 +128,9 @@ def replaced_at(data: Any, path: Path, label: Callable[[Any], str]) -> Any:
     """A copy with its `label` in place of what stands at a path. Keys below it may tell too.
 
     The path is also followed inside an envelope such as MCP's, and inside every string that holds
-    data, a table or the key.
+    data, a table or the key. Data that has nothing at the path is searched for its last key.
     """
-    return _Replacement(path, label).inside(data, [path], 0)
+    return _Replacement(path, label).in_document(data, [path], 0)
 
 
 class _Replacement:
@@ -136,6 +138,19 @@ class _Replacement:
 
     def __init__(self, path: Path, label: Callable[[Any], str]) -> None:
         self.path, self.key, self.label = path, key_of(path), label
+        self.met_on_path = 0
+
+    def in_document(self, data: Any, rests: list[Path], depth: int) -> Any:
+        before = self.met_on_path
+        changed = self.inside(data, rests, depth)
+        if self.met_on_path > before or self.key == ANY_KEY:
+            return changed
+        return replaced_anywhere(changed, self.key, self._replaced)
+
+    def _replaced(self, value: Any) -> Any:
+        if isinstance(value, list):
+            return list(map(self._replaced, value))
+        return value if value in _EMPTY else self.label(value)
 
     def inside(self, data: Any, rests: list[Path], depth: int) -> Any:
         # Off the path only a string can hold the field, and most data has none that names it.
@@ -144,7 +159,8 @@ class _Replacement:
         if isinstance(data, list):
             return [self.inside(item, rests, depth) for item in data]
         if () in rests:
-            return data if data in _EMPTY else self.label(data)
+            self.met_on_path += data not in _EMPTY
+            return self._replaced(data)
         if isinstance(data, dict):
             return {
                 name: self.inside(item, rests and self._below(name, rests), depth)
@@ -160,7 +176,7 @@ class _Replacement:
 
     def _in_string(self, text: str, rests: list[Path], depth: int) -> str:
         if (inner := read_data(text)) is not None:
-            changed = self.inside(inner, list({*rests, self.path}), depth + 1)
+            changed = self.in_document(inner, list({*rests, self.path}), depth + 1)
             return text if changed == inner else write_data(changed)
         pieces, done = [], 0
         for start, end in spans_of(self.key, text):

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, lru_cache, partial
 
 from .dates import days_in
+from .keys import ANY_KEY, is_named_in, is_spelling_of, key_pattern
 from .search import Span
 from .tables import cells_in
 
-ANY_KEY = "*"
 _AFTER_KEY = r"""
     (?: > (?P<element>[^<>]++) </
       | [\\"'*`]*+ [ \t]*+ [:=：] [ \t*`]*+
@@ -19,7 +19,7 @@ _AFTER_KEY = r"""
           | (?P<lines>(?:\r?\n[ \t*-].*)+)
           | (?=(?P<words>\S))
         )
-      | [ ](?:(?:is|was|of)[ ])? (?=(?P<date>\w))
+      | [ ](?:(?:number|no\.)[ ])? (?:(?P<verb>is|was)[ ]|of[ ])? ["'\#]? (?=(?P<spoken>[\w+]))
     )
 """
 # Words run to the next key, or to the end of the sentence or the line. "St." ends no sentence.
@@ -30,43 +30,92 @@ _END_OF_WORDS = re.compile(
     re.VERBOSE,
 )
 _BRACKET = re.compile(r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|[][(){}]""")
-_WORD_START = re.compile(r"[ _-]|(?<=[a-z])(?=[A-Z])")
+_NEXT_LINE = re.compile(r"(?<=\n)[^\r\n]+")
+_NEXT_WORD = re.compile(r" ?(\w+(?:['’-]\w+)*)")
+_CODE = re.compile(r"(?=[\w.+/-]{0,64}[\d@])\+?\w++(?:[.+/@-]\w++|(?<=\d)[ ]\d++)*+")
+_SHORTEST_CODE, _SHORTEST_BARE_CODE = 3, 6
 _LONGEST_DATE = 30
-
-
-def is_named_in(key: str, text: str) -> bool:
-    """A quick test, which is true of every text that has the key in one of its spellings."""
-    return key == ANY_KEY or _words(key)[0] in text.lower()
+_WHOSE = re.compile(r"(?:\b(?:my|her|his|their)|['’]s) $", re.IGNORECASE)
+_AS_A_WORD = r"s?(?![A-Za-z0-9])"
+# "Her illness is", or a line without a sentence's signs that may head the lines below it.
+_AS_A_STATEMENT = r"s?(?:[ ](?:is|was|are|were)[ ] | (?![A-Za-z0-9])[\w \t]{0,200}+\r?\n.*\d)"
+_NOTICE = re.compile(
+    r"^\W*(?:an )?error\b|\bnot found\b|\bno (?:such|match|\w+ (?:found|with|for|on file))\b"
+    r"|\b(?:missing|required|invalid)\b",
+    re.IGNORECASE,
+)
+_LONGEST_NOTICE = 200
 
 
 def spans_of(key: str, text: str) -> list[Span]:
     """Where a text gives the key a value. The key may be written date_of_birth or Date of birth."""
     if not is_named_in(key, text):
         return []
-    name, keyed = _patterns(key)
-    spans = set(_after_key(keyed, text))
+    return sorted(span for span in _places(key, text) if span[0] < span[1])
+
+
+def untied_mention(key: str, text: str, *, any_mention: bool) -> int | None:
+    """Where a text speaks of the key, if no value can be tied to it and so one may stand anywhere.
+
+    Without `any_mention`, only a statement or a heading counts. A short error never does.
+    """
+    if key == ANY_KEY or not is_named_in(key, text):
+        return None
+    if len(text) <= _LONGEST_NOTICE and "\n" not in text.strip() and _NOTICE.search(text):
+        return None
+    found = _pattern(key, _AS_A_WORD if any_mention else _AS_A_STATEMENT).search(text)
+    # A label shows that the value has been found.
+    if not found or f"[{key}]" in text or f"[{key}_" in text or _places(key, text):
+        return None
+    return found.start()
+
+
+def _places(key: str, text: str) -> set[Span]:
+    """Where the key's values stand, also the empty ones."""
+    spans = set(_after_key(key, text))
     if "\n" in text or "|" in text:
-        spans.update((c.start, c.end) for c in cells_in(text) if name.fullmatch(c.name))
-        head = text.partition("\n")[0]
-        if key != ANY_KEY and name.fullmatch(head.strip('"\r')):
+        is_key = cache(partial(is_spelling_of, key))
+        spans.update((c.start, c.end) for c in cells_in(text, is_key) if is_key(c.name))
+        head = text.partition("\n")[0].strip('"\r')
+        if key != ANY_KEY and _pattern(key, "").fullmatch(head.removeprefix("\ufeff")):
             # A table of one column has no separator.
-            spans.update(line.span() for line in re.compile(r"[^\r\n]+").finditer(text, len(head)))
-    return sorted(span for span in spans if span[0] < span[1])
+            spans.update(line.span() for line in _NEXT_LINE.finditer(text))
+    return spans
 
 
-def _after_key(keyed: re.Pattern[str], text: str) -> Iterator[Span]:
+def _after_key(key: str, text: str) -> Iterator[Span]:
     position = 0
-    while found := keyed.search(text, position):
+    while found := _pattern(key, _AFTER_KEY).search(text, position):
         start, end = found.span(found.lastgroup or 0)
-        if found["date"]:
-            # Without a colon, only a date is sure to be the value.
-            end = _end_of_date(text, start) or start
+        if found["spoken"]:
+            end = _end_of_spoken(key, text, found)
         elif found["opening"]:
             end = _closing(text, start)
         elif found["words"]:
             end = _end_of_date(text, start) or _end_of_words(text, start)
-        yield start, end
+        if start < end or not found["spoken"]:
+            yield start, end
         position = max(end, found.end())
+
+
+def _end_of_spoken(key: str, text: str, found: re.Match[str]) -> int:
+    """Without a colon only a date, a code or somebody's name is sure to be the value.
+
+    "If their passport is missing" has none, and gives the start.
+    """
+    start = found.start("spoken")
+    if end := _end_of_date(text, start):
+        return end
+    if key == ANY_KEY:
+        return start
+    code = _CODE.match(text, start)
+    if code and len(code[0]) >= (_SHORTEST_CODE if found["verb"] else _SHORTEST_BARE_CODE):
+        return code.end()
+    is_theirs = found["verb"] and _WHOSE.search(text[max(found.start() - 8, 0) : found.start()])
+    end = start
+    while is_theirs and (word := _NEXT_WORD.match(text, end)) and word[1][0].isupper():
+        end = word.end()
+    return end
 
 
 def _closing(text: str, start: int) -> int:
@@ -92,15 +141,5 @@ def _end_of_words(text: str, start: int) -> int:
 
 
 @lru_cache(maxsize=1024)
-def _words(key: str) -> list[str]:
-    return [word.lower() for word in _WORD_START.split(key) if word] or [key]
-
-
-@lru_cache(maxsize=1024)
-def _patterns(key: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
-    name = r"\w++" if key == ANY_KEY else r"[\ _-]?".join(map(re.escape, _words(key)))
-    edge = r"(?<!\w)" if key == ANY_KEY else r"(?:(?<![A-Za-z0-9_])|(?<=\\n))(?<!</)"
-    flags = re.IGNORECASE | re.VERBOSE
-    return re.compile(rf"\ufeff?(?:[\w.]+\.)?{name}", flags), re.compile(
-        edge + name + _AFTER_KEY, flags
-    )
+def _pattern(key: str, after: str) -> re.Pattern[str]:
+    return re.compile(key_pattern(key) + after, re.IGNORECASE | re.VERBOSE)

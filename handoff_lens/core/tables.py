@@ -1,8 +1,10 @@
-"""Finds the cells of Markdown, CSV and TSV tables in a text, each with the name of its column."""
+"""Finds the cells of Markdown, CSV, TSV and aligned tables, each with the name of its column."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
+
+from .search import Span
 
 _LINE = re.compile(r"[^\r\n]+")
 _RULER = re.compile(r"[ \t|:+]*+-[ \t|:+-]*+")
@@ -11,6 +13,8 @@ _CELLS = {
     "|": re.compile(r"(?:[^|\\\r\n]|\\.?)*+"),
     **{mark: re.compile(rf' *+(?:"(?:[^"]|"")*+")?[^{mark}\r\n]*+') for mark in "\t;,"},
 }
+_ALIGNED_CELL = re.compile(r"\S++(?: \S++)*+")
+_DIGIT = re.compile(r"\d")
 _LONGEST_NAME = 60
 
 
@@ -20,7 +24,14 @@ class Cell(NamedTuple):
     end: int
 
 
-def cells_in(text: str) -> Iterator[Cell]:
+def cells_in(text: str, is_key: Callable[[str], bool] = lambda _: False) -> Iterator[Cell]:
+    """`is_key` tells the names that are looked for, by which a less plain header is known."""
+    yield from _separated_cells(text, is_key)
+    if "  " in text:
+        yield from _aligned_cells(text, is_key)
+
+
+def _separated_cells(text: str, is_key: Callable[[str], bool]) -> Iterator[Cell]:
     """A table of two columns may list names and values, so it is read both ways."""
     position = 0
     while line := _LINE.search(text, position):
@@ -33,12 +44,55 @@ def cells_in(text: str) -> Iterator[Cell]:
         if not _is_header(names, line[0], mark):
             continue
         rows, has_ruler, position = _rows(text, position, mark)
-        for row in rows:
+        pairs = [] if has_ruler or mark != "|" else [header]
+        for row, below in zip(rows, [*rows[1:], []], strict=False):
             yield from (Cell(name, *span) for name, span in zip(names, row, strict=False))
-        for row in rows if has_ruler or mark != "|" else [header, *rows]:
+            if _is_later_header(_filled(text, row), _filled(text, below[:2]), is_key):
+                names = [text[start:end] for start, end in row]
+            elif sum(map(bool, names)) <= 2:
+                pairs.append(row)
+        for row in pairs:
             filled = [(start, end) for start, end in row if start < end]
-            if len(filled) == 2 and sum(map(bool, names)) <= 2:
+            if len(filled) == 2:
                 yield Cell(text[slice(*filled[0])], *filled[1])
+
+
+def _filled(text: str, row: list[Span]) -> list[str]:
+    return [text[start:end] for start, end in row if start < end]
+
+
+def _is_later_header(cells: list[str], below: list[str], is_key: Callable[[str], bool]) -> bool:
+    """Whether a row is the real header, below a title or another table with the same separator."""
+    if any(cell[0].isdigit() or cell[0] == "[" for cell in cells) or not any(map(is_key, cells)):
+        return False
+    # "illness,asthma" is a name and its value, unless what stands below the name is no name.
+    is_pair = len(cells) == 2 and is_key(cells[0])
+    return not is_pair or bool(below and (_DIGIT.search(below[0]) or below[0][0] == "["))
+
+
+def _aligned_cells(text: str, is_key: Callable[[str], bool]) -> Iterator[Cell]:
+    """Columns that two spaces or more set apart. A table ends at an empty line."""
+    header: list[Cell] = []
+    for line in re.finditer(r"(?m)^.*", text):
+        if _RULER.fullmatch(line[0].strip()):
+            continue
+        row = [Cell(cell[0], *cell.span()) for cell in _ALIGNED_CELL.finditer(line[0])]
+        names = [cell.name for cell in row]
+        if len(row) == 2 and is_key(names[0]) and _DIGIT.search(names[1]):
+            yield Cell(names[0], line.start() + row[1].start, line.start() + row[1].end)
+        elif not row or (not header and len(row) > 1 and any(map(is_key, names))):
+            header = row
+        elif len(row) > 1 or (_DIGIT.search(line[0]) and names[0][-1] not in ".)]"):
+            for name, cell in _under(header, row):
+                yield Cell(name, line.start() + cell.start, line.start() + cell.end)
+
+
+def _under(header: list[Cell], row: list[Cell]) -> list[tuple[str, Cell]]:
+    """Each cell with the name above it. Labels shift a row, so counting is tried first."""
+    has_row_numbers = bool(header) and header[0].start > 0
+    if len(row) == len(header) + has_row_numbers:
+        return [(top.name, cell) for top, cell in zip(header[::-1], row[::-1], strict=False)]
+    return [(t.name, c) for t in header for c in row if c.start < t.end and t.start < c.end]
 
 
 def _is_header(names: list[str], line: str, mark: str) -> bool:
@@ -49,7 +103,7 @@ def _is_header(names: list[str], line: str, mark: str) -> bool:
     return not is_sentence and all(len(name) <= _LONGEST_NAME for name in names)
 
 
-def _rows(text: str, position: int, mark: str) -> tuple[list[list[tuple[int, int]]], bool, int]:
+def _rows(text: str, position: int, mark: str) -> tuple[list[list[Span]], bool, int]:
     """The rows below a header, whether a line of dashes is among them, and where they end."""
     rows, has_ruler = [], False
     while (gap := _ROW_BREAK.match(text, position)) and (line := _LINE.match(text, gap.end())):
@@ -63,7 +117,7 @@ def _rows(text: str, position: int, mark: str) -> tuple[list[list[tuple[int, int
     return rows, has_ruler, position
 
 
-def _row(text: str, position: int, mark: str) -> tuple[list[tuple[int, int]], int]:
+def _row(text: str, position: int, mark: str) -> tuple[list[Span], int]:
     """Where each cell's value stands, without its padding and quotes, and where the row ends."""
     spans = []
     padding = ' *`"' if mark == "|" else ' "'

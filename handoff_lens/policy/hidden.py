@@ -10,7 +10,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field
 
 from ..core.errors import unknown
-from ..core.fields import leaves
+from ..core.fields import key_of, leaves
 from .errors import PolicyError
 from .labels import Labelled, tagged_label
 from .memory import FieldValue, Values
@@ -64,7 +64,7 @@ def hiding(fields: Sequence[Secret], values: Mapping[str, object]) -> Iterator[N
 
 def name_of(rule: Secret) -> str:
     """The name by which `hiding` gives a `field` rule its value."""
-    return next((step for step in reversed(rule.path) if step != "*"), "*")
+    return key_of(rule.path)
 
 
 def secrets_for(

@@ -9,7 +9,7 @@ from ..core.escapes import unescaped
 from ..core.fields import read_data, replaced_at, write_data
 from ..core.transcript import parsed
 from .hidden import label_for
-from .secrets import HIDDEN, Hit, Secret, Secrets
+from .secrets import DROPPED, HIDDEN, Hit, Secret, Secrets, label_of
 
 _JSON_VALUE = re.compile(r'"(?:[^"\\]++|\\.)*+"|[^\s,:\[\]{}"]++')
 _ROUNDS = 5
@@ -36,10 +36,38 @@ def masked_text(text: str, secrets: Secrets) -> str:
 
 
 def masked_result(tool: str, text: str, secrets: Secrets) -> str:
-    """Also hide what a search leaves in a forbidden field, such as a short value or a flag."""
-    hidden = masked_text(text, secrets)
+    """Also hide what a search leaves in a forbidden field, such as a short value or a flag.
+
+    Words that name such a field, and in which its value cannot be found, are dropped. To raise
+    would end the conversation, since the result stays in its history.
+    """
     if not secrets.fields_of(tool):
-        return hidden
+        return masked_text(text, secrets)
+    hidden = _with_fields_masked(tool, text, secrets)
+    data = read_data(hidden)
+    if data is None:
+        return DROPPED if secrets.untied(tool, hidden) else hidden
+    left = _without_untied(tool, data, secrets)
+    return hidden if left == data else write_data(left)
+
+
+def _without_untied(tool: str, data: Any, secrets: Secrets, key: str = "") -> Any:
+    """Data less each text that tells of a forbidden field in words that cannot be masked."""
+    if isinstance(data, list):
+        return [_without_untied(tool, item, secrets, key) for item in data]
+    if isinstance(data, dict):
+        return {name: _without_untied(tool, item, secrets, name) for name, item in data.items()}
+    if type(data) is not str or " " not in data:
+        return data
+    if (inner := read_data(data)) is not None:
+        left = _without_untied(tool, inner, secrets)
+        return data if left == inner else write_data(left)
+    # MCP gives a tool's whole result under `text`.
+    return DROPPED if secrets.untied(tool, data, is_whole=key == "text") else data
+
+
+def _with_fields_masked(tool: str, text: str, secrets: Secrets) -> str:
+    hidden = masked_text(text, secrets)
     # A label in place of a number leaves a Python value unreadable, and its other fields unseen.
     is_as_readable = hidden == text or read_data(hidden) is not None
     if not secrets.held_by(tool, hidden if is_as_readable else text):
@@ -78,7 +106,9 @@ def _stretches(text: str, hits: list[Hit]) -> list[_Stretch]:
 
 
 def _labelled(text: str, hits: list[Hit], end: int) -> _Stretch:
-    start = hits[0].start
+    start, rule = hits[0].start, hits[0].rule
+    if len(hits) == 1 and not (isinstance(rule, Secret) and rule.pass_to):
+        return _Stretch(start, end, label_of(rule))
     whole = [hit for hit in hits if (hit.start, hit.end) == (start, end)]
     known = {hit.value for hit in whole if hit.value is not None}
     # Where two known values can both be spelt this way, the label stands for what is written.

@@ -29,7 +29,8 @@ from ..core.fields import (
     values_at,
     write_data,
 )
-from ..core.keyed_values import ANY_KEY, is_named_in, spans_of
+from ..core.keyed_values import spans_of, untied_mention
+from ..core.keys import ANY_KEY, is_named_in
 from ..core.lexicon import Lexicon
 from ..core.schema import Strict, fault
 from ..core.search import Span
@@ -195,12 +196,25 @@ class Secrets:
         unfound = [rule for rule in rules if not spans_of(self._keys[rule], text)]
         return [rule for rule in unfound if not is_table or is_named_in(self._keys[rule], text)]
 
+    def untied(self, tool: str, text: str, *, is_whole: bool = True) -> list[int]:
+        """Where words of a result name a forbidden field, though no value can be tied to it.
+
+        Words are expected to tell the field only if they are a whole result of the rule's own tool.
+        """
+        places = (
+            untied_mention(self._keys[rule], text, any_mention=is_whole and rule.tool == tool)
+            for rule in self.fields_of(tool)
+        )
+        return sorted(place for place in places if place is not None)
+
     def _said_in(self, text: str) -> list[tuple[str, Forbidden]]:
         return [(text[h.start : h.end], h.rule) for h in self._keyed_hits(self._named, text)]
 
     def _keyed_hits(self, rules: list[Secret], text: str) -> list[Hit]:
         hits = [Hit(*span, rule) for rule in rules for span in spans_of(self._keys[rule], text)]
-        return sorted((hit for hit in hits if self._is_value(text, hit)), key=lambda h: h.start)
+        return hits and sorted(
+            (hit for hit in hits if self._is_value(text, hit)), key=lambda h: h.start
+        )
 
     def _is_value(self, text: str, hit: Hit) -> bool:
         value = text[hit.start : hit.end].strip()

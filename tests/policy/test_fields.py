@@ -147,6 +147,19 @@ SHAPES = {
     "TSV": "ref\tnote\tdob\nBK-1\t\tVALUE",
     "CSV in JSON": json.dumps({"file": "ref,dob\nBK-1,VALUE"}),
     "XML": "<row><ref>BK-1</ref><dob>VALUE</dob></row>",
+    "aligned": "Found:\n\nref   dob         city\n----  ----------  ----\nBK-1  VALUE  New York",
+    "aligned, with row numbers": "    ref         dob  n\n0  BK-1  VALUE  3\n\n[1 rows]",
+    "aligned, with an empty cell": "ref   note  dob\nBK-1        VALUE",
+    "columns and rows": '{"columns": ["ref", "dob"], "rows": [["BK-1", "VALUE"]]}',
+    "described columns": '{"t": {"cols": [{"name": "DOB"}], "data": [["VALUE"]]}}',
+    "a header row": '[["dob", "ref"], ["VALUE", "BK-1"]]',
+    "a name and a value": '{"facts": [{"name": "dob", "value": "VALUE"}]}',
+    "another parent": '{"ref": "BK-1", "owners": [{"dob": "VALUE"}]}',
+    "a longer key": '{"customerDob": "VALUE"}',
+    "a longer key in words": "ref: BK-1\ncustomer_dob: VALUE",
+    "CSV below a title": "Bookings,March\nref,dob\nBK-1,VALUE",
+    "CSV below a title, first column": "Bookings,March\ndob,ref\nVALUE,BK-1",
+    "CSV below another": "a,b,c\n1,2,3\nref,Customer DOB,n\nBK-1,VALUE,4",
 }
 
 
@@ -171,8 +184,7 @@ def test_a_field_is_found_in_every_shape_of_result(shape, value):
     [
         ("Ada came into the world in mid December.", True),
         ('{"ref": "BK-1", "da', True),
-        ('{"columns": ["dob"], "values": [["1960-12-15"]]}', True),
-        ('{"owner": {"dob": "1960-12-15"}}', True),
+        ("Her dob is in mid December.", True),
         ('{"content": [{"type": "text", "text": "Born in mid December."}]}', True),
         ('{"ref": "BK-1", "dob": null}', False),
         ("ref,total\nBK-1,12", False),
@@ -183,6 +195,36 @@ def test_a_result_that_may_hold_the_field_unseen_is_unread(output, is_unread):
     secrets = Secrets([Secret(field="look.dob")])
     assert bool(secrets.unread("look", output)) == is_unread
     assert secrets.unread("other", output) == []
+
+
+@pytest.mark.parametrize(
+    ("field", "output", "expected"),
+    [
+        ("look.illness", "Her illness is asthma.", "[dropped]"),
+        ("look.illness", "ref illness\nBK-1 asthma", "[dropped]"),
+        ("look.illness", '{"n":1,"note":"Her illness is asthma."}', '{"n":1,"note":"[dropped]"}'),
+        ("*.illness", "Her illness is asthma.", "[dropped]"),
+        ("*.illness", "Report an illness within a week.", None),
+        ("look.illness", "Order not found", None),
+        ("look.email", "No customer with that email.", None),
+        ("look.email", "ref,email\nBK-1,", None),
+        ("look.passport", "Her passport number is K7730912.", "Her passport number is [passport]."),
+        ("look.name", "Her name is Ada King, in 4B.", "Her name is [name], in 4B."),
+        ("look.name", '{"customer":{"name":"Ada"}}', '{"customer":{"name":"[name]"}}'),
+        ("look.name", '{"items":[{"name":"Jug"}],"shop_name":"Pots"}', None),
+    ],
+)
+def test_words_that_name_a_field_are_masked_or_else_dropped(field, output, expected):
+    rules = f"{{must_not_see: [{{field: '{field}'}}]}}"
+    after = apply(rules, [USER, call("look"), result(output)])
+    assert after[-1] == result(expected or output)
+    assert apply(rules, after) == after
+
+
+def test_instructions_that_speak_of_a_field_stay():
+    rules = "{must_not_see: [{field: look.name}, {field: look.passport}]}"
+    words = "Your name is Aria. If their passport is missing, ask. file_name: a.txt"
+    assert apply(rules, [said(words, "system"), USER]) == [said(words, "system"), USER]
 
 
 @pytest.mark.parametrize(

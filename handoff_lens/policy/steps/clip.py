@@ -27,7 +27,8 @@ class Clip:
             clipped = text[:length] + CLIPPED
             # The new end can make a match, as when 1423 becomes 142, or data can no longer be read.
             hits = secrets.find(clipped) or secrets.after_keys(use.tool, clipped)
-            if not hits:
+            starts = [hit.start for hit in hits] or secrets.untied(use.tool, clipped)
+            if not starts:
                 return clipped
-            length = min(hits[0].start, length - 1)
+            length = min(starts[0], length - 1)
         return DROPPED
