@@ -17,7 +17,6 @@ from langchain_core.messages import (
     ToolMessage,
     convert_to_messages,
 )
-from langchain_core.messages.block_translators.openai import _convert_from_v03_ai_message
 from langchain_core.runnables import Runnable, RunnableConfig, RunnableLambda
 from langgraph.graph import add_messages
 from langgraph.runtime import Runtime, get_runtime
@@ -36,7 +35,8 @@ _ROLES = {
     ToolMessage: "tool",
 }
 # The provider's own copies of a reply's calls, which would be sent in place of those that went.
-_COPIES = ("tool_calls", "function_call", "parsed", "__openai_function_call_ids__")
+_COPIES = ("tool_calls", "function_call", "parsed")
+_KEPT_APART = ("reasoning", "tool_outputs", "__openai_function_call_ids__")
 
 
 def pre_model_hook(rules: Rules, agent: str, first: Any) -> Runnable[Any, Any]:
@@ -110,10 +110,18 @@ def filtered(
 
 
 def _as_sent(message: BaseMessage) -> BaseMessage:
-    """`output_version="v0"` keeps reasoning and hosted calls apart, until ChatOpenAI does this."""
-    if isinstance(message, AIMessage) and message.additional_kwargs:
-        return _convert_from_v03_ai_message(message)
-    return message
+    """A reply of ChatOpenAI with `output_version="v0"` as standard blocks, which hold all of it."""
+    extras = message.additional_kwargs
+    if isinstance(message.content, str) or not any(key in extras for key in _KEPT_APART):
+        return message
+    metadata = {**message.response_metadata, "model_provider": "openai"}
+    update = {
+        "content": message.model_copy(update={"response_metadata": metadata}).content_blocks,
+        "additional_kwargs": {key: each for key, each in extras.items() if key not in _KEPT_APART},
+        "response_metadata": {**metadata, "output_version": "v1"},
+        "id": metadata.get("id", message.id),
+    }
+    return message.model_copy(update=update)
 
 
 def _as_item(message: BaseMessage) -> Json:

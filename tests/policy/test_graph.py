@@ -280,3 +280,19 @@ def test_no_copy_of_a_dropped_call_is_left():
     messages = [reply, ToolMessage(LOG, tool_call_id="1"), HumanMessage("Well?")]
     after, _ = filtered(POLICY.rules_for("shipping"), "shipping", messages, ())
     assert after == [AIMessage("Hm."), messages[-1]]
+
+
+def test_a_reply_that_keeps_its_reasoning_and_hosted_calls_apart_is_filtered_whole():
+    summary = [{"type": "summary_text", "text": CARD}]
+    reasoning = {"type": "reasoning", "id": "rs_1", "summary": summary}
+    hosted = {"type": "mcp_call", "id": "mcp_1", "name": "lookup", "server_label": "crm"}
+    hosted |= {"arguments": "{}", "output": f'{{"order": 1, "dob": "{DOB}", "notes": "loyal"}}'}
+    extras = {"reasoning": reasoning, "tool_outputs": [hosted]}
+    reply = AIMessage([{"type": "text", "text": "Found."}], additional_kwargs=extras)
+    with Loopback("Done.") as server:
+        model = graph_model(server, "responses", output_version="v0")
+        agent = shipping_agent(model, [POLICY.middleware("shipping")])
+        agent.invoke({"messages": [("user", "Hi."), reply, ("user", "Go on.")]})
+    sent = {item.get("type"): item for item in server.bodies[0]["input"]}
+    assert sent["reasoning"]["summary"][0]["text"] == "[card]"
+    assert sent["mcp_call"]["output"] == '{"order":1,"dob":"[dob]"}'
