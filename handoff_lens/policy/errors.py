@@ -3,7 +3,7 @@
 HELD_ON_SERVER = (
     "A policy cannot be applied to a history that the server holds. Run without "
     "previous_response_id, conversation_id and item references, and keep the history in a "
-    "session, a checkpointer or the input list."
+    "session, a checkpointer or the input list. Give Anthropic's tool_runner thread=False."
 )
 
 

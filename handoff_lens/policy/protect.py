@@ -17,6 +17,7 @@ from ..core.clients import clients_of, endpoints_of
 from ..core.dialects import Json
 from .errors import PolicyError
 from .guard import Guard
+from .restoring import Restorer
 from .streams import StreamedReply, WholeReply
 
 _COUNTING = ("/responses/input_tokens", "/messages/count_tokens")
@@ -31,6 +32,8 @@ _REPLY, _PROTECTION = "policy_reply", "_policy_protection"
 
 def protect(target: object, guard: Guard, agent: str | None) -> None:
     """Apply the guard to each request of the clients in `target`, and of their later copies."""
+    if _is_configurable(target):
+        _refuse_configurable()
     clients = clients_of(target)
     for client in clients:
         held = vars(client).get(_PROTECTION)
@@ -42,6 +45,21 @@ def protect(target: object, guard: Guard, agent: str | None) -> None:
             )
     for client in clients:
         _Protection(guard, agent, endpoints_of(client)).put_into(client)
+    if hasattr(target, "configurable_fields") and "_async_client" in vars(target):
+        # ChatOpenAI hands its clients on to the models that this makes. ChatAnthropic does not.
+        vars(target)["configurable_fields"] = _refuse_configurable
+
+
+def _is_configurable(target: object) -> bool:
+    """Whether it is one of LangChain's models that choose or make a client at each call."""
+    return hasattr(target, "_configurable_fields") or bool(getattr(target, "config_specs", None))
+
+
+def _refuse_configurable(**_: object) -> None:
+    raise PolicyError(
+        "A configurable model can make a new client at each call, which would not be protected. "
+        "Make a model for each setting, and protect each one."
+    )
 
 
 @dataclass(frozen=True, repr=False)
@@ -100,7 +118,7 @@ class _Protection:
             request.method, request.url, headers=headers, content=content, extensions=extensions
         )
 
-    def _conversation(self, body: Json, caller: Json) -> Any:
+    def _conversation(self, body: Json, caller: Json) -> tuple[Json, Restorer | None]:
         try:
             return self.guard.request(body, caller)
         except PolicyError:

@@ -10,6 +10,9 @@ from .errors import PolicyError
 from .labels import Labelled
 from .secrets import TAG, TAG_LENGTH, TAG_LETTERS, Forbidden, Secret, label_of
 
+# As in "[email], [email]" and "mailto:[email]".
+_LABELS_ALONE = re.compile(r"(?:mailto:|tel:)?(?:<?\[[\w -]+\]>?[\s,;]*)+")
+
 
 @dataclass(frozen=True, repr=False)
 class Restorer:
@@ -21,10 +24,12 @@ class Restorer:
     labels: Mapping[str, Labelled]
 
     def argument(self, tool: str, text: str) -> str:
-        """Raises PolicyError for a text that is only a label which the tool cannot be given."""
+        """Raises PolicyError for a text of labels alone, if the tool cannot be given one."""
         if "[" not in text and "_" not in text:
             return text
-        self._check(tool, text.strip())
+        listed = _LABELS_ALONE.fullmatch(text.strip())
+        for label in re.findall(r"\[.*?\]", text) if listed else [text.strip()]:
+            self._check(tool, label)
 
         def restore(found: re.Match[str]) -> str:
             label = f"[{found[1] or found[2]}]"

@@ -113,6 +113,8 @@ def test_a_label_of_another_conversation_is_never_restored(client, server):
         ("[card]", r"write \{kind: card, pass_to: \[send\]\} under the must_not_see of refunds"),
         (" [hidden]", r"\{pattern: \.\.\., pass_to: \[send\]\}"),
         ("[email]", "knows no value"),
+        ("mailto:[email]", "knows no value"),
+        ("[urgent], [card]", "kind: card"),
         ("[email_bcdfghjkmn]", "knows no value"),
         ("[email_1]", "knows no value"),
     ],

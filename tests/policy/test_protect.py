@@ -10,7 +10,9 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 
 import pytest
+from langchain.chat_models import init_chat_model
 from langchain_anthropic import ChatAnthropic
+from langchain_core.runnables import ConfigurableField
 from langchain_openai import AzureChatOpenAI, ChatOpenAI
 from openai import AzureOpenAI, DefaultHttpxClient
 
@@ -184,6 +186,19 @@ with recording_as(agent="faq"):
 """
     subprocess.run([sys.executable, "-c", app], cwd=tmp_path, env=server.environment(), check=True)
     assert server.bodies[0]["input"] == f"[card] {EMAIL}"
+
+
+def test_a_model_that_would_make_new_clients_is_refused(policy, server):
+    options = {"base_url": server.url, "api_key": API_KEY}
+    claude, field = ChatAnthropic(model="claude-sonnet-4-5", **options), ConfigurableField("t")
+    for attempt in (
+        lambda: policy.protect(claude.configurable_fields(temperature=field)),
+        lambda: policy.protect(claude.configurable_alternatives(field, other=claude)),
+        lambda: policy.protect(init_chat_model("openai:a", configurable_fields="any", **options)),
+        lambda: policy.protect(claude).configurable_fields(temperature=field),
+    ):
+        with pytest.raises(PolicyError, match="configurable model"):
+            attempt()
 
 
 def test_words_stream_at_once(policy, server):
