@@ -11,6 +11,7 @@ from .draft import Draft, DraftCall
 from .errors import HELD_ON_SERVER, PolicyError
 from .masking import masked_text
 from .names import TRANSFER, is_transfer, plain_name
+from .reasoning import must_open_with_thinking
 from .rules import ANY, Rules
 from .steps.turns import KeepTurns
 
@@ -48,18 +49,25 @@ def apply_to_body(rules: Rules, agent: str, body: Json) -> Json:
         messages, rest = messages_in(body), beside_messages(body)
     except ValueError as error:
         raise PolicyError(f"A policy cannot be applied: {error}.") from None
-    draft = edited(rules, agent, messages, own_tools_in(body))
+    draft = edited(
+        rules, agent, messages, own_tools_in(body), needs_thinking=must_open_with_thinking(body)
+    )
     changed = with_messages(body, kept(draft.messages()))
     masked = masked_beside(rest, draft)
     return {key: each for key, each in changed.items() if key in masked or key not in rest} | masked
 
 
 def edited(
-    rules: Rules, agent: str, messages: list[Json], own_tools: Collection[str] | None
+    rules: Rules,
+    agent: str,
+    messages: list[Json],
+    own_tools: Collection[str] | None,
+    *,
+    needs_thinking: bool = True,
 ) -> Draft:
     """The draft of a request after every step."""
     try:
-        draft = Draft(messages, rules.must_not_see)
+        draft = Draft(messages, rules.must_not_see, needs_thinking=needs_thinking)
         if rules.tools:
             own = _tools_called_by(agent, rules, draft) if own_tools is None else own_tools
             _give_keys(draft, rules.tools, own)

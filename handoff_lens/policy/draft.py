@@ -67,11 +67,17 @@ class DraftItem:
 class Draft:
     """The items of one request. The messages that it is given are never changed."""
 
-    def __init__(self, messages: list[Json], forbidden: Sequence[Forbidden]) -> None:
+    def __init__(
+        self, messages: list[Json], forbidden: Sequence[Forbidden], *, needs_thinking: bool = True
+    ) -> None:
+        self.needs_thinking = needs_thinking
+        """Whether the model may refuse an open turn that has lost the thinking it began with."""
         self.items: list[DraftItem] = []
         self.transcripts: dict[int, Transcript] = {}
         self.envelopes: dict[int, Json] = {}
         """The message around each transcript, without the transcript's text."""
+        self.is_shortened = False
+        """Whether `turns` or `answers` has taken something away."""
         self._size = len(messages)
         for place, message in enumerate(messages):
             self._open(place, message if _is_plain(message) else _as_plain(message))

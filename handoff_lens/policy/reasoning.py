@@ -23,7 +23,7 @@ def is_reasoning_item(item: Any) -> bool:
 
 
 def is_signed_thinking(block: Any) -> bool:
-    """Whether it is Claude's, which cannot be edited and with which an open turn must begin."""
+    """Whether it is Claude's, which cannot be edited."""
     if not is_reasoning(block):
         return False
     block = unwrapped(block)
@@ -38,6 +38,25 @@ def has_signed_thinking(item: Json) -> bool:
     lists = (pick(holder, key) for holder in holders for key in THINKING_KEYS)
     blocks = (block for each in lists if isinstance(each, list) for block in each)
     return is_signed_thinking(item) or any(map(is_signed_thinking, blocks))
+
+
+def without_thinking(message: Json) -> Json | None:
+    """A message less Claude's thinking, or None if nothing else is in it."""
+    lists = {key: message[key] for key in THINKING_KEYS if isinstance(message.get(key), list)}
+    left = message | {
+        key: [block for block in blocks if not is_signed_thinking(block)]
+        for key, blocks in lists.items()
+    }
+    if left == message:
+        return message
+    return left if pick(left, "content", "tool_calls") else None
+
+
+def must_open_with_thinking(body: Json) -> bool:
+    """Claude asks this only where thinking has a fixed budget, as a gateway's effort gives it."""
+    if "messages" not in body or pick(body, "reasoning", "reasoning_effort"):
+        return True
+    return bool(pick(body.get("thinking"), "type") == "enabled")
 
 
 def is_signed_call(call: Json, message: Json) -> bool:

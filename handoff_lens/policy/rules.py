@@ -14,6 +14,7 @@ from .steps.compact import Compact
 from .steps.drop import DropTools
 from .steps.keep_fields import KeepFields
 from .steps.mask import Mask
+from .steps.old_thinking import DropOldThinking
 from .steps.removal import RemoveMarked
 from .steps.turns import KeepTurns
 from .steps.unreadable import RefuseUnreadable
@@ -88,6 +89,7 @@ class Rules(Strict):
             KeepAnswers(self.answers),
             DropTools({key for key, rule in self.tools.items() if rule == "drop"}),
             RemoveMarked(),
+            DropOldThinking(),
             RefuseUnreadable(cuts.keys()),
             keep_fields,
             compact,

@@ -127,6 +127,22 @@ def test_signed_thinking_is_never_edited(reply):
         apply("{must_not_see: Hm}", [USER, *reply, call("look"), result("a")])
 
 
+@pytest.mark.parametrize("setting", [{}, {"thinking": {"type": "adaptive"}}])
+def test_an_open_turn_does_without_its_thinking_unless_that_has_a_budget(setting):
+    rules, done = Rules(must_not_see=["Hm"]), answer("look", "a")
+    body = {"messages": [USER, said(THINKING, use("look")), done], **setting}
+    assert apply_to_body(rules, "me", body) == {**body, "messages": [USER, said(use("look")), done]}
+    with pytest.raises(PolicyError, match="opens this turn"):
+        apply_to_body(rules, "me", {**body, "thinking": {"type": "enabled", "budget_tokens": 1024}})
+
+
+def test_thinking_goes_once_the_history_before_it_has_been_cut():
+    closed = [USER, said(THINKING, "Ok.")]
+    open_turn = [USER, said(THINKING, use("look")), answer("look", "a")]
+    assert apply("{turns: 2}", [*closed, *open_turn]) == [*closed, *open_turn]
+    assert apply("{turns: 2}", [*closed, *closed, *open_turn]) == [USER, said("Ok."), *open_turn]
+
+
 def test_another_agents_encrypted_reasoning_goes_if_it_had_a_forbidden_value_in_view():
     sealed = {**REASONING, "encrypted_content": "c2ln"}
     transfer, mine = [call("transfer_to_me"), result("ok")], [sealed, call("book"), result("b")]

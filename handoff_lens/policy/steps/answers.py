@@ -22,7 +22,7 @@ class KeepAnswers:
         earlier = draft.items[: starts[-1]] if starts else []
         answers = [item for item in earlier if item.original.has_answer and not item.loses_words]
         for item in answers[:-1] if self.which == "last" else answers:
-            item.loses_words = True
+            item.loses_words = draft.is_shortened = True
 
 
 class DropBlanks:

@@ -65,7 +65,8 @@ class Mask:
             after = with_their_reasoning(after, before)
         for item, masked in zip(items, after, strict=True):
             item.current = masked
-        _check_open_turn(draft, dict(zip(items, before, strict=True)))
+        if draft.needs_thinking:
+            _check_open_turn(draft, dict(zip(items, before, strict=True)))
         for place, transcript in draft.transcripts.items():
             head = f"\n{OPEN}".join(map(mask, transcript.head.split(f"\n{OPEN}")))
             tail = CLOSE.join(map(mask, transcript.tail.split(CLOSE)))
@@ -153,4 +154,7 @@ def _check_open_turn(draft: Draft, before: dict[DraftItem, Json]) -> None:
     if not first or not any(item.calls for item in turn):
         return
     if has_signed_thinking(before[first]) and not has_signed_thinking(first.current or {}):
-        raise PolicyError(_SEALED.format("the signed thinking that opens this turn"))
+        raise PolicyError(
+            _SEALED.format("the signed thinking that opens this turn")
+            + " With adaptive thinking, policy.protect(client) can leave it out."
+        )

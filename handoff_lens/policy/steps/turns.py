@@ -14,7 +14,7 @@ class KeepTurns:
     def apply(self, draft: Draft) -> None:
         for item in draft.items[: self.start(draft)]:
             if not item.original.is_instructions:
-                item.current = None
+                item.current, draft.is_shortened = None, True
                 for use in (*item.calls, *item.results):
                     use.is_dropped = True
 
