@@ -19,7 +19,8 @@ _AFTER_KEY = r"""
           | (?P<lines>(?:\r?\n[ \t*-].*)+)
           | (?=(?P<words>\S))
         )
-      | [ ](?:(?:number|no\.)[ ])? (?:(?P<verb>is|was)[ ]|of[ ])? ["'\#]? (?=(?P<spoken>[\w+]))
+      | [ \t](?:(?:number|no\.)[ ])? (?:(?P<verb>is|was)[ ]|(?:of|-)[ ])?
+        ["'\#(]? (?=(?P<spoken>[\w+]))
     )
 """
 # Words run to the next key, or to the end of the sentence or the line. "St." ends no sentence.
@@ -32,9 +33,9 @@ _END_OF_WORDS = re.compile(
 _BRACKET = re.compile(r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|[][(){}]""")
 _NEXT_LINE = re.compile(r"(?<=\n)[^\r\n]+")
 _NEXT_WORD = re.compile(r" ?(\w+(?:['’-]\w+)*)")
-_CODE = re.compile(r"(?=[\w.+/-]{0,64}[\d@])\+?\w++(?:[.+/@-]\w++|(?<=\d)[ ]\d++)*+")
+_CODE = re.compile(r"(?=[\w.+/-]{0,64}[\d@])\+?\w++(?:[.+/@-]\w++|(?<=\d)[ ]\d++){0,12}+")
 _SHORTEST_CODE, _SHORTEST_BARE_CODE = 3, 6
-_LONGEST_DATE = 30
+_LONGEST_DATE, _LONGEST_NAME = 30, 80
 _WHOSE = re.compile(r"(?:\b(?:my|her|his|their)|['’]s) $", re.IGNORECASE)
 _AS_A_WORD = r"s?(?![A-Za-z0-9])"
 # "Her illness is", or a line without a sentence's signs that may head the lines below it.
@@ -113,7 +114,9 @@ def _end_of_spoken(key: str, text: str, found: re.Match[str]) -> int:
         return code.end()
     is_theirs = found["verb"] and _WHOSE.search(text[max(found.start() - 8, 0) : found.start()])
     end = start
-    while is_theirs and (word := _NEXT_WORD.match(text, end)) and word[1][0].isupper():
+    while is_theirs and end - start < _LONGEST_NAME and (word := _NEXT_WORD.match(text, end)):
+        if not word[1][0].isupper():
+            break
         end = word.end()
     return end
 

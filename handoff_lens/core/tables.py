@@ -15,7 +15,7 @@ _CELLS = {
 }
 _ALIGNED_CELL = re.compile(r"\S++(?: \S++)*+")
 _DIGIT = re.compile(r"\d")
-_LONGEST_NAME = 60
+_LONGEST_NAME, _MOST_COLUMNS = 60, 200
 
 
 class Cell(NamedTuple):
@@ -73,26 +73,44 @@ def _is_later_header(cells: list[str], below: list[str], is_key: Callable[[str],
 def _aligned_cells(text: str, is_key: Callable[[str], bool]) -> Iterator[Cell]:
     """Columns that two spaces or more set apart. A table ends at an empty line."""
     header: list[Cell] = []
+    is_in_table = False
     for line in re.finditer(r"(?m)^.*", text):
         if _RULER.fullmatch(line[0].strip()):
             continue
         row = [Cell(cell[0], *cell.span()) for cell in _ALIGNED_CELL.finditer(line[0])]
-        names = [cell.name for cell in row]
-        if len(row) == 2 and is_key(names[0]) and _DIGIT.search(names[1]):
-            yield Cell(names[0], line.start() + row[1].start, line.start() + row[1].end)
-        elif not row or (not header and len(row) > 1 and any(map(is_key, names))):
+        cells, names = [], [cell.name for cell in row]
+        if len(row) > 1 or (row and _DIGIT.search(line[0]) and names[0][-1] not in ".)]"):
+            cells = _under(header, row)
+        if len(row) == 2 and is_key(names[0]):
+            # It may be a name and its value or a header, and then it is read as both.
+            cells.append(row[1]._replace(name=names[0]))
+            is_header = not is_in_table and not re.search(r"[\d\[]", names[1])
+        else:
+            is_header = 1 < len(row) <= _MOST_COLUMNS and any(map(is_key, names))
+        yield from (Cell(c.name, line.start() + c.start, line.start() + c.end) for c in cells)
+        if not row or (is_header and not header):
             header = row
-        elif len(row) > 1 or (_DIGIT.search(line[0]) and names[0][-1] not in ".)]"):
-            for name, cell in _under(header, row):
-                yield Cell(name, line.start() + cell.start, line.start() + cell.end)
+        is_in_table = len(row) > 1
 
 
-def _under(header: list[Cell], row: list[Cell]) -> list[tuple[str, Cell]]:
+def _under(header: list[Cell], row: list[Cell]) -> list[Cell]:
     """Each cell with the name above it. Labels shift a row, so counting is tried first."""
     has_row_numbers = bool(header) and header[0].start > 0
     if len(row) == len(header) + has_row_numbers:
-        return [(top.name, cell) for top, cell in zip(header[::-1], row[::-1], strict=False)]
-    return [(t.name, c) for t in header for c in row if c.start < t.end and t.start < c.end]
+        pairs = zip(header[::-1], row[::-1], strict=False)
+        return [cell._replace(name=top.name) for top, cell in pairs]
+    # One space may join two cells, so the words right under a name count by themselves too.
+    joined = [cell for cell in row if sum(_overlap(cell, top) for top in header) > 1]
+    words = [
+        Cell("", cell.start + word.start(), cell.start + word.end())
+        for cell in joined
+        for word in re.finditer(r"\S+", cell.name)
+    ]
+    return [c._replace(name=top.name) for top in header for c in (*row, *words) if _overlap(c, top)]
+
+
+def _overlap(one: Cell, other: Cell) -> bool:
+    return one.start < other.end and other.start < one.end
 
 
 def _is_header(names: list[str], line: str, mark: str) -> bool:
