@@ -105,6 +105,14 @@ def left_out(
     return LeftOut(tuple(sorted(losses)), tuple(sorted(unstated)))
 
 
+def losses_by_request(expectations: Expectations, run: Run) -> dict[str, set[Loss]]:
+    """The texts and fields that each request lacks, by its moment."""
+    if run is expectations.recorded:
+        return {moment: set() for moment in run.by_moment}
+    reader = _Reader(expectations, run)
+    return {moment: set(reader.losses(each)) for moment, each in run.by_moment.items()}
+
+
 def _has_stated_needs(timeline: Timeline, moment: Moment) -> bool:
     """Needs are stated on a delegation, so the first agent goes by those that it has made."""
     stated = {visit.agent for visit in timeline.delegations if visit.step and visit.step.needs}

@@ -16,7 +16,7 @@ from ..locations import fixture_paths
 from .console import tell
 from .launch import launch
 
-_COMMANDS = ("compare", "check", "audit", "fit", "export", "import", "report", "count")
+_COMMANDS = ("compare", "check", "audit", "fit", "trial", "export", "import", "report", "count")
 
 
 class _Parser(argparse.ArgumentParser):

@@ -9,6 +9,7 @@ from ..comparison import APIS, MONTHLY_RUNS
 from ..modes import DEFAULT_WINDOW, FRAMEWORKS
 from ..run import DEFAULT_MODEL
 from ..sets.advice import TOLERANCE
+from ..sets.trial.pairs import SAMPLE
 from . import commands, set_commands
 from .outputs import Output, OutputKind
 
@@ -79,28 +80,58 @@ def _add_set_commands(sub: Any) -> None:
     fit.add_argument("--framework", choices=list(FRAMEWORKS), help="whose mode that default is")
     _add_forced_output(fit, "policy", "OUT.yaml")
 
+    _add_trial(sub)
+
     export = _command(sub, "export", set_commands.export, "write a policy with its runtime")
     export.add_argument("policy", metavar="POLICY.yaml")
     _add_forced_output(export, "export", "FOLDER")
 
 
-def _add_forced_output(command: ArgumentParser, kind: OutputKind, metavar: str) -> None:
+def _add_trial(sub: Any) -> None:
+    trial = _command(sub, "trial", _trial, "ask a real model whether it acts the same")
+    _add_files(trial)
+    _add_replay(trial)
+    _add_split(trial)
+    about = "the first is the measure for the others"
+    trial.add_argument("--modes", action="append", required=True, metavar="BASE,OTHER", help=about)
+    about = "requests for each mode (default: %(default)s)"
+    trial.add_argument("--sample", type=int, default=SAMPLE, metavar="N", help=about)
+    trial.add_argument("--max-cost", type=float, metavar="DOLLARS", help="never spend more")
+    trial.add_argument("--yes", action="store_true", help="send without asking")
+    trial.add_argument("--json", action="store_true", help="print the result as JSON")
+    _add_forced_output(trial, "policy", "MENDED.yaml", required=False)
+
+
+def _trial(options: Namespace) -> int:
+    # Imported late, so that the other commands do not load the sender.
+    from .trial_command import trial
+
+    return trial(options)
+
+
+def _add_forced_output(
+    command: ArgumentParser, kind: OutputKind, metavar: str, *, required: bool = True
+) -> None:
     output = partial(Output, kind=kind)
-    command.add_argument("-o", "--output", required=True, type=output, metavar=metavar)
+    command.add_argument("-o", "--output", required=required, type=output, metavar=metavar)
     command.add_argument("--force", action="store_true", help=f"replace an existing {kind}")
 
 
 def _add_set(command: ArgumentParser) -> None:
     _add_files(command)
     _add_replay(command)
-    about = "give these tools to a new sub-agent; may be repeated"
-    command.add_argument(
-        "--split", action="append", default=[], metavar="AGENT=TOOL,...", help=about
-    )
+    _add_split(command)
     command.add_argument("--sample", type=int, metavar="N", help="use a seeded sample of this size")
     about = "worker processes (default: one for each core, up to 8)"
     command.add_argument("--jobs", type=int, metavar="N", help=about)
     command.add_argument("--scheduler", metavar="ADDRESS", help="send the work to a Dask cluster")
+
+
+def _add_split(command: ArgumentParser) -> None:
+    about = "give these tools to a new sub-agent; may be repeated"
+    command.add_argument(
+        "--split", action="append", default=[], metavar="AGENT=TOOL,...", help=about
+    )
 
 
 def _command(sub: Any, name: str, run: Command, summary: str) -> ArgumentParser:

@@ -1,7 +1,9 @@
 """Prints a command's results and notes, so that a failed write is never taken for success."""
 
+import math
 import os
 import sys
+import time
 from contextlib import suppress
 from typing import TextIO
 
@@ -32,3 +34,24 @@ def _silence(stream: TextIO) -> None:
     """Python would try to flush it again at exit, and change the exit code."""
     with suppress(OSError):
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+class Progress:
+    """One line that is rewritten on a terminal, and a line now and then in a log."""
+
+    def __init__(self) -> None:
+        self._is_terminal = sys.stderr.isatty()
+        self._told = time.monotonic()
+
+    def __call__(self, what: str, done: int, total: int) -> None:
+        if time.monotonic() - self._told >= (0.2 if self._is_terminal else 10):
+            self._told = time.monotonic()
+            line = f"{what}: {done:,} of {total:,} ({math.floor(100 * done / total)}%)"
+            self._write(f"\r\x1b[K{line}" if self._is_terminal else f"{line}\n")
+
+    def end(self) -> None:
+        self._write("\r\x1b[K" if self._is_terminal else "")
+
+    def _write(self, text: str) -> None:
+        with suppress(OSError):
+            print(text, end="", file=sys.stderr, flush=True)

@@ -1,9 +1,7 @@
 """The commands for many conversations, and for policies. Each returns its exit code."""
 
 import json
-import math
 import sys
-import time
 from argparse import Namespace
 from collections.abc import Sequence
 from contextlib import redirect_stdout, suppress
@@ -34,7 +32,7 @@ from ..views.audit_data import audit_csv, audit_json, audit_text
 from ..views.check import check_json, check_junit, check_text
 from ..views.policy_file import policy_yaml
 from .commands import load_policy, picked_modes
-from .console import say, tell
+from .console import Progress, say, tell
 from .outputs import write_outputs
 
 # Below this many conversations, starting workers takes longer than it saves.
@@ -46,7 +44,7 @@ def audit(options: Namespace) -> int:
     if not (options.runs >= 1 and 0 <= options.tolerance <= 100):
         raise InputError("--runs must be at least 1, and --tolerance from 0 to 100.")
     named, extra = picked_modes(options)
-    conversations, plan, first = _prepare(options)
+    conversations, plan, first = prepare_set(options)
     if not (first.recorded or plan.splits):
         first = _answered_one(conversations) or first
     usual = default_modes(first, plan.framework, with_policy=bool(plan.policy))
@@ -93,7 +91,7 @@ def _audited(conversations: list[Listed], plan: Plan, options: Namespace) -> tup
             "note",
             "This will take minutes. --sample 100 is quicker, and Ctrl-C prints what is done.",
         )
-    result, progress, was_stopped = start(conversations, plan, places), _Progress(), False
+    result, progress, was_stopped = start(conversations, plan, places), Progress(), False
     try:
         run_audit(
             result,
@@ -139,9 +137,9 @@ def fit(options: Namespace) -> int:
     named, extra = picked_modes(options)
     if named and len(named) > 1:
         raise InputError("fit takes one mode.")
-    conversations, plan, first = _prepare(options)
+    conversations, plan, first = prepare_set(options)
     base = (named or extra or [_usual_base(first, plan, alone=len(conversations) == 1)])[0]
-    progress = _Progress()
+    progress = Progress()
     fitter = Fitter(conversations, plan, _workers(options, conversations, [base]), progress)
     fitter.read(sample_of(len(conversations), options.sample))
     result = fitter.fit(base, trim=options.trim)
@@ -190,7 +188,7 @@ def _plan(options: Namespace) -> Plan:
     return Plan(policy=load_policy(options), model=options.model, api=options.api)
 
 
-def _prepare(options: Namespace) -> tuple[list[Listed], Plan, Imported]:
+def prepare_set(options: Namespace) -> tuple[list[Listed], Plan, Imported]:
     """The conversations, what to do with them, and the first, from which defaults are taken."""
     if options.sample is not None and options.sample < 1:
         raise InputError(f"--sample must be at least 1, not {options.sample}.")
@@ -244,24 +242,3 @@ def _workers(options: Namespace, conversations: Sequence[Listed], modes: Sequenc
         _WORTH_WORKERS if replays else 20 * _WORTH_WORKERS
     )
     return Workers(options.jobs or (usual_jobs() if is_worth_it else None), options.scheduler)
-
-
-class _Progress:
-    """One line that is rewritten on a terminal, and a line now and then in a log."""
-
-    def __init__(self) -> None:
-        self._is_terminal = sys.stderr.isatty()
-        self._told = time.monotonic()
-
-    def __call__(self, what: str, done: int, total: int) -> None:
-        if time.monotonic() - self._told >= (0.2 if self._is_terminal else 10):
-            self._told = time.monotonic()
-            line = f"{what}: {done:,} of {total:,} ({math.floor(100 * done / total)}%)"
-            self._write(f"\r\x1b[K{line}" if self._is_terminal else f"{line}\n")
-
-    def end(self) -> None:
-        self._write("\r\x1b[K" if self._is_terminal else "")
-
-    def _write(self, text: str) -> None:
-        with suppress(OSError):
-            print(text, end="", file=sys.stderr, flush=True)

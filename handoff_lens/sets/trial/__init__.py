@@ -1,0 +1,1 @@
+"""Asks a real model whether it acts the same under another mode."""
