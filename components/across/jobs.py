@@ -91,6 +91,20 @@ def auditing_older(source: Source, plan: Plan, sample: int | None) -> SetJob:
     return work
 
 
+def preparing_trial(
+    key: Hashable, run: Callable[[Workers], object], choice: Choice, plan: Plan
+) -> SetJob:
+    """The work that finds a trial's calls. It sends nothing."""
+    work: SetJob | None = st.session_state.get("trial-work")
+    if work and work.key == key:
+        return work
+    if work:
+        work.stopped.set()
+    work = st.session_state["trial-work"] = SetJob(key)
+    _start(work, run, len(choice.conversations), plan.modes)
+    return work
+
+
 def forget_older() -> None:
     if work := st.session_state.pop("older-work", None):
         work.stopped.set()

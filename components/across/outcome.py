@@ -11,25 +11,27 @@ from components.frame import selection, shell
 from components.frame.share import Files, download_row, link
 from components.storage import library, policies
 from components.widgets import address, fields, text
-from handoff_lens.modes import RECORDED
+from handoff_lens.modes import RECORDED, Mode
 from handoff_lens.policy.kinds import KINDS
 from handoff_lens.policy.secrets import Secret
 from handoff_lens.sets import example
-from handoff_lens.sets.advice import Advice, advise
+from handoff_lens.sets.advice import Advice
 from handoff_lens.sets.audit import takes_minutes, why_it_failed
 from handoff_lens.sets.difference import Difference
 from handoff_lens.sets.examine import Plan
 from handoff_lens.sets.fit.whole_set import SetFit
 from handoff_lens.sets.split import with_splits
 from handoff_lens.sets.totals import Cause, Totals, totals_of
+from handoff_lens.sets.trial.results import Change, advise_after
 from handoff_lens.sets.workers import usual_jobs
 from handoff_lens.text.words import counted
 from handoff_lens.views import audit
 from handoff_lens.views.audit_data import audit_csv, audit_json
+from handoff_lens.views.audit_trial import change_line, verdicts
 from handoff_lens.views.findings import caution
 from handoff_lens.views.markup import Html, div, tag
 
-from . import jobs, older, toolbar
+from . import jobs, older, toolbar, trials
 from .choice import Choice
 from .jobs import SetJob
 
@@ -103,19 +105,25 @@ def follow(choice: Choice, work: SetJob) -> None:
 
 def show(choice: Choice, totals: Totals, places: Sequence[int]) -> tuple[Advice, Difference | None]:
     runs = selection.monthly_runs()
-    advice = advise(totals, toolbar.tolerance(), runs)
+    trial = trials.result(choice)
+    advice = advise_after(trial, totals, toolbar.tolerance(), runs)
     with st.container(key="verdict", horizontal=True, vertical_alignment="center", gap="xsmall"):
         text.show(audit.advice_line(totals, advice))
         if totals.is_partial:
             st.button("Audit the rest", size="small", on_click=fields.click(_audit_all))
         toolbar.use_it(choice, advice.best.mode if advice.best else None)
-    text.show(audit.totals_table(totals, advice, runs), audit.basis(totals, advice, runs))
+    with st.container(key="totals", gap="xsmall"):
+        table = st.container()
+        to_try = trials.controls(choice, totals, advice)
+        with table:
+            text.show(audit.totals_table(totals, advice, runs, trial, to_try), verdicts(trial))
+    text.show(audit.basis(totals, advice, runs))
     difference = older.show(choice, totals)
     money, causes = st.columns(2, gap="medium")
     with money:
         text.show(audit.money_table(totals, runs), _about_the_fit(choice, places))
     with causes:
-        _causes(choice, totals)
+        _causes(choice, totals, trial.changes if trial else [])
     return advice, difference
 
 
@@ -134,10 +142,12 @@ def share(choice: Choice, totals: Totals, advice: Advice, difference: Difference
         st.markdown("**Files**")
         st.caption("These files name agents, tools and fields, and hold no conversation's text.")
         quotes = st.checkbox("Let the report quote an example of each cause")
-        report = partial(audit.audit_report, with_text=quotes, difference=difference)
+        trial = trials.result(choice)
+        report = partial(audit.audit_report, with_text=quotes, difference=difference, trial=trial)
+        data = partial(audit_json, difference=difference, trial=trial)
         files: Files = {
             "Report": ("html", lambda: report(totals, advice, runs)),
-            "JSON": ("json", lambda: json.dumps(audit_json(totals, advice, runs, difference))),
+            "JSON": ("json", lambda: json.dumps(data(totals, advice, runs))),
             "CSV": ("csv", lambda: audit_csv(totals, runs)),
         }
         download_row(f"audit of {choice.source.name}", files)
@@ -148,10 +158,15 @@ def _audit_all() -> None:
     address.write(sample="all")
 
 
-def _causes(choice: Choice, totals: Totals) -> None:
-    text.section(
-        "What goes wrong, most often first", "" if totals.causes else "No check found anything."
-    )
+def _causes(choice: Choice, totals: Totals, changes: list[Change]) -> None:
+    note = "" if totals.causes or changes else "No check found anything."
+    text.section("What goes wrong, most often first", note)
+    for number, change in enumerate(changes[:_MOST_CAUSES]):
+        _change(choice, change, number)
+    if len(changes) > _MOST_CAUSES:
+        with st.expander(f"{len(changes) - _MOST_CAUSES:,} more from trials", type="compact"):
+            for number, change in enumerate(changes[_MOST_CAUSES:100], _MOST_CAUSES):
+                _change(choice, change, number)
     # A rare failure matters more than a common piece of advice, so it is never pushed out.
     first = sorted(totals.causes, key=lambda cause: not cause.example.blocking)[:_MOST_CAUSES]
     for number, cause in enumerate(totals.causes):
@@ -164,6 +179,16 @@ def _causes(choice: Choice, totals: Totals) -> None:
         with more:
             for number, cause in rest[:100] if more.open else ():
                 _cause(choice, cause, number)
+
+
+def _change(choice: Choice, change: Change, number: int) -> None:
+    pair = change.cases[0].pair
+    place = pair.conversation.place
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False, gap="xsmall"):
+        text.show(change_line(change))
+        key = f"open-change-{number}-{place}-{pair.moment}"
+        if st.button("Open one", key, size="small", width=84):
+            _open(choice, place, change.mode, pair.moment)
 
 
 def _cause(choice: Choice, cause: Cause, number: int) -> None:
@@ -182,7 +207,7 @@ def _cause(choice: Choice, cause: Cause, number: int) -> None:
         elif st.button(
             "Open one", f"open-{number}-{cause.place}-{finding.request}", size="small", width=84
         ):
-            _open(choice, cause)
+            _open(choice, cause.place, cause.mode, finding.request)
 
 
 def _hide(choice: Choice, agent: str, rule: Secret) -> None:
@@ -190,9 +215,9 @@ def _hide(choice: Choice, agent: str, rule: Secret) -> None:
     toolbar.show_the_policy(choice)
 
 
-def _open(choice: Choice, cause: Cause) -> None:
+def _open(choice: Choice, place: int, mode: Mode, request: str) -> None:
     """Opens the conversation as it was audited, in a copy if that would displace any edits."""
-    source, index = choice.origins[cause.place]
+    source, index = choice.origins[place]
     conversation = source.open(index)
     if choice.plan.splits:
         split = with_splits(conversation.imported, choice.plan.splits).scenario
@@ -201,11 +226,11 @@ def _open(choice: Choice, cause: Cause) -> None:
         conversation = library.add_copy(conversation, conversation.scenario, "as loaded")
     if conversation.source is not choice.source:
         policies.save(conversation.source, choice.plan.policy)
-    with_policy = (mode.id for mode in choice.plan.modes if mode.policy)
-    modes = ",".join(dict.fromkeys([choice.plan.modes[0].id, cause.mode.id, *with_policy]))
+    with_policy = (each.id for each in choice.plan.modes if each.policy)
+    modes = ",".join(dict.fromkeys([choice.plan.modes[0].id, mode.id, *with_policy]))
     # The set is named, so that Back and the page's link lead to this one again.
-    place = {"conversation": conversation.id, "at": cause.example.request, "set": choice.picked}
-    shell.go("Compare", modes=modes, **place)
+    where = {"conversation": conversation.id, "at": request, "set": choice.picked}
+    shell.go("Compare", modes=modes, **where)
 
 
 def _about_the_fit(choice: Choice, places: Sequence[int]) -> list[Html]:

@@ -1,4 +1,4 @@
-"""Ask a real model: the one place where a page sends anything, and only on a click."""
+"""Ask a real model, which sends only on a click. Trials go by the same settings and switch."""
 
 import os
 from collections.abc import Mapping, MutableMapping, Sequence
@@ -60,18 +60,18 @@ def panel(comparison: Comparison, moment: Moment) -> None:
         return
     with expander:
         text.show(div("hl-sub", _INTRODUCTION))
-        settings = _settings()
-        if endpoints := _endpoints(settings):
+        settings = read_settings()
+        if endpoints := allowed_endpoints(settings):
             usual = settings["OPENAI_MODEL"] or comparison.settings.model
             _ask(comparison, moment, endpoints, usual)
 
 
-def _settings() -> dict[str, str]:
+def read_settings() -> dict[str, str]:
     secrets = st.secrets.to_dict() if st.secrets.load_if_toml_exists() else {}
     return {name: str(secrets.get(name, os.environ.get(name, ""))).strip() for name in _NAMES}
 
 
-def _endpoints(settings: Mapping[str, str]) -> Endpoints:
+def allowed_endpoints(settings: Mapping[str, str]) -> Endpoints:
     """The endpoints that this visitor may use. If there is none, the page says why."""
     allowed = settings[SWITCH].lower() in ("1", "true", "yes", "on")
     if not allowed and others_can_reach(st.get_option("server.address"), st.context.headers):

@@ -110,7 +110,7 @@ def losses_by_request(expectations: Expectations, run: Run) -> dict[str, set[Los
     if run is expectations.recorded:
         return {moment: set() for moment in run.by_moment}
     reader = _Reader(expectations, run)
-    return {moment: set(reader.losses(each)) for moment, each in run.by_moment.items()}
+    return {key: set(reader.losses(each, each.agent)) for key, each in run.by_moment.items()}
 
 
 def _has_stated_needs(timeline: Timeline, moment: Moment) -> bool:

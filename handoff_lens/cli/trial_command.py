@@ -62,8 +62,9 @@ class _Asker:
             progress.end()
         self.sent += batch.sent
         answers = answers_of(batch)
-        for detail in {a.fault: a.detail for a in answers.values() if a.fault in _OWN_FAULTS}.items():
-            tell("note", ": ".join(detail))
+        for fault, detail in {each.fault: each.detail for each in answers.values()}.items():
+            if fault in _OWN_FAULTS:
+                tell("note", f"{fault}: {detail}")
         return answers
 
 

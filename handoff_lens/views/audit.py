@@ -1,10 +1,12 @@
 """An audit as HTML, for the page and for the report."""
 
 from ..analysis.spending import CONVERSATION, DEFINITIONS, INSTRUCTIONS, OUTPUT
+from ..modes import Mode
 from ..sets.advice import Advice, cause_words
 from ..sets.difference import Difference
 from ..sets.money_flow import parts_of_the_bill, small_results_joined
 from ..sets.totals import Cause, ModeTotal, Rate, Totals
+from ..sets.trial.results import Result
 from ..text.words import counted, percent, shortlist
 from .audit_data import (
     against,
@@ -17,6 +19,7 @@ from .audit_data import (
     subject_lines,
 )
 from .audit_difference import difference_html
+from .audit_trial import COLUMN, change_line, trial_cell, verdicts
 from .chips import chip, kind_chip
 from .findings import caution, headline
 from .headers import mode_name
@@ -43,15 +46,23 @@ def advice_line(totals: Totals, advice: Advice) -> Html:
     )
 
 
-def totals_table(totals: Totals, advice: Advice, runs: int) -> Html:
-    checks = ["Mode", "Leaks", "Loses a value", "Leaves out"]
+def totals_table(
+    totals: Totals,
+    advice: Advice,
+    runs: int,
+    trial: Result | None = None,
+    to_try: Mode | None = None,
+) -> Html:
+    """The page's button for a trial goes in the row of `to_try`."""
+    checks = ["Mode", "Leaks", "Loses a value", "Leaves out", COLUMN]
     costs = ["Billed a month", other_cost_title(totals)]
     if totals.baseline.billed is None:
         costs = ["Tokens, mean"]
     head = [*checks, *costs, f"Against {_baseline_word(totals)}"]
     first = [advice.best, *advice.to_try, totals.baseline]
     ranked = sorted(totals.modes, key=lambda each: [*first, each].index(each))
-    rows = [_row(totals, each, advice, runs) for each in ranked]
+    cells = [trial_cell(trial, each.mode, has_button=each.mode == to_try) for each in ranked]
+    rows = [_row(totals, t, advice, runs, cell) for t, cell in zip(ranked, cells, strict=True)]
     classes = "hl-totals hl-first-is-best" if advice.tone == "good" else "hl-totals"
     return div(classes, table(head, rows, numeric=range(len(checks), len(head))))
 
@@ -113,9 +124,11 @@ def audit_report(
     *,
     with_text: bool = False,
     difference: Difference | None = None,
+    trial: Result | None = None,
 ) -> str:
     """One file that opens offline. Only `with_text` does it quote any conversation."""
     causes = [cause_line(cause, with_text=with_text) for cause in totals.causes]
+    causes = [*map(change_line, trial.changes if trial else ()), *causes]
     wrong = causes or div("hl-sub", "No check found anything.")
     unreadable = unreadable_list(totals, with_text=with_text)
     return page(
@@ -124,7 +137,8 @@ def audit_report(
         tag("h1", "", "Which should you ship?"),
         div("hl-faint", " ".join(subject_lines(totals))),
         advice_line(totals, advice),
-        totals_table(totals, advice, runs),
+        totals_table(totals, advice, runs, trial),
+        verdicts(trial),
         basis(totals, advice, runs),
         difference_html(difference, runs, folded=False) if difference else "",
         div(
@@ -149,7 +163,7 @@ def _baseline_word(totals: Totals) -> str:
     return "today" if totals.baseline.mode.is_recorded else "baseline"
 
 
-def _row(totals: Totals, total: ModeTotal, advice: Advice, runs: int) -> list[str]:
+def _row(totals: Totals, total: ModeTotal, advice: Advice, runs: int, tried: Html) -> list[str]:
     billed, other = monthly_costs(totals, total, runs)
     costs = [billed, span("hl-faint", other)]
     depends = total.depends and not total.lost.count
@@ -158,6 +172,7 @@ def _row(totals: Totals, total: ModeTotal, advice: Advice, runs: int) -> list[st
         _rate(total.leaked),
         span("hl-faint", "depends on the query") if depends else _rate(total.lost),
         total.left_out.words,
+        tried,
         *([f"{total.mean_tokens:,}"] if totals.baseline.billed is None else costs),
         against(totals, total),
     ]

@@ -5,17 +5,23 @@ from ..sets.advice import Advice, cause_words
 from ..sets.difference import Difference
 from ..sets.money_flow import parts_of_the_bill
 from ..sets.totals import ModeTotal, Rate, Totals
+from ..sets.trial.results import Result
 from ..text.words import change, counted, listed, one_line, percent, shortlist
 from .audit_difference import difference_json, difference_lines
 from .csv_text import to_csv
 from .money import money
 from .terminal import table
+from .trial import trial_json
 
 _MOST_LINES = 10
 
 
 def audit_json(
-    totals: Totals, advice: Advice, runs: int, difference: Difference | None = None
+    totals: Totals,
+    advice: Advice,
+    runs: int,
+    difference: Difference | None = None,
+    trial: Result | None = None,
 ) -> Json:
     return {
         "conversations": totals.conversations,
@@ -58,6 +64,7 @@ def audit_json(
         "unreadable_conversations": [{"conversation": n, "error": e} for n, e in totals.unreadable],
         "warnings": totals.warnings,
         "against": difference_json(difference) if difference else None,
+        "trial": trial_json(trial) if trial else None,
     }
 
 

@@ -43,7 +43,7 @@ def verdict_line(each: ModeResult, name: str) -> str:
 
 
 def change_words(change: Change) -> str:
-    first, other = listed(change.first_tools), listed(change.other_tools)
+    first, other = ", ".join(change.first_tools), ", ".join(change.other_tools)
     if first == other:
         does = f"calls {other} with other arguments" if other else "answers with other values"
     elif other:

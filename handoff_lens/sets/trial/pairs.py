@@ -3,10 +3,10 @@
 import random
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ...analysis.expectations import Expectations
-from ...analysis.left_out import Loss, losses_by_request
+from ...analysis.left_out import Loss, left_out, losses_by_request
 from ...comparison import run_of
 from ...core.errors import InputError
 from ...importers import Imported
@@ -66,11 +66,11 @@ class Pair:
 class Found:
     """The pairs of each mode but the first, by its id, and the conversations that gave none.
 
-    `broken` counts, for each mode, the conversations that it could not run to their end.
+    `doubts` says why a mode cannot pass, whatever the answers are.
     """
 
     pairs: dict[str, list[Pair]]
-    broken: Counter[str]
+    doubts: dict[str, str]
     unreadable: list[tuple[str, str]]
 
 
@@ -78,7 +78,7 @@ def find_pairs(
     conversations: Sequence[Listed], plan: Plan, size: int, progress: Progress = lambda *_: None
 ) -> Found:
     """Read conversations in a seeded order, until each mode has enough for a sample of `size`."""
-    found = Found({mode.id: [] for mode in plan.modes[1:]}, Counter(), [])
+    found = Found({mode.id: [] for mode in plan.modes[1:]}, {}, [])
     differing: Counter[str] = Counter()
     for done, place in enumerate(sample_of(len(conversations))):
         wanting = [mode for mode in plan.modes[1:] if differing[mode.id] < _READ_FOR_EACH * size]
@@ -98,14 +98,17 @@ def find_pairs(
             pairs = _pairs(conversation, run)
             found.pairs[mode.id] += pairs
             differing[mode.id] += bool(pairs)
-            found.broken[mode.id] += bool(run.error and not first.error)
+            if run.error and not first.error:
+                found.doubts[mode.id] = f"It cannot run {listed.name} to the end."
+            elif left_out(expectations, mode, replace(run, exchanges=()), ()).unstated:
+                found.doubts[mode.id] = "It trims a guardrail's or a summariser's call, untried."
     if len(found.unreadable) == len(conversations):
         raise InputError("{}: {}".format(*found.unreadable[0]))
     return found
 
 
 def sample_pairs(pairs: Sequence[Pair], size: int) -> list[Pair]:
-    """A seeded sample in which each kind of step has its turn, from as many conversations as can be.
+    """A seeded sample in which each kind of step has its turn, spread over the conversations.
 
     A plain random sample would be mostly small talk, and drown the one request that decides.
     """

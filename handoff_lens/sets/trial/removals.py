@@ -51,7 +51,9 @@ def put_back(policy: Policy, back: Collection[Removal], every: Sequence[Removal]
         kinds = {each.kind for each in own}
         turns = None if "turns" in kinds else rules.turns
         answers = "all" if "answers" in kinds else rules.answers
-        agents[agent] = rules.model_copy(update={"tools": tools, "turns": turns, "answers": answers})
+        agents[agent] = rules.model_copy(
+            update={"tools": tools, "turns": turns, "answers": answers}
+        )
     return policy.model_copy(update={"agents": agents})
 
 

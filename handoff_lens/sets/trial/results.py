@@ -40,9 +40,13 @@ class Compared:
 
 @dataclass(frozen=True)
 class Change:
-    """One way in which a mode acts differently where the first mode agreed with itself."""
+    """One way in which a mode acts differently where the first mode agreed with itself.
+
+    Unless the mode `fails`, that may be chance.
+    """
 
     mode: Mode
+    fails: bool
     agent: str
     first_tools: tuple[str, ...]
     other_tools: tuple[str, ...]
@@ -94,7 +98,9 @@ class ModeResult:
         for each in self.compared:
             if each.again and not each.other:
                 pair, tools = each.question.pair, (each.first_tools, each.other_tools)
-                change = Change(self.mode, pair.first.agent, *tools, pair.lost)
+                change = Change(
+                    self.mode, self.state == "failed", pair.first.agent, *tools, pair.lost
+                )
                 groups.setdefault(change, change).cases.append(each.question)
         return sorted(groups, key=lambda change: -len(change.cases))
 
@@ -139,7 +145,7 @@ def answers_of(batch: Batch) -> dict[str, Answer]:
     return {c.key: answer or STOPPED for c, answer in zip(batch.calls, batch.answers, strict=True)}
 
 
-def fault_of(answer: Answer) -> str:
+def _fault_of(answer: Answer) -> str:
     return _CUT_SHORT if answer.cut_short else answer.fault
 
 
@@ -151,7 +157,7 @@ def result_of(trial: Trial, answers: Answers) -> Result:
 def compare_answers(question: Question, answers: Answers) -> Compared | str:
     """The comparison or, if one of the three calls failed, its fault."""
     three = [answers[call.key] for call in question.calls]
-    if fault := next(filter(None, map(fault_of, three)), ""):
+    if fault := next(filter(None, map(_fault_of, three)), ""):
         return fault
     first, again, other = (answer.parts for answer in three)
     reader = StepReader(question.pair)
@@ -188,13 +194,11 @@ def _judged(trial: Trial, mode: Mode, answers: Answers) -> ModeResult:
     compared = [one for one in each if isinstance(one, Compared)]
     unanswered = Counter(one for one in each if isinstance(one, str)) + trial.skipped[mode.id]
     agreements = [Agreement(c.question.pair.conversation, c.again, c.other) for c in compared]
-    evidence, doubt = weigh(agreements, len(trial.questions)), ""
-    if broken := trial.found.broken[mode.id]:
-        doubt = f"It cannot run {counted(broken, 'conversation')} to the end."
-    elif _lacks_answers(len(compared), unanswered):
+    evidence, doubt = weigh(agreements, len(trial.questions)), trial.found.doubts.get(mode.id)
+    if _lacks_answers(len(compared), unanswered):
         total = len(compared) + unanswered.total()
         doubt = f"{unanswered.total():,} of {counted(total, 'request')} went unanswered."
-    elif not each:
+    elif not (each or doubt):
         doubt = "None of its requests differs from the first mode's."
     if doubt and evidence.state != "failed":
         evidence = replace(evidence, state="unchecked", why=doubt)

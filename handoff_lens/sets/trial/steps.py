@@ -61,18 +61,24 @@ class StepReader:
         )
 
     def _call(self, call: Part) -> tuple[str, str]:
-        if call.name in self._transfers:
-            # Each wiring has its own name for this tool, and only some take a query, which is prose.
+        if receiver := self._receiver(call):
+            # Each wiring names this tool in its own way. A query is prose, and only some have one.
             values = [] if self._is_rewired else sorted(self._needed_in(call.text))
-            return self._receiver(call.name), json.dumps(values)
+            return receiver, json.dumps(values)
         arguments = parsed(call.text.strip() or "{}")
         plain = self._plain(call.text if arguments is None else arguments, call.name)
         return call.name, json.dumps(plain, sort_keys=True)
 
-    def _receiver(self, transfer: str) -> str:
-        agents = (agent.name for agent in self._expectations.timeline.scenario.agents)
-        named = [agent for agent in agents if _letters(agent) in _letters(transfer)]
-        return max(named, key=len, default=transfer)
+    def _receiver(self, call: Part) -> str:
+        """The agent that a call passes the work to, by a handoff or as a tool. Empty if none."""
+        scenario = self._expectations.timeline.scenario
+        own = {tool.name for tool in scenario.tools} | dict(self._expectations.results).keys()
+        if call.name in own - self._transfers:
+            return ""
+        agents = [agent.name for agent in scenario.agents]
+        named = [agent for agent in agents if _letters(agent) in _letters(call.name)]
+        given = [value for _, value in argument_values(parsed(call.text)) if value in agents]
+        return max(named or given, key=len, default="")
 
     def _plain(self, value: Any, tool: str) -> Any:
         """A value as the tool would get it, less its spacing, case and way of writing a number."""
@@ -112,7 +118,7 @@ class StepReader:
 
     def _arguments(self, answer: Sequence[Part]) -> Iterator[tuple[str, str, str]]:
         for part in answer:
-            if part.kind == "call" and part.name not in self._transfers:
+            if part.kind == "call" and not self._receiver(part):
                 values = argument_values(parsed(part.text))
                 yield from ((part.name, key, value) for key, value in values if value)
 
