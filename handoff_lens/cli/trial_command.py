@@ -20,14 +20,15 @@ from ..live.sender import Sender
 from ..live.store import Store
 from ..modes import Mode
 from ..sets.advice import TOLERANCE
-from ..sets.audit import audit_as_read
+from ..sets.audit import run_audit, sample_of, start, takes_minutes
 from ..sets.examine import Plan
 from ..sets.files import Listed
-from ..sets.totals import totals_of
+from ..sets.totals import Totals, totals_of
 from ..sets.trial.mending import Mended, Mender, NotMendedError
 from ..sets.trial.pairs import find_pairs
 from ..sets.trial.questions import Quote, Target, Trial, prepare
 from ..sets.trial.results import Answers, ModeResult, Result, advise_after, answers_of, result_of
+from ..sets.workers import Workers, usual_jobs
 from ..text.words import counted, dollars, listed, one_line
 from ..views.policy_file import policy_yaml
 from ..views.trial import (
@@ -82,8 +83,7 @@ def trial(options: Namespace) -> int:
         if prepared.calls:
             _agree(_terms(quote, options), options, is_free=not quote.calls)
         result = result_of(prepared, ask(prepared.calls))
-        totals = totals_of(audit_as_read(conversations, plan))
-        advice = advise_after(result, totals, TOLERANCE, MONTHLY_RUNS)
+        advice = advise_after(result, _totals(conversations, plan), TOLERANCE, MONTHLY_RUNS)
         mended, lines = None, list[str]()
         if options.output:
             mended, lines = _write_policy(prepared, result, conversations, ask, options)
@@ -136,6 +136,18 @@ def _prepared(conversations: list[Listed], plan: Plan, target: Target, size: int
     return prepare(found, plan, target, size)
 
 
+def _totals(conversations: list[Listed], plan: Plan) -> Totals:
+    """An audit of the whole set, since the tick also takes the checks that need no model."""
+    places, progress = sample_of(len(conversations)), Progress()
+    workers = Workers(usual_jobs() if takes_minutes(len(places), plan.modes, 1) else None)
+    audit = start(conversations, plan, places)
+    run_audit(
+        audit, conversations, places, workers, lambda a: progress("Auditing", a.done, a.planned)
+    )
+    progress.end()
+    return totals_of(audit)
+
+
 def _terms(quote: Quote, options: Namespace) -> list[str]:
     lines = quote_lines(quote)
     if options.output:
@@ -184,14 +196,16 @@ def _mend(prepared: Trial, failed: ModeResult, ask: _Asker, options: Namespace) 
     calls = mender.calls_for_a_field
     cost = whole.cost and whole.cost / whole.calls * calls
     each = calls_and_cost(replace(whole, calls=calls, cost=cost))
-    _agree([f"The policy fails. Mending takes up to {each}, for each field that matters."], options)
+    _agree(
+        [f"The policy fails. Mending takes roughly {each}, for each field that matters."], options
+    )
     return mender.mend()
 
 
 def _refuse_new_leaks(conversations: list[Listed], plan: Plan, mode: Mode, mended: Mended) -> None:
     """The search saw only its sample, and a secret may stand elsewhere in the set."""
     before, after = (
-        totals_of(audit_as_read(conversations, replace(plan, modes=(each,)))).modes[0].leaked.count
+        _totals(conversations, replace(plan, modes=(each,))).modes[0].leaked.count
         for each in (mode, mended.result.mode)
     )
     if after > before:
