@@ -156,7 +156,8 @@ def _result(totals: Totals, best: ModeTotal, runs: int) -> str:
         parts[1] = "only secrets are removed" if best.left_out.losses else "nothing is removed"
     base, saved = totals.baseline, totals.saving(best, runs)
     if best is not base and saved:
-        amount = f"about {dollars(abs(saved))}{' (rough)' if totals.is_rough else ''} a month"
+        rounded = f"${abs(saved):,.0f}" if abs(saved) >= 10 else dollars(abs(saved))
+        amount = f"about {rounded}{' (rough)' if totals.is_rough else ''} a month"
         against = "today" if base.mode.is_recorded else base.mode.title
         more = f"it costs {amount} more than {against}"
         parts.append(f"you save {amount} against {against}" if saved > 0 else more)

@@ -94,7 +94,8 @@ def get_guest() -> str:
 def test_a_stock_summariser_behind_the_apps_own_masking_is_one_conversation_and_a_leak(log, ending):
     policy = forbidding(desk=[*CARDS, {"field": "get_guest.passport"}])
     script = [apps.calling("get_guest"), "Found you.", "At noon."]
-    summary = f"The guest of RM-2210 has passport K7730912 and card {CARD}. {ending}"
+    # Without the field's name beside it, the agent's own middleware cannot know the value.
+    summary = f"The guest of RM-2210 travels as K7730912 and has card {CARD}. {ending}"
     with Loopback(respond=lambda body: script.pop(0) if body.get("tools") else summary) as server:
         model = apps.chat_model(server, log)
         shorten = SummarizationMiddleware(model, trigger=("messages", 5), keep=("messages", 1))

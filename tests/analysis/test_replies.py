@@ -31,6 +31,13 @@ def refusals(records):
         (THOUGHT, [], THINKING_ON, "find without the thinking"),
         (REDACTED, [], THINKING_ON, "find without the thinking"),
         (THOUGHT, [], {"thinking": {"type": "disabled"}}, ""),
+        (THOUGHT, [], {"thinking": {"type": "adaptive"}}, ""),
+        (
+            THOUGHT,
+            [THOUGHT | {"thinking": "I"}],
+            {"thinking": {"type": "adaptive"}},
+            "edited under",
+        ),
     ],
 )
 def test_thinking_comes_back_as_it_was_signed(dialect, given, sent, settings, words):

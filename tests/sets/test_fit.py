@@ -92,12 +92,12 @@ def test_a_text_that_is_a_small_part_of_its_field_does_not_hide_the_field():
     assert column.leaks == "passed"
 
 
-def test_a_value_that_is_needed_and_forbidden_is_a_conflict_and_no_success():
+def test_a_fit_says_that_an_answer_can_no_longer_quote_a_forbidden_value():
     fit, column = fitted("ada@example.com", answer="Sent to ada@example.com")
     assert fit.conflicts == (
-        "Conflict: pay needs an e-mail address from profile.mail, yet must not see it.",
+        "pay quotes an e-mail address from profile.mail in an answer, which will now hold a label.",
     )
-    assert (column.facts, column.leaks) == ("failed", "passed")
+    assert (column.facts, column.leaks) == ("passed", "passed")
 
 
 def refitted(given):

@@ -102,12 +102,12 @@ def _refusal(seen: Seen, what: str, rule: str, message: int | None) -> Finding:
 
 
 def _rule_for_signatures(request: Request) -> str:
-    """Empty where the model does without them, as Claude does with its thinking turned off."""
+    """Empty where the model does without them, as Claude does with thinking off or adaptive."""
     model, body = request.model.lower(), request.body
     if "gemini" in model:
         return "Gemini 3 refuses this." if "gemini-2" not in model else ""
     setting = pick(body, "thinking", "reasoning", "reasoning_effort")
-    is_off = (pick(setting, "type", "effort") or setting) in (None, "disabled", "none")
+    is_off = (pick(setting, "type", "effort") or setting) in (None, "disabled", "none", "adaptive")
     return "Claude may refuse this." if request.api == "chat" and not is_off else ""
 
 

@@ -61,7 +61,9 @@ def conflicts(
         source = masked_text(expectations.source(need), secrets)
         what = value_name(hits[0].rule)
         line = f"Conflict: {agent} needs {what} from {source}, yet must not see it."
-        if is_for_a_tool:
+        if need.use == "answer":
+            line = f"{agent} quotes {what} from {source} in an answer, which will now hold a label."
+        elif is_for_a_tool:
             line += " Forbid it by a kind, a field or a pattern, which can take pass_to."
         yield line
 
