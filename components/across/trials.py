@@ -24,8 +24,9 @@ from handoff_lens.sets.trial.pairs import SAMPLE, find_pairs
 from handoff_lens.sets.trial.questions import Quote, Target, Trial, prepare
 from handoff_lens.sets.trial.results import Result, answers_of, result_of
 from handoff_lens.sets.workers import Workers
+from handoff_lens.views.findings import caution
 from handoff_lens.views.markup import div
-from handoff_lens.views.trial import calls_and_cost, quote_lines
+from handoff_lens.views.trial import calls_and_cost, quote_lines, quote_warnings
 
 from . import jobs
 from .choice import Choice
@@ -136,7 +137,8 @@ def _offer(choice: Choice, mode: Mode, size: int, endpoints: Endpoints) -> bool:
     with st.container(key="try-it", width="content"):
         label = f"Try it: {calls_and_cost(quote)}"
         clicked = st.button(label, f"try-it-{hash(offered)}", type="primary", size="small")
-    text.show(div("hl-sub", f"{mode.title}: ", " ".join(quote_lines(quote))))
+    terms = div("hl-sub", f"{mode.title}: ", " ".join(quote_lines(quote)))
+    text.show(terms, map(caution, quote_warnings(quote)))
     if clicked:
         state.started += 1
         state.sending = key, trial, sender.start(trial.calls, watched=True)

@@ -36,6 +36,7 @@ from ..views.trial import (
     mended_lines,
     mode_json,
     quote_lines,
+    quote_warnings,
     trial_json,
     trial_sections,
 )
@@ -149,7 +150,7 @@ def _totals(conversations: list[Listed], plan: Plan) -> Totals:
 
 
 def _terms(quote: Quote, options: Namespace) -> list[str]:
-    lines = quote_lines(quote)
+    lines = [*quote_lines(quote), *quote_warnings(quote)]
     if options.output:
         lines.append("If the policy fails, mending it takes more calls, which are stated first.")
     if options.max_cost is not None:

@@ -25,19 +25,22 @@ def quote_lines(quote: Quote) -> list[str]:
     ]
     if quote.stored:
         lines.append(f"It reuses {counted(quote.stored, 'stored answer')}.")
-    if quote.unmasked and quote.calls:
-        lines.append(
-            f"The requests of {listed(quote.unmasked)} go out unmasked, and hold values that an "
-            "agent must not see."
-        )
     return lines
 
 
+def quote_warnings(quote: Quote) -> list[str]:
+    if not (quote.unmasked and quote.calls):
+        return []
+    modes = listed(quote.unmasked)
+    return [f"The requests of {modes} go out unmasked, and hold values that an agent must not see."]
+
+
 def verdict_line(each: ModeResult, name: str) -> str:
-    line = (
-        f"{name}: {STATES[each.state]}. {each.evidence.why} The sample could have missed a harm "
-        f"in up to {percent(each.evidence.missed)} of conversations."
-    )
+    doubt = "The sample could have missed a harm in up to"
+    if each.state == "failed":
+        doubt = "With what the sample could have missed, the harm may reach"
+    share = percent(each.evidence.missed)
+    line = f"{name}: {STATES[each.state]}. {each.evidence.why} {doubt} {share} of conversations."
     faults = [f"{why.rstrip('.')} ({count:,})" for why, count in each.unanswered.most_common()]
     return f"{line} Failed, and not compared: {shortlist(faults)}." if faults else line
 

@@ -5,6 +5,10 @@ import streamlit as st
 
 from components.live import live_panel
 from handoff_lens.policy import Policy
+from handoff_lens.sets.totals import totals_of
+from handoff_lens.sets.trial.results import advise_after
+from handoff_lens.views.audit import audit_report
+from handoff_lens.views.audit_data import audit_json
 from tests.app.reading import click, html_of, text_of, upload, widget
 from tests.loopback import Loopback
 from tests.sets import refund_desk as desk
@@ -79,6 +83,13 @@ def test_a_failed_trial_shows_what_differs_and_opens_it(opened):
     app = tried(opened(desk.HARMFUL))
     assert "refunds calls refund in place of an answer in words" in text_of(app)
     assert "try it first" not in text_of(app)
+    [result] = app.session_state["trials"].results.values()
+    totals = totals_of(app.session_state["audit-work"].audit)
+    advice = advise_after(result, totals, 1, 1000)
+    assert audit_json(totals, advice, 1000, trial=result)["trial"]["modes"][1]["state"] == "failed"
+    report = audit_report(totals, advice, 1000, trial=result)
+    assert "refunds calls refund in place of" in report
+    assert desk.DOMAIN not in report
     click(app, "Open one")
     assert "hands over to refunds" in text_of(app)
 

@@ -85,3 +85,16 @@ def test_nothing_more_is_sent_once_the_visitor_is_on_another_page(page, loopback
     expect(page.locator(".hl-plan")).to_have_count(0)
     release.set()
     assert not arrived.acquire(timeout=2)
+
+
+def test_a_trial_starts_from_its_cell_and_only_once(open_page, loopback):
+    loopback.received.clear()
+    loopback.respond = lambda body: "Done."
+    page = open_page("/across", wait_for=".st-key-try-it button")
+    button = page.get_by_role("button", name="Try it: 120 calls")
+    cell, box = page.locator(".hl-try-it").bounding_box(), button.bounding_box()
+    assert abs(box["x"] - cell["x"]) + abs(box["y"] - cell["y"]) < 10
+    assert not loopback.received
+    button.dblclick()
+    expect(page.get_by_text("It passed a trial on gpt-5.4")).to_be_visible(timeout=120_000)
+    assert len(loopback.received) == 120

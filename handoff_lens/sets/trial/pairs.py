@@ -119,7 +119,12 @@ def sample_pairs(pairs: Sequence[Pair], size: int) -> list[Pair]:
         kinds[_situation(pair), _tools_called(pair)].append(pair)
         next_steps[_situation(pair)].add(_tools_called(pair))
 
+    has_losses = any(pair.lost for pair in pairs)
+
     def weight(pair: Pair) -> int:
+        if has_losses and not pair.lost:
+            # It is only formatted in another way.
+            return 1
         is_a_fork = len(next_steps[_situation(pair)]) > 1
         signs = is_a_fork + bool(_tools_called(pair) or pair.is_new)
         return max(1, _DECIDING_WEIGHT * signs)
@@ -158,8 +163,8 @@ def _pairs(conversation: Conversation, run: Run) -> list[Pair]:
     return pairs
 
 
-def _situation(pair: Pair) -> tuple[str, str, bool]:
-    return pair.first.agent, _last_tool(pair.first.request), pair.is_new
+def _situation(pair: Pair) -> tuple[str, str, bool, bool]:
+    return pair.first.agent, _last_tool(pair.first.request), pair.is_new, bool(pair.lost)
 
 
 def _last_tool(request: Request) -> str:
