@@ -98,8 +98,8 @@ def trial(options: Namespace) -> int:
     else:
         paid = "" if cost is None else f", for {dollars(cost)}"
         spent = f"Sent {counted(ask.sent, 'call')}{paid}."
-        closing_lines = [spent, advice.sentence, f"best: {best or 'none'}"]
-        sections = [*trial_sections(result), lines, closing_lines]
+        advised = [advice.sentence, f"best: {best or 'none'}"]
+        sections = [*trial_sections(result), advised, lines, [spent]]
         say("\n\n".join("\n".join(map(one_line, each)) for each in sections if each))
     if result.ids("failed"):
         return 1

@@ -2,10 +2,12 @@
 
 import json
 import random
+from dataclasses import replace
 
 import pytest
 
 from handoff_lens.core.messages import Part
+from handoff_lens.live.endpoint import endpoints_from
 from handoff_lens.modes import pick_modes
 from handoff_lens.policy import Policy
 from handoff_lens.policy.rules import Cut
@@ -13,6 +15,7 @@ from handoff_lens.sets.examine import Plan
 from handoff_lens.sets.files import conversations_in
 from handoff_lens.sets.trial.evidence import Agreement, weigh
 from handoff_lens.sets.trial.pairs import find_pairs, sample_pairs
+from handoff_lens.sets.trial.questions import Target, questions_of
 from handoff_lens.sets.trial.removals import put_back, removals_of
 from handoff_lens.sets.trial.steps import StepReader
 from tests.sets import refund_desk as desk
@@ -91,6 +94,13 @@ def test_small_talk_does_not_drown_the_request_that_decides(pairs):
     assert sample == sample_pairs(chatty, 20)
     assert 16 <= sum(pair.is_new for pair in sample) < 20
     assert len({pair.conversation for pair in sample}) == 20
+
+
+def test_equal_requests_of_two_conversations_are_asked_apart(pairs):
+    twin = replace(pairs[0], conversation=replace(pairs[0].conversation, place=99))
+    target = Target(endpoints_from({"OPENAI_BASE_URL": "http://127.0.0.1/v1"}))
+    questions, _ = questions_of([pairs[0], twin], target)
+    assert len({call.key for each in questions for call in each.calls}) == 6
 
 
 def test_formatting_is_no_difference_and_a_value_is(pairs):

@@ -19,6 +19,8 @@ from .pairs import Found, Pair, sample_pairs
 MOST_OUTPUT = 2000
 # A model on the user's own machine may answer slowly, and one call at a time.
 _LOCAL_TIMEOUT = 900
+# Each conversation numbers its repeats apart: three for the trial, and the rest for mending.
+_REPEATS_EACH = 10
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,7 @@ class Question:
 
     @property
     def again(self) -> Call:
-        return replace(self.first, repeat=1)
+        return replace(self.first, repeat=self.first.repeat + 1)
 
     @property
     def calls(self) -> list[Call]:
@@ -137,8 +139,10 @@ def questions_of(pairs: Sequence[Pair], target: Target) -> tuple[list[Question],
         except InputError as error:
             skipped[str(error)] += 1
         else:
-            # A repeat of its own, or a body that equals the first would share its answer.
-            questions.append(Question(pair, first, replace(other, repeat=2)))
+            # Equal bodies would share one answer, which would then count as many.
+            start = pair.conversation.place * _REPEATS_EACH
+            first, other = replace(first, repeat=start), replace(other, repeat=start + 2)
+            questions.append(Question(pair, first, other))
     return questions, skipped
 
 
