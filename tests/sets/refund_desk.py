@@ -61,6 +61,13 @@ def run_app(wrap, bookings=BOOKINGS):
         refunded.append(booking)
         return "paid"
 
+    run_agents(wrap, model, lookup, refund, bookings)
+    return refunded
+
+
+def run_agents(wrap, model, lookup, refund, bookings):
+    """Asks for a refund of each booking, and gives the last request of all."""
+
     async def serve(url):
         async with wrap(AsyncOpenAI(base_url=url, api_key=API_KEY, max_retries=0)) as client:
             chat = OpenAIChatCompletionsModel("gpt-5.4", client)
@@ -74,7 +81,7 @@ def run_app(wrap, bookings=BOOKINGS):
 
     with Loopback(respond=model, real_ids=True) as server:
         asyncio.run(serve(server.url))
-    return refunded
+    return str(server.bodies[-1])
 
 
 @cache

@@ -1,18 +1,15 @@
 """A real app that decides by a field which it never repeats, from its log to its rerun."""
 
-import asyncio
 import json
 import re
 
 import pytest
-from agents import Agent, OpenAIChatCompletionsModel, RunConfig, Runner, function_tool
-from openai import AsyncOpenAI
 
 from handoff_lens.cli import main
 from handoff_lens.policy import Policy
 from handoff_lens.recipes import record
-from tests.loopback import API_KEY, Loopback
-from tests.policy.apps import CARD, MODEL, calls
+from tests.policy.apps import CARD, calls
+from tests.sets.refund_desk import run_agents
 
 FARES = {"BK-7001": True, "BK-7002": False, "BK-7003": True, "BK-7004": False}
 REFUNDABLE = ["BK-7001", "BK-7003"]
@@ -49,20 +46,8 @@ def run_app(wrap):
         refunded.append(booking)
         return "paid"
 
-    async def serve(url):
-        async with wrap(AsyncOpenAI(base_url=url, api_key=API_KEY, max_retries=0)) as client:
-            chat = OpenAIChatCompletionsModel(MODEL, client)
-            refunds = Agent("refunds", instructions="You help.", model=chat)
-            refunds.tools = [function_tool(refund)]
-            triage = Agent("triage", instructions="You sort.", model=chat, handoffs=[refunds])
-            triage.tools = [function_tool(lookup)]
-            for booking in FARES:
-                config = RunConfig(tracing_disabled=True)
-                await Runner.run(triage, f"Refund {booking}, please.", run_config=config)
-
-    with Loopback(respond=model, real_ids=True) as server:
-        asyncio.run(serve(server.url))
-    return refunded, str(server.bodies[-1])
+    last = run_agents(wrap, model, lookup, refund, FARES)
+    return refunded, last
 
 
 @pytest.fixture(scope="module")
