@@ -12,6 +12,7 @@ from .request import Api, Request
 from .scenario import Scenario
 
 DEFAULT_MODEL = "gpt-5.4"
+ASSUMED_SUMMARY_TOKENS = 200
 
 Purpose = Literal["turn", "retry", "summary", "other"]
 """A call takes an agent's turn, or is an aside: its own extra try, a summary, or anything else."""
@@ -60,6 +61,8 @@ class Exchange:
     """The reply as the provider gave it, where a later request must agree with it."""
     stored_as: str = ""
     """The id under which the provider's server keeps the reply."""
+    is_assumed: bool = False
+    """Whether the reply only stands in for a summary that nobody has written."""
 
     @property
     def receiver(self) -> str:

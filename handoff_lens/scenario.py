@@ -91,6 +91,8 @@ class Delegate(_Model):
     query_derived: bool = Field(
         default=False, description="The query was copied from the user's message."
     )
+    summary: str = Field(default="", description="The history in short, for modes that pass one.")
+    summary_by_model: bool = Field(default=False, description="A model wrote the summary.")
     needs: CheckedTexts = Field(default=[], description="Texts that the sub-agent must receive.")
     infer_needs: bool = Field(default=True, description="Whether to infer needs if none is stated.")
     steps: list[Step] = []
@@ -252,7 +254,7 @@ class Scenario(_Model):
                 elif isinstance(step, Call):
                     yield from (len(step.text) + len(repr(step.args)), len(step.output))
                 else:
-                    yield from (len(step.text), len(step.query))
+                    yield from (len(step.text), len(step.query) + len(step.summary))
 
     def _check_turn(self, turn: Turn, place: Place, reached: set[str]) -> None:
         if turn.to and turn.to not in reached:

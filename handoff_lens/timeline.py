@@ -115,6 +115,11 @@ class Visit:
         return self.step is None or self.step.query_derived or not self.step.query
 
     @property
+    def summary(self) -> str:
+        """What a summariser writes for this visit. It is empty if nobody has said."""
+        return self.step.summary.strip() if self.step else ""
+
+    @property
     def returns_to(self) -> Visit | None:
         """The nearest agent up the chain that has more to do."""
         if self.called_at is None:
@@ -152,7 +157,8 @@ class Timeline:
         setting = agents, scenario.tools, scenario.history, [turn.user for turn in scenario.turns]
         events = [(e.kind, e.visit.key, e.visit.agent, e.text, e.call) for e in self.events]
         replies = [(key, moment.start) for key, moment in self.moments.items()]
-        return hashlib.sha256(ascii((setting, events, replies)).encode()).hexdigest()
+        summaries = [visit.summary for visit in self.delegations]
+        return hashlib.sha256(ascii((setting, events, replies, summaries)).encode()).hexdigest()
 
     @cached_property
     def ways_back(self) -> set[tuple[str, str]]:

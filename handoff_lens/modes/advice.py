@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 Kind = Literal["user", "answers", "parent-tools", "sub-tools", "routing", "query"]
-Form = Literal["messages", "transcript", "window"]
+Form = Literal["messages", "transcript", "window", "summary", "cleared"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,6 +35,8 @@ FORMS: dict[Form, str] = {
     "messages": "",
     "transcript": "as a transcript",
     "window": "only the newest",
+    "summary": "the rest as a summary",
+    "cleared": "old results cut",
 }
 HANDING_BACK = "only if it hands back"
 

@@ -7,7 +7,15 @@ from ..core.errors import InputError
 from ..policy import Policy
 from .advice import ModeAdvice
 from .frameworks import FRAMEWORKS
-from .wiring import DEFAULT_WINDOW, FrameworkId, Recorded, Window, Wiring
+from .wiring import (
+    DEFAULT_THRESHOLD,
+    DEFAULT_WINDOW,
+    FrameworkId,
+    Recorded,
+    Triggered,
+    Window,
+    Wiring,
+)
 
 WITH_POLICY = "+policy"
 
@@ -46,10 +54,15 @@ class Mode:
         return self.wiring.keep.budget if isinstance(self.wiring.keep, Window) else None
 
     @property
+    def threshold(self) -> int | None:
+        return self.wiring.keep.threshold if isinstance(self.wiring.keep, Triggered) else None
+
+    @property
     def snippet(self) -> str:
         """The code that sets it up. Read and never imported, so that no framework loads."""
         code = (Path(__file__).with_name("snippets") / self.snippet_file).read_text("utf-8")
         code = code.replace(f"budget={DEFAULT_WINDOW}", f"budget={self.budget}")
+        code = code.replace(f"threshold = {DEFAULT_THRESHOLD}", f"threshold = {self.threshold}")
         # The dot lets mypy find the types. A user's own module is not beside ours.
         return code.replace("from .your_app", "from your_app").strip()
 
@@ -70,6 +83,15 @@ class Mode:
         color = "#" + "".join(f"{(3 * channel + 2 * 255) // 5:02x}" for channel in channels)
         gets = "what the policy lets through"
         return replace(self, id=mode_id, title=title, gets=gets, color=color, policy=policy)
+
+    def with_threshold(self, threshold: int) -> "Mode":
+        """The same mode with another threshold. A mode without one stays as it is."""
+        if threshold < 1:
+            raise InputError(f"the threshold must be at least 1, not {threshold}.")
+        if not isinstance(self.wiring.keep, Triggered):
+            return self
+        keep = replace(self.wiring.keep, threshold=threshold)
+        return replace(self, wiring=replace(self.wiring, keep=keep))
 
     def with_budget(self, budget: int) -> "Mode":
         """The same mode with another window. A mode without one stays as it is."""

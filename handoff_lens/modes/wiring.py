@@ -5,6 +5,7 @@ from typing import ClassVar, Literal
 
 FrameworkId = Literal["sdk", "graph"]
 DEFAULT_WINDOW = 500
+DEFAULT_THRESHOLD = 500
 
 
 @dataclass(frozen=True)
@@ -12,6 +13,33 @@ class Window:
     """Keeps the newest messages that fit a budget of tokens."""
 
     budget: int = DEFAULT_WINDOW
+
+
+@dataclass(frozen=True)
+class Summary:
+    """Has a model summarise the history at each handoff."""
+
+
+@dataclass(frozen=True)
+class Triggered:
+    """Shortens the history only once something in it is larger than `threshold`."""
+
+    unit: ClassVar[str] = "tokens of history"
+    threshold: int = DEFAULT_THRESHOLD
+
+
+class SummaryPast(Triggered):
+    """Has a model summarise the history before any request in which it is too long."""
+
+
+class Cleared(Triggered):
+    """Clears all but the newest tool results."""
+
+
+class Trimmed(Triggered):
+    """Cuts the long tool results of older turns down to a preview."""
+
+    unit = "characters of a result"
 
 
 @dataclass(frozen=True)
@@ -33,7 +61,7 @@ class Wiring:
     framework: ClassVar[FrameworkId | None] = None
     shape: ClassVar[Literal["handoff", "supervisor", "tool"]] = "handoff"
     query_argument: str | None = None
-    keep: Window | UserFilter | Literal["words"] | None = None
+    keep: Window | Summary | Triggered | UserFilter | Literal["words"] | None = None
 
     @property
     def query_only(self) -> bool:

@@ -45,7 +45,8 @@ def replay(
         script.abandoned = True
     passes_query = mode.wiring.query_argument is not None
     exchanges = tuple(script.exchanges.values())
-    return Run(mode.id, exchanges, passes_query, playing.result(), script.transfers())
+    asides = tuple(script.asides)
+    return Run(mode.id, exchanges, passes_query, playing.result(), script.transfers(), asides)
 
 
 @cache

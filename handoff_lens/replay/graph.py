@@ -19,6 +19,7 @@ from ..recipes import create_query_handoff_tool
 from ..window import newest_within
 from .cast import Member
 from .graph_agents import agent_for, model_for, tools_for, turn_input, untraced
+from .graph_shortening import middleware_for
 from .wire import Play, Wire
 
 MakeHandoff = Callable[..., BaseTool]
@@ -70,7 +71,8 @@ def _supervisor(wire: Wire, how: Supervisor) -> Any:
     def build(chain: tuple[str, ...], **compiling: Any) -> Any:
         member = cast[chain[-1]]
         if not member.delegates or chain not in chains:
-            return agent_for(wire, member, **compiling)
+            middleware = middleware_for(wire, member, how.keep) if chain[1:] else []
+            return agent_for(wire, member, middleware=middleware, **compiling)
         routing = [_handoff_tool(connect, cast[target]) for target in member.delegates]
         return langgraph_supervisor.create_supervisor(
             [_filtered(build((*chain, target)), how.keep) for target in member.delegates],

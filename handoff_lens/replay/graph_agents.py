@@ -58,22 +58,23 @@ def agent_for(wire: Wire, member: Member, routing: Sequence[BaseTool] = (), **op
     )
 
 
-def model_for(wire: Wire, member: Member) -> ChatOpenAI:
-    transport = wire.transport(member.name)
+def model_for(wire: Wire, member: Member, *, summarises: bool = False) -> ChatOpenAI:
+    """An agent's model, or that of its summariser."""
+    transport = wire.transport(member.name, summarises=summarises)
     model = ChatOpenAI(
         model=wire.settings.model_of(member.name),
         use_responses_api=wire.settings.api == "responses",
         api_key=SecretStr(API_KEY),
         base_url=BASE_URL,
         max_retries=0,
-        extra_body=_output_format(wire, member),
+        extra_body=None if summarises else _output_format(wire, member),
         # Left unset, these are read from the environment.
         openai_proxy=None,
         output_version="responses/v1" if wire.settings.api == "responses" else "v0",
         http_client=httpx2.Client(transport=transport, trust_env=False),
         http_async_client=httpx2.AsyncClient(transport=transport, trust_env=False),
     )
-    return wire.protected(model, member.name)
+    return wire.protected(model, None if summarises else member.name)
 
 
 def _output_format(wire: Wire, member: Member) -> Json | None:

@@ -11,6 +11,7 @@ from ..request import Request
 from ..run import Exchange
 from ..timeline import Event, Moment, Timeline, Visit
 from .cast import cast_of
+from .stand_in import stand_in
 
 
 class OffScript(Exception):
@@ -27,6 +28,7 @@ class Script:
         self.results = {event.call_id: event.call.output for event in timeline.events if event.call}
         self.abandoned = False
         self.exchanges: dict[Moment, Exchange] = {}
+        self.asides: list[Exchange] = []
         self._one_way = mode.wiring.shape == "handoff"
         self._starts = timeline.holders if self._one_way else timeline.roots
         self._ahead: deque[Moment] = deque()
@@ -43,6 +45,30 @@ class Script:
 
     def answer(self, agent: str, request: Request, masked: Callable[[str], str] = str) -> Exchange:
         """`masked` takes out of the agent's words and queries what a policy hides from it."""
+        moment = self._next_of(agent)
+        self._ahead.popleft()
+        exchange = Exchange(
+            moment.key, agent, moment.visit.delegation, request, self._reply(moment, masked)
+        )
+        self.exchanges[moment] = exchange
+        return exchange
+
+    def summarise(self, agent: str, request: Request, masked: Callable[[str], str]) -> Exchange:
+        """Answer the summariser that works for an agent's next request.
+
+        A delegation's text is its first summary. What a later one would say is not known.
+        """
+        moment = self._next_of(agent)
+        visit, moments = moment.visit, self.timeline.moments
+        is_first = not any(moments[each.moment].visit is visit for each in self.asides)
+        text = masked(visit.summary) if is_first else ""
+        words = text or stand_in(moment.key, request.model)
+        reply = read_message({"role": "assistant", "content": words})
+        where = moment.key, agent, visit.delegation
+        self.asides.append(Exchange(*where, request, reply, purpose="summary", is_assumed=not text))
+        return self.asides[-1]
+
+    def _next_of(self, agent: str) -> Moment:
         if self.abandoned:
             raise OffScript("was stopped")
         ahead = self._ahead
@@ -53,12 +79,7 @@ class Script:
                 ahead.popleft()
         if not ahead:
             raise OffScript(f"called {agent} at a point where the conversation has no reply for it")
-        moment = ahead.popleft()
-        exchange = Exchange(
-            moment.key, agent, moment.visit.delegation, request, self._reply(moment, masked)
-        )
-        self.exchanges[moment] = exchange
-        return exchange
+        return ahead[0]
 
     def unplayed(self) -> list[Moment]:
         """Requests that this mode should have made and did not."""

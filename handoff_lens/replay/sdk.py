@@ -33,6 +33,7 @@ from ..scenario import Tool, Turn
 from ..window import newest_within
 from .cast import Member
 from .sdk_output import StructuredOutput
+from .sdk_shortening import summarising, trimming
 from .wire import API_KEY, BASE_URL, Play, Wire
 
 # The script ends every run by itself, so the SDK's default of 10 would only cut long ones short.
@@ -51,17 +52,17 @@ def build(wire: Wire) -> Play:
         for target in member.delegates:
             tool, about = script.delegate_tool(target), script.cast[target].as_tool_description
             if script.is_way_back(name, target):
-                agents[name].handoffs.append(_handoff(agents[target], tool, wiring.Handoff()))
+                agents[name].handoffs.append(_handoff(wire, agents[target], tool, wiring.Handoff()))
             elif isinstance(how, wiring.Handoff):
-                agents[name].handoffs.append(_handoff(agents[target], tool, how))
+                agents[name].handoffs.append(_handoff(wire, agents[target], tool, how))
             elif isinstance(how, wiring.AgentTool):
                 agents[name].tools.append(_as_tool(agents[target], tool, about, how))
         for target, tool in script.handbacks(name).items():
-            agents[name].handoffs.append(_handoff(agents[target], tool, wiring.Handoff()))
+            agents[name].handoffs.append(_handoff(wire, agents[target], tool, wiring.Handoff()))
     return partial(_play, wire, agents)
 
 
-def _handoff(agent: Agent, tool: str, how: wiring.Handoff) -> Handoff:
+def _handoff(wire: Wire, agent: Agent, tool: str, how: wiring.Handoff) -> Handoff:
     # Nesting has been on by default in some releases and off in others, so it is always stated.
     stated = partial(handoff, agent, tool_name_override=tool, nest_handoff_history=how.nested)
     if how.query_argument:
@@ -73,6 +74,8 @@ def _handoff(agent: Agent, tool: str, how: wiring.Handoff) -> Handoff:
             return stated(input_filter=remove_all_tools)
         case wiring.Window(budget):
             return stated(input_filter=partial(_newest, budget=budget))
+        case wiring.Summary():
+            return stated(input_filter=summarising(_model(wire, agent.name, summarises=True)))
         case wiring.UserFilter():
             return stated(input_filter=partial(run_filter, how.keep))
     return stated()
@@ -112,6 +115,7 @@ async def _play(wire: Wire, agents: dict[str, Agent]) -> None:
         # Without a group, each sub-agent run sends a random prompt_cache_key.
         group_id="replay",
         tool_execution=ToolExecutionConfig(max_function_tool_concurrency=1),
+        call_model_input_filter=trimming(dict.fromkeys(agents, wire.script.mode.wiring.keep)),
     )
     greeting: list[Any] = [{"role": "assistant", "content": scenario.greeting}]
     history = greeting if scenario.greeting else []
@@ -144,11 +148,15 @@ def _agent(wire: Wire, member: Member) -> Agent:
     )
 
 
-def _model(wire: Wire, agent: str) -> Model:
-    http = httpx2.AsyncClient(transport=wire.transport(agent), trust_env=False)
+def _model(wire: Wire, agent: str, *, summarises: bool = False) -> Model:
+    http = httpx2.AsyncClient(
+        transport=wire.transport(agent, summarises=summarises), trust_env=False
+    )
     client = AsyncOpenAI(api_key=API_KEY, base_url=BASE_URL, http_client=http, max_retries=0)
     kind = OpenAIChatCompletionsModel if wire.settings.api == "chat" else OpenAIResponsesModel
-    return kind(wire.settings.model_of(agent), wire.protected(client, agent))
+    return kind(
+        wire.settings.model_of(agent), wire.protected(client, None if summarises else agent)
+    )
 
 
 def _tool(wire: Wire, tool: Tool) -> FunctionTool:

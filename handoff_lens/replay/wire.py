@@ -49,16 +49,24 @@ class Wire:
             protect(client, self._guard, agent)
         return client
 
-    def transport(self, agent: str) -> httpx2.MockTransport:
-        """Each agent has its own, which is how a request is known to be that agent's."""
-        return httpx2.MockTransport(partial(self._respond, agent))
+    def transport(self, agent: str, *, summarises: bool = False) -> httpx2.MockTransport:
+        """Each agent has its own, as has its summariser. That tells whose a request is."""
+        return httpx2.MockTransport(partial(self._respond, agent, summarises=summarises))
 
-    def _respond(self, agent: str, sent: httpx2.Request) -> httpx2.Response:
-        request = self._reader.read(json.loads(_RANDOM_ID.sub(self._fixed_id, sent.content)))
-        caller = current_labels() | {"agent": agent}
+    def _respond(
+        self, agent: str, sent: httpx2.Request, *, summarises: bool = False
+    ) -> httpx2.Response:
+        content = _RANDOM_ID.sub(self._fixed_id, sent.content)
+        if summarises:
+            # LangChain's summariser reads the history as text, with the ids in it.
+            for drawn, fixed in self._fixed_ids.items():
+                content = content.replace(drawn, fixed)
+        request = self._reader.read(json.loads(content))
+        caller = current_labels() | {"agent": "" if summarises else agent}
         masked = partial(masked_by, self._guard, caller) if self._guard else str
+        answer = self.script.summarise if summarises else self.script.answer
         try:
-            exchange = self.script.answer(agent, request, masked)
+            exchange = answer(agent, request, masked)
         except OffScript as fault:
             # The client would report this as a connection error, and hide the cause.
             self.fault = fault
@@ -75,7 +83,8 @@ class Wire:
 
 def response_to(exchange: Exchange) -> Json:
     render = _completion if exchange.request.api == "chat" else _response
-    return {"model": exchange.request.model, **render(exchange.reply, exchange.moment)}
+    seed = exchange.moment if exchange.purpose == "turn" else f"{exchange.moment} aside"
+    return {"model": exchange.request.model, **render(exchange.reply, seed)}
 
 
 def _completion(reply: Message, moment: str) -> Json:

@@ -2,6 +2,7 @@
 
 import asyncio
 import sys
+from dataclasses import replace
 from types import SimpleNamespace
 
 import httpx2
@@ -18,7 +19,8 @@ from handoff_lens.timeline import Timeline
 
 INSTRUCTIONS = "Find the order, then delegate."
 FIRST_WORDS = "Order 7731 arrived cracked."
-# The first result overflows a window, and the last delegation has one of everything before it.
+# The first result overflows a window, and is old enough to be trimmed in the last turn. The last
+# delegation has one of everything before it.
 _CONVERSATION = f"""
 agents:
   - {{name: triage, instructions: "{INSTRUCTIONS}"}}
@@ -31,6 +33,7 @@ turns:
         query: Replace order 7731.
         steps: [{{call: book_courier, args: {{id: "7731"}}, result: slot 1}}, {{say: Friday.}}]
       - say: It comes on Friday.
+  - {{user: Thank you., steps: [{{say: You are welcome.}}]}}
   - user: So did orders 8 and 9.
     steps:
       - {{call: lookup_order, args: {{id: "8"}}, result: kettle}}
@@ -53,21 +56,27 @@ def conversation_for(mode):
 
 
 def run_snippet(code, mode, conversation=None, api="chat"):
-    """The requests that the code sends, by moment."""
+    """The requests that the code sends, by moment. A summariser's has a star."""
     timeline = Timeline(read_scenario(conversation or conversation_for(mode)))
     wire = _OneModel(Script(timeline, mode), Settings(api=api))
     if mode.framework == "sdk":
         asyncio.run(_play_sdk(code, wire))
     else:
         _play_graph(code, wire)
-    return {exchange.moment: exchange.request for exchange in wire.script.exchanges.values()}
+    return requests_of([*wire.script.exchanges.values(), *wire.script.asides])
+
+
+def requests_of(exchanges):
+    return {each.moment + "*" * (each.purpose != "turn"): each.request for each in exchanges}
 
 
 class _OneModel(Wire):
     """A snippet's agents share a model, so their instructions tell whose request it is."""
 
-    def transport(self, agent):
+    def transport(self, agent, summarises=False):
         def respond(sent):
+            if b"Summarise the chat" in sent.content or b"Messages to summarize" in sent.content:
+                return self._respond("shipping", sent, summarises=True)
             is_triage = INSTRUCTIONS.encode() in sent.content
             return self._respond("triage" if is_triage else "shipping", sent)
 
@@ -76,8 +85,9 @@ class _OneModel(Wire):
 
 async def _play_sdk(code, wire):
     tools = {tool.name: sdk._tool(wire, tool) for tool in _tools(wire)}
-    triage = _execute(code, model=sdk._model(wire, "triage"), **tools)["triage"]
-    session, config = SQLiteSession("guide"), RunConfig(tracing_disabled=True)
+    names = _execute(code, model=sdk._model(wire, "triage"), **tools)
+    triage, session = names["triage"], SQLiteSession("guide")
+    config = replace(names.get("run_config", RunConfig()), tracing_disabled=True)
     try:
         for text in _turns(wire):
             await Runner.run(triage, text, session=session, run_config=config)

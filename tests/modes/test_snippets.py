@@ -6,11 +6,11 @@ import pytest
 
 from handoff_lens.modes import MODES
 from tests.conftest import ROOT
-from tests.modes.snippet_runner import FIRST_WORDS, conversation_for, run_snippet
+from tests.modes.snippet_runner import FIRST_WORDS, conversation_for, requests_of, run_snippet
 from tests.scenarios import column
 
 every_entry = pytest.mark.parametrize("entry", MODES.values(), ids=MODES)
-LAST_DELEGATION, BACK_FROM_IT = "d3.1", "t2.4"
+LAST_DELEGATION, BACK_FROM_IT = "d3.1", "t3.4"
 
 
 def replayed(mode, api="chat"):
@@ -40,9 +40,10 @@ def test_every_mode_says_when_to_choose_it_and_has_a_trap():
 def test_a_snippet_sends_what_its_column_shows(entry, api):
     sent = run_snippet(entry.snippet, entry, api=api)
     run = replayed(entry, api).run
-    assert (run.error, list(sent)) == (None, list(run.by_moment))
-    for moment, exchange in run.by_moment.items():
-        assert contents(sent[moment]) == contents(exchange.request), moment
+    shown = requests_of([*run.exchanges, *run.asides])
+    assert (run.error, list(sent)) == (None, list(shown))
+    for moment, request in shown.items():
+        assert contents(sent[moment]) == contents(request), moment
 
 
 def test_the_conversation_tells_every_mode_apart():
@@ -61,13 +62,12 @@ def test_a_diagram_shows_what_goes_in(entry):
 @every_entry
 def test_a_diagram_shows_the_form_of_the_history(entry):
     pieces = history(replayed(entry), LAST_DELEGATION)
-    is_cut = "user" in entry.advice.goes_in and not any(
-        FIRST_WORDS in piece.text for piece in pieces
-    )
+    has_history = "user" in entry.advice.goes_in or entry.advice.form == "summary"
+    is_cut = has_history and not any(FIRST_WORDS in piece.text for piece in pieces)
     is_transcript = any(piece.in_transcript for piece in pieces)
     assert (is_transcript, is_cut) == (
         entry.advice.form == "transcript",
-        entry.advice.form == "window",
+        entry.advice.form in ("window", "summary"),
     )
 
 
