@@ -28,7 +28,7 @@ class _CannedWire(Wire):
 
     replies: dict[str, deque[bytes]]
 
-    def transport(self, agent: str) -> httpx2.MockTransport:
+    def transport(self, agent: str, *, summarises: bool = False) -> httpx2.MockTransport:
         headers, queue = {"content-type": "application/json"}, self.replies[agent]
         return httpx2.MockTransport(
             lambda _: httpx2.Response(200, content=queue.popleft(), headers=headers)

@@ -22,11 +22,13 @@ async def summarised(data: HandoffInputData) -> HandoffInputData:
 
 
 shipping = Agent("shipping", instructions="Ship it.", model=model, tools=[book_courier])
+to_shipping = handoff(shipping)
+to_shipping.input_filter = summarised
 triage = Agent(
     "triage",
     instructions="Find the order, then delegate.",
     model=model,
     tools=[lookup_order],
-    handoffs=[handoff(shipping, input_filter=summarised)],
+    handoffs=[to_shipping],
 )
 shipping.handoffs.append(triage)  # Leave this out for a one-way handoff.
