@@ -33,8 +33,10 @@ with shell.page("Compare"):
             view = moments.pick_view()
         if any(mode.budget for mode in selected.modes):
             pickers.pick_window(selected)
+        if any(mode.threshold for mode in selected.modes):
+            pickers.pick_threshold()
         if is_editing:
-            what_if.panel(selected.conversation, moment.visit)
+            finish_what_if = what_if.panel(selected.conversation, moment.visit, selected.modes)
         preview = partial(board, key=moment.key, view=view)
         comparison = results.comparison_of(selected, preview=preview)
         findings.show_verdict(selected, comparison)
@@ -50,3 +52,6 @@ with shell.page("Compare"):
     text.section("Input tokens over the whole run, by agent")
     shell.chart(charts.tokens_by_agent(comparison))
     shell.end(comparison)
+    if is_editing:
+        # Last, since it may wait for a real model.
+        finish_what_if(comparison)

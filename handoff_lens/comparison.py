@@ -18,7 +18,9 @@ from .core.dialects import Json
 from .core.errors import InputError, unknown
 from .importers import Imported, load
 from .modes import (
+    DEFAULT_FRAMEWORK,
     DEFAULT_MODES,
+    DEFAULT_THRESHOLD,
     DEFAULT_WINDOW,
     FRAMEWORKS,
     RECORDED,
@@ -123,6 +125,7 @@ def compare(
     model: str | None = None,
     api: Api | None = None,
     window: int = DEFAULT_WINDOW,
+    threshold: int = DEFAULT_THRESHOLD,
     policy: Policy | str | PathLike[str] | None = None,
     framework: FrameworkId | None = None,
 ) -> Comparison:
@@ -142,7 +145,7 @@ def compare(
         rules = policy if policy is None or isinstance(policy, Policy) else Policy.load(policy)
         imported = _imported(scenario)
         usual = default_modes(imported, framework or imported.framework, with_policy=bool(rules))
-        picked = pick_modes(usual if modes is None else modes, window, rules)
+        picked = pick_modes(usual if modes is None else modes, window, rules, threshold)
         settings = settings_for(imported.scenario, model, api)
         expectations = Expectations(Timeline(imported.scenario), rules, imported.recorded)
         # A pattern that is too slow shows itself here, before anything is replayed.
@@ -169,6 +172,8 @@ def default_modes(
     """
     usual = FRAMEWORKS[framework].usual_modes if framework else DEFAULT_MODES
     baseline = RECORDED.id if imported.recorded else usual[0]
+    if imported.scenario.compare_summaries:
+        usual = (*usual, FRAMEWORKS[framework or DEFAULT_FRAMEWORK].summary_mode)
     if with_policy:
         return [baseline, *usual[-2:], baseline + WITH_POLICY]
     return list(dict.fromkeys([baseline, *usual]))

@@ -205,6 +205,9 @@ class Scenario(_Model):
     history: Carrier = Field(
         default="session", description="How the Agents SDK carries history into the next turn."
     )
+    compare_summaries: bool = Field(
+        default=False, description="Whether a mode that summarises joins the default modes."
+    )
     agents: list[Agent] = Field(min_length=1, description="The first one starts.")
     tools: list[Tool] = []
     greeting: str = Field(

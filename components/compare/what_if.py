@@ -1,18 +1,27 @@
 """Edits the selected delegation in place, above the columns that it changes."""
 
+from collections.abc import Callable, Sequence
+
 import streamlit as st
 
 from components.editor.editor import must_not_see
 from components.editor.form import Form, plain_label, refusals
+from components.editor.turn_forms import summary_field
+from components.live import summary_writer
 from components.storage.conversation import Conversation
 from handoff_lens import editing
+from handoff_lens.comparison import Comparison
 from handoff_lens.editing import Document
+from handoff_lens.modes import Mode
 from handoff_lens.timeline import Visit
 
 _ONE_LINE = 90
 
 
-def panel(conversation: Conversation, visit: Visit) -> None:
+def panel(
+    conversation: Conversation, visit: Visit, modes: Sequence[Mode]
+) -> Callable[[Comparison], None]:
+    """Draw the fields. The result draws the rest, which needs the columns' requests."""
     form = Form(conversation, is_what_if=True)
     places = (place for place, _, step in conversation.scenario.walk() if step is visit.step)
     place = next(places, None)
@@ -31,7 +40,19 @@ def panel(conversation: Conversation, visit: Visit) -> None:
             must_not_see(form, label, visit.agent)
         with undo:
             form.undo_button("Undo edits")
+        if not (place and visit.step and any(mode.summarises for mode in modes)):
+            refusals(conversation)
+            return lambda comparison: None
+        part = form.document.ids[place]
+        summary_field(form, part, visit.step)
+        slot = st.container(key="summary-writer")
         refusals(conversation)
+
+    def finish(comparison: Comparison) -> None:
+        with slot:
+            summary_writer.offer(form, part, comparison, visit)
+
+    return finish
 
 
 def _query(form: Form, visit: Visit, part: str) -> None:

@@ -139,6 +139,13 @@ def _tidy_json(typed: str) -> str:
         return typed
 
 
+def summary_field(form: Form, part: str, step: Delegate) -> None:
+    label = plain_label(f"Summary for {step.delegate}", "Summary")
+    form.area(
+        label + (", model-written" if step.summary_by_model else ""), part, "summary", step.summary
+    )
+
+
 def _delegation(form: Form, step: Delegate, place: Place, agent: str) -> None:
     part = form.document.ids[place]
     others = [each.name for each in form.scenario.agents if each.name != agent]
@@ -148,6 +155,7 @@ def _delegation(form: Form, step: Delegate, place: Place, agent: str) -> None:
         form.delete_button("Delete delegation", part, size="small")
     label = plain_label(f"Query from {agent} to {step.delegate}", "Query")
     form.area(label, part, "query", step.query)
+    summary_field(form, part, step)
     unset = "Inferred, unless you type some" if step.infer_needs else "Nothing"
     label = plain_label(f"Facts that {step.delegate} needs", "Facts that the sub-agent needs")
     form.texts(label, part, "needs", list(step.needs), placeholder=unset)

@@ -7,11 +7,13 @@ from components.frame import intake
 from components.frame.selection import (
     ANY_FRAMEWORK,
     OWN_MODELS,
+    THRESHOLD_RANGE,
     WINDOW_RANGE,
     Selection,
     default_modes,
     linked_ids,
     monthly_runs,
+    picked_threshold,
     typed_rate,
 )
 from components.storage import library
@@ -73,6 +75,12 @@ def pick_framework(framework: FrameworkId | None) -> None:
     save = address.saver("framework", clears=["modes", "set_modes"])
     choice = fields.segments("framework", labels, framework or ANY_FRAMEWORK, save)
     st.segmented_control("My framework", **choice)
+
+
+def pick_threshold() -> None:
+    field = fields.field("threshold", picked_threshold(), address.saver("threshold"))
+    label = "Threshold: tokens of history or, for trimming, characters of a result"
+    st.number_input(label, *THRESHOLD_RANGE, step=100, width=460, **field)
 
 
 def pick_window(selection: Selection) -> None:

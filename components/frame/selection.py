@@ -17,6 +17,7 @@ from handoff_lens.cli.launch import CUSTOM_VARIABLE
 from handoff_lens.comparison import APIS, MONTHLY_RUNS
 from handoff_lens.core.errors import InputError
 from handoff_lens.modes import (
+    DEFAULT_THRESHOLD,
     DEFAULT_WINDOW,
     FRAMEWORKS,
     MODES,
@@ -32,6 +33,7 @@ from handoff_lens.request import Api
 from handoff_lens.run import Settings, settings_for
 
 WINDOW_RANGE = (50, 8000)
+THRESHOLD_RANGE = (1, 1_000_000)
 ANY_FRAMEWORK = "any"
 OWN_MODELS = "each agent's own"
 _MOST_NAMED = 40
@@ -87,12 +89,17 @@ def current() -> Selection:
 
 
 def modes_on_offer(window: int, *, recorded: bool) -> dict[str, Mode]:
-    modes = pick_modes([*([RECORDED] if recorded else []), *MODES, *_custom()], window)
+    names: list[str | Mode] = [*([RECORDED] if recorded else []), *MODES, *_custom()]
+    modes = pick_modes(names, window, threshold=picked_threshold())
     return {mode.id: mode for mode in modes}
 
 
 def picked_window() -> int:
     return int(address.number("window", *WINDOW_RANGE) or DEFAULT_WINDOW)
+
+
+def picked_threshold() -> int:
+    return int(address.number("threshold", *THRESHOLD_RANGE) or DEFAULT_THRESHOLD)
 
 
 def my_framework(suggested: FrameworkId | None) -> FrameworkId | None:
@@ -176,7 +183,7 @@ def _mode(name: str, available: dict[str, Mode], window: int, policy: Policy | N
     base = available.get(name.removesuffix(WITH_POLICY))
     if base is None and ":" in name:
         with suppress(InputError):
-            base = pick_modes([name.removesuffix(WITH_POLICY)], window)[0]
+            base = pick_modes([name.removesuffix(WITH_POLICY)], window, None, picked_threshold())[0]
     if base and name.endswith(WITH_POLICY):
         return base.with_policy(policy) if policy else None
     return base

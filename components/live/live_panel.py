@@ -1,4 +1,4 @@
-"""Ask a real model: the one place where a page sends anything, and only on a click."""
+"""Ask a real model: sends the columns' requests, and only on a click."""
 
 import os
 from collections.abc import Mapping, MutableMapping, Sequence
@@ -60,21 +60,25 @@ def panel(comparison: Comparison, moment: Moment) -> None:
         return
     with expander:
         text.show(div("hl-sub", _INTRODUCTION))
-        settings = _settings()
+        settings = read_settings()
         if endpoints := _endpoints(settings):
             usual = settings["OPENAI_MODEL"] or comparison.settings.model
             _ask(comparison, moment, endpoints, usual)
 
 
-def _settings() -> dict[str, str]:
+def read_settings() -> dict[str, str]:
     secrets = st.secrets.to_dict() if st.secrets.load_if_toml_exists() else {}
     return {name: str(secrets.get(name, os.environ.get(name, ""))).strip() for name in _NAMES}
 
 
+def is_turned_off(settings: Mapping[str, str]) -> bool:
+    allowed = settings[SWITCH].lower() in ("1", "true", "yes", "on")
+    return not allowed and others_can_reach(st.get_option("server.address"), st.context.headers)
+
+
 def _endpoints(settings: Mapping[str, str]) -> Endpoints:
     """The endpoints that this visitor may use. If there is none, the page says why."""
-    allowed = settings[SWITCH].lower() in ("1", "true", "yes", "on")
-    if not allowed and others_can_reach(st.get_option("server.address"), st.context.headers):
+    if is_turned_off(settings):
         st.info(_TURNED_OFF)
         return {}
     try:
@@ -94,7 +98,7 @@ def _ask(comparison: Comparison, moment: Moment, endpoints: Endpoints, usual: st
         models, repeats = _pick_models(comparison, moment, endpoints, usual), _pick_repeats()
         questions = [question(c, moment.key, models, endpoints) for c in comparison.columns]
         clicked = _send_button(questions, repeats, running)
-        text.show(plan(questions, repeats, partial(_price, comparison)))
+        text.show(plan(questions, repeats, partial(price, comparison)))
     if clicked and not running:
         _start(questions, repeats)
         st.rerun()
@@ -146,7 +150,7 @@ def _send_button(questions: Sequence[Question], repeats: int, running: bool) -> 
     )
 
 
-def _price(comparison: Comparison, model: str) -> Price | None:
+def price(comparison: Comparison, model: str) -> Price | None:
     """The comparison's own price may be one that the visitor typed."""
     return comparison.price if model == comparison.settings.model else price_of(model)
 

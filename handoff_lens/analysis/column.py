@@ -119,7 +119,9 @@ class Column:
         recorded = self.expectations.recorded
         if recorded is None or self.mode.is_recorded:
             return self._asides
-        return self._with_usage(recorded.asides)
+        # A mode with a summariser of its own has no use for the log's.
+        kept = (e for e in recorded.asides if not (self.run.asides and e.purpose == "summary"))
+        return [*self._asides, *self._with_usage(tuple(kept))]
 
     @property
     def fair_tokens(self) -> int:
@@ -151,13 +153,17 @@ class Column:
     def blocking(self) -> list[Finding]:
         return [finding for finding in self.findings if finding.blocking]
 
+    @property
+    def guesses(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.is_guess]
+
     def of_kind(self, kind: str) -> list[Finding]:
         return [finding for finding in self.findings if finding.kind == kind]
 
     @property
     def works(self) -> bool:
         """Whether it may be recommended: nothing blocks it, and nothing rests on a guess."""
-        return not self.blocking and not self.of_kind("depends-on-query")
+        return not self.blocking and not self.guesses
 
     @property
     def facts(self) -> State:
@@ -166,7 +172,7 @@ class Column:
         visits = self.timeline.visits
         needs = [need for visit in visits for need in self.expectations.needs(visit)]
         ran = any(need.moment.key in self.tokens for need in needs)
-        is_whole = not self.run.error and not self.of_kind("depends-on-query")
+        is_whole = not self.run.error and not self.guesses
         is_whole = is_whole and not self.of_kind("summary")
         # With no finding, a need is lacking only where the server may hold it.
         is_whole = is_whole and not (self.partial and any(map(self.lacks, needs)))
@@ -182,6 +188,7 @@ class Column:
         ran = ran or (self.mode.is_recorded and any(map(self.expectations.was_masked, agents)))
         guarded = (self.expectations.secrets(agent).rules for agent in self.partial.values())
         is_whole = not (self.run.error or any(guarded) or self.of_kind("unread"))
+        is_whole = is_whole and not self.of_kind("depends-on-summary")
         return "passed" if ran and is_whole else "unchecked"
 
     @cached_property

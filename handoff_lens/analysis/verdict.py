@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..modes import DEFAULT_FRAMEWORK, FRAMEWORKS, RECORDED, FrameworkId
 from ..run import Settings
@@ -78,9 +78,23 @@ class Judge:
             sentence = (
                 f"No {FRAMEWORKS[self.framework or DEFAULT_FRAMEWORK].name} mode was compared."
             )
-        doubts = tuple(cautions(columns, best, self.expectations))
+        doubts = (*cautions(columns, best, self.expectations), *self._dearer_cuts(columns))
         checked = best.facts == "passed" if best else self.expectations.has_needs
         return Verdict(best, to_try, sentence, tuple(ranked), checked, doubts, by_framework)
+
+    def _dearer_cuts(self, columns: Sequence[Column]) -> Iterator[str]:
+        """Each mode that cuts old results, and so costs more than the same mode without cuts."""
+        for cut in (each for each in columns if each.of_kind("breaks-cache")):
+            uncut = replace(cut.mode.wiring, keep=None), cut.mode.policy
+            whole = next((c for c in columns if (c.mode.wiring, c.mode.policy) == uncut), None)
+            if whole and whole is not cut and not (cut.run.error or whole.run.error):
+                cost, other = self._expense(cut)[0], self._expense(whole)[0]
+                if cost > other and cut.input_tokens < whole.input_tokens:
+                    tokens = fewer(cut.input_tokens, whole.input_tokens, "tokens")
+                    yield (
+                        f"{cut.mode.title} sends {tokens} {whole.mode.title}, yet costs "
+                        f"{change(cost, other)[1:]} more: its cuts break the prompt cache."
+                    )
 
     def _expense(self, column: Column) -> tuple[float, int]:
         """The cost as the provider would bill it or, without a price, the tokens."""
@@ -193,7 +207,7 @@ def trouble(column: Column, *, plural: bool = False) -> str:
     """Why a mode is not recommended, as the rest of a sentence that starts with its name."""
     if column.works:
         return f"{'act' if plural else 'acts'} differently on a real model"
-    finding = [*column.blocking, *column.of_kind("depends-on-query")][0]
+    finding = [*column.blocking, *column.guesses][0]
     return fault(column.expectations, finding, plural=plural)
 
 
@@ -221,10 +235,12 @@ def _clause(columns: list[Column]) -> str:
 def fault(expectations: Expectations, finding: Finding, *, plural: bool = False) -> str:
     """What a mode does wrong, as the rest of a sentence that starts with its name."""
     name = name_in(expectations, finding)
+    must_hold = f", which must hold {name}" if finding.text else ""
     one, many, rest = {
         "missing": ("loses", "lose", name),
         "leak": ("leaks", "leak", f"{name} to {finding.agent}"),
         "depends-on-query": ("depends", "depend", f"on the query, which must hold {name}"),
+        "depends-on-summary": ("depends", "depend", f"on the summary{must_hold}"),
         "invalid": ("sends", "send", f"{finding.agent} an invalid request"),
         "forgot": ("makes", "make", f"{finding.agent} forget {quote(finding.text, 30)}"),
     }.get(finding.kind, ("fails", "fail", "to finish the conversation"))

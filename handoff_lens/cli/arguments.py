@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from ..comparison import APIS, MONTHLY_RUNS
-from ..modes import DEFAULT_WINDOW, FRAMEWORKS
+from ..modes import DEFAULT_THRESHOLD, DEFAULT_WINDOW, FRAMEWORKS
 from ..run import DEFAULT_MODEL
 from ..sets.advice import TOLERANCE
 from . import commands, set_commands
@@ -129,6 +129,10 @@ def _add_replay(command: ArgumentParser) -> None:
     command.add_argument("--api", choices=list(APIS), help="default: the file's own, or chat")
     about = "tokens of history that the window modes keep (default: %(default)s)"
     command.add_argument("--window", type=int, default=DEFAULT_WINDOW, metavar="N", help=about)
+    about = "tokens past which to summarise or clear; characters, to trim (default: %(default)s)"
+    command.add_argument(
+        "--threshold", type=int, default=DEFAULT_THRESHOLD, metavar="N", help=about
+    )
     about = "add your own filter as a mode; may be repeated"
     command.add_argument(
         "--custom", action="append", default=[], metavar="MODULE:FUNCTION", help=about

@@ -77,7 +77,7 @@ def picked_modes(options: Namespace) -> tuple[list[Mode] | None, list[Mode]]:
         own |= {mode.id + WITH_POLICY: mode.with_policy(policy) for mode in custom.values()}
     names = [name.strip() for name in ",".join(options.modes).split(",") if name.strip()]
     wanted = [*(own.get(name, name) for name in names), *custom.values()]
-    return pick_modes(wanted, options.window, policy), []
+    return pick_modes(wanted, options.window, policy, options.threshold), []
 
 
 def _compared(options: Namespace) -> comparison.Comparison:
@@ -92,6 +92,7 @@ def _compared(options: Namespace) -> comparison.Comparison:
             model=options.model,
             api=options.api,
             window=options.window,
+            threshold=options.threshold,
             policy=policy,
             framework=options.framework,
         )

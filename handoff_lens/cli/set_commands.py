@@ -50,7 +50,7 @@ def audit(options: Namespace) -> int:
     if not (first.recorded or plan.splits):
         first = _answered_one(conversations) or first
     usual = default_modes(first, plan.framework, with_policy=bool(plan.policy))
-    modes = named or pick_modes([*usual, *extra], options.window, plan.policy)
+    modes = named or pick_modes([*usual, *extra], options.window, plan.policy, options.threshold)
     plan = replace(plan, framework=verdict_framework(modes, options.framework, plan.framework))
     plan = replace(plan, modes=tuple(modes))
     older, difference = None, None

@@ -32,9 +32,11 @@ def is_blank(scenario: Scenario) -> bool:
 
 
 def update(document: Document, part: str, **values: object) -> Document:
-    """Set some of a part's keys. A query that is set is no longer a derived one."""
+    """Set some of a part's keys. A query or a summary that is set counts as the user's own."""
     if "query" in values:
         values["query_derived"] = False
+    if "summary" in values:
+        values.setdefault("summary_by_model", False)
     data = document.to_data()
     at(data, document.place_of(part)).update(values)
     return Document.from_data(data)

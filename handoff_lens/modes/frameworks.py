@@ -25,6 +25,7 @@ class Framework:
     """The modes that are compared when none is named, in the order of `DEFAULT_MODES`."""
     whole_modes: tuple[str, ...]
     """Its modes that lose nothing, to which a policy can be fitted."""
+    summary_mode: str
     filter_wiring: type[Wiring]
     """The wiring in which a user's own filter runs."""
     policy_imports: str
@@ -56,6 +57,7 @@ AGENTS_SDK = Framework(
     "`await Runner.run(triage, text, session=session)`.",
     usual_modes=("sdk-handoff", "sdk-tool-history", "sdk-tool", "sdk-handoff-no-tools"),
     whole_modes=("sdk-handoff", "sdk-tool-history"),
+    summary_mode="sdk-handoff-summary",
     filter_wiring=Handoff,
     policy_imports="from agents import set_default_openai_client\nfrom openai import AsyncOpenAI",
     policy_line="set_default_openai_client(policy.protect(AsyncOpenAI()))  # before the first run",
@@ -82,6 +84,7 @@ LANGGRAPH = Framework(
         "graph-supervisor",
     ),
     whole_modes=("graph-supervisor", "graph-supervisor-full", "graph-tool-history", "graph-swarm"),
+    summary_mode="graph-supervisor-summary",
     filter_wiring=Supervisor,
     policy_imports="from langchain_openai import ChatOpenAI",
     policy_line='model = policy.protect(ChatOpenAI(model="gpt-5.4"))  # for each of your models',

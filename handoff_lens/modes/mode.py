@@ -12,6 +12,8 @@ from .wiring import (
     DEFAULT_WINDOW,
     FrameworkId,
     Recorded,
+    Summary,
+    SummaryPast,
     Triggered,
     Window,
     Wiring,
@@ -56,6 +58,10 @@ class Mode:
     @property
     def threshold(self) -> int | None:
         return self.wiring.keep.threshold if isinstance(self.wiring.keep, Triggered) else None
+
+    @property
+    def summarises(self) -> bool:
+        return isinstance(self.wiring.keep, Summary | SummaryPast)
 
     @property
     def snippet(self) -> str:

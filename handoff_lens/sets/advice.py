@@ -47,7 +47,7 @@ def advise(totals: Totals, tolerance: float, runs: int, trials: Trials = NO_TRIA
     if not checked:
         why = "No fact is needed after a handoff, and nothing that is forbidden occurs."
         if any(each.depends for each in mine):
-            why = "These modes depend on queries that the conversations do not have."
+            why = "These modes depend on queries or summaries that the conversations do not have."
         return Advice(None, "plain", "Nothing was checked.", why, rule)
     candidates = {
         place: Candidate(each.mode, each.expense, each.lost.of > 0, each.left_out)

@@ -26,7 +26,7 @@ from ..timeline import Timeline
 from .details import Details, details_of
 from .split import Split, tools_taken, with_splits
 
-_KEPT_ADVICE = ("personal-data", "depends-on-query")
+_KEPT_ADVICE = ("personal-data", "never-triggers", "breaks-cache")
 
 
 @dataclass(frozen=True)
@@ -148,7 +148,7 @@ def _causes(findings: tuple[Finding, ...], expectations: Expectations) -> tuple[
     """One finding for each cause, which keeps an outcome small."""
     causes: dict[object, Finding] = {}
     for finding in findings:
-        if finding.blocking or finding.kind in _KEPT_ADVICE:
+        if finding.blocking or finding.is_guess or finding.kind in _KEPT_ADVICE:
             key = finding.kind, finding.agent, finding.about
             causes.setdefault(key, replace(finding, about=_about(finding, expectations)))
     return tuple(causes.values())

@@ -52,6 +52,7 @@ class ModeTotal:
     broken: int
     """Conversations that fail in some other way, such as an invalid request."""
     depends: int
+    depends_on: str
     """Conversations whose outcome rests on a query that the log does not have."""
     left_out: LeftOut
     input_tokens: int
@@ -141,7 +142,7 @@ def totals_of(audit: Audit) -> Totals:
             found = {
                 (f.kind, f.agent, f.about): f
                 for f in outcome.findings
-                if f.kind != "depends-on-query"
+                if f.blocking or f.kind == "personal-data"
             }
             for key, finding in found.items():
                 cause = causes.setdefault(key, Cause(finding, place, mode))
@@ -196,7 +197,8 @@ def _total(mode: Mode, outcomes: list[Outcome], costings: list[Costing]) -> Mode
         broken=sum(
             bool(each & {"invalid", "forgot", "failed"}) and "missing" not in each for each in kinds
         ),
-        depends=sum("depends-on-query" in each for each in kinds),
+        depends=sum(any(f.is_guess for f in outcome.findings) for outcome in outcomes),
+        depends_on="summary" if any("depends-on-summary" in each for each in kinds) else "query",
         left_out=added_up(outcome.left_out for outcome in outcomes),
         input_tokens=sum(tokens),
         output_tokens=output,

@@ -9,6 +9,11 @@ from ..text.words import counted, shortlist
 from .examine import Examined, Plan
 
 # What each note of an import means for the totals.
+_OF_A_MODE = {
+    "never-triggers": "never triggers, so it shortens nothing.",
+    "breaks-cache": "cuts results that it had sent whole. That breaks the prompt cache, so "
+    "fewer tokens can cost more.",
+}
 _EFFECTS = {
     figure_notes.KEPT_APART: (
         "the log cannot tell which calls belong together. Pieces may count as conversations, "
@@ -48,6 +53,11 @@ def conversation_warnings(plan: Plan, examined: Collection[Examined]) -> Iterato
     for note, effect in _EFFECTS.items():
         if counts[note]:
             yield f"In {counted(counts[note], 'conversation')}, {effect}"
+    for mode in plan.modes:
+        kinds = [{f.kind for f in each.outcomes[mode.id].findings} for each in examined]
+        for kind, effect in _OF_A_MODE.items():
+            if count := sum(kind in each for each in kinds):
+                yield f"In {counted(count, 'conversation')}, {mode.title} {effect}"
     with_asides = sum(each.has_asides for each in examined)
     if with_asides and any(not mode.is_recorded for mode in plan.modes):
         yield (

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from ..analysis.column import Column
 from ..analysis.request_search import words_of
 from ..run import Exchange
+from ..text.words import counted
 from .cards import toggle
 from .folding import Marks, fold, opening
 from .markup import Html, div, tag
@@ -23,20 +24,30 @@ def aside_rows(columns: Sequence[Column], moment: str) -> Html:
 def _calls(column: Column, moment: str) -> Iterator[Html]:
     for aside in column.run.asides_at(moment):
         marks = Marks(forbidden=tuple(column.expectations.forbidden(aside.receiver)))
+        tokens = counted(column.counter.count(aside.request).total, "token")
         again = ", in another try," if aside.purpose == "retry" else ""
-        yield div("hl-caption", tag("b", "", aside.receiver_name), f"{again} receives")
+        yield div("hl-caption", tag("b", "", aside.receiver_name), f"{again} receives {tokens}")
         for number, message in enumerate(aside.request.messages, 1):
             text = "\n".join(f"{p.name}({p.text})" if p.name else p.text for p in message.parts)
             source = "instructions" if message.is_instructions else "user"
             yield _card(source, f"{number} · {message.role}", text, marks)
-        yield from _reply(aside, marks)
+        yield from _reply(column, aside, marks)
 
 
-def _reply(aside: Exchange, marks: Marks) -> Iterator[Html]:
+def _reply(column: Column, aside: Exchange, marks: Marks) -> Iterator[Html]:
     if words := words_of(aside.reply):
-        yield _card(
-            "answers", "its summary" if aside.purpose == "summary" else "its reply", words, marks
-        )
+        yield _card("answers", _reply_caption(column, aside), words, marks)
+
+
+def _reply_caption(column: Column, aside: Exchange) -> str:
+    if aside.purpose != "summary":
+        return "its reply"
+    if aside.is_assumed:
+        return "a stand-in for its summary"
+    if column.mode.is_recorded:
+        return "its summary"
+    step = column.timeline.moments[aside.moment].visit.step
+    return f"its summary, {'model-written' if step and step.summary_by_model else 'as given'}"
 
 
 def _card(source: str, caption: str, text: str, marks: Marks) -> Html:

@@ -156,7 +156,7 @@ def _row(totals: Totals, total: ModeTotal, advice: Advice, runs: int) -> list[st
     return [
         div("hl-chips", mode_name(total.mode), _labels(totals, total, advice)),
         _rate(total.leaked),
-        span("hl-faint", "depends on the query") if depends else _rate(total.lost),
+        span("hl-faint", f"depends on the {total.depends_on}") if depends else _rate(total.lost),
         total.left_out.words,
         *([f"{total.mean_tokens:,}"] if totals.baseline.billed is None else costs),
         against(totals, total),

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sized
 from ..analysis.column import STATES, Column, State
 from ..analysis.findings import Finding
 from ..analysis.names import need_name, secret_name
+from ..analysis.summarised import summary_in
 from ..text.words import counted, shortlist
 from ..timeline import Moment
 from .markup import Html, div, span
@@ -18,6 +19,7 @@ _NAMES = {
     "forgot": "parent forgot",
     "failed": "failed",
     "depends-on-query": "depends on the query",
+    "depends-on-summary": "depends on the summary",
     "personal-data": "personal data",
     "unportable": "Claude refuses",
     "unseen-call": "unseen call",
@@ -27,6 +29,8 @@ _NAMES = {
     "label": "label in a call",
     "summary": "summary drops ids",
     "unread": "field not read",
+    "never-triggers": "never triggers",
+    "breaks-cache": "breaks the cache",
 }
 _ON_THE_SERVER = "The provider's server holds the rest of this request's history."
 
@@ -47,7 +51,10 @@ def request_chips(column: Column, moment: Moment) -> Html:
         chips.append(chip("bad", words, _details(elsewhere)))
     # Alone among advisory findings, this can be the very thing that the agent needed.
     images = [f for f in column.findings if f.kind == "image" and f.request == moment.key]
-    return div("hl-chips", chips, kind_chips([*here, *images]))
+    # These say how to read the column's figures, at any of its requests.
+    remarks = [*column.of_kind("never-triggers"), *column.of_kind("breaks-cache")[:1]]
+    dropped = [f for f in column.of_kind("summary") if f.request == moment.key]
+    return div("hl-chips", chips, kind_chips([*here, *images, *dropped, *remarks]))
 
 
 def kind_chips(findings: Iterable[Finding]) -> Iterator[Html]:
@@ -74,13 +81,14 @@ def state_chip(what: str, state: State) -> Html:
 def _facts(column: Column, moment: Moment) -> Iterator[Html]:
     needs = column.expectations.needs(moment)
     lacking = [f for f in column.of_kind("missing") if _is_in_stretch(f, column, moment)]
-    open_ = [f for f in column.of_kind("depends-on-query") if _is_in_stretch(f, column, moment)]
+    open_ = [f for f in column.guesses if _is_in_stretch(f, column, moment)]
     if lacking:
         name = need_name(column.expectations, lacking[0].text)
         title = f"Lacks{' (inferred)' if lacking[0].inferred else ''}: {_texts(lacking)}"
         yield chip("bad", f"lacks {name}{_others(lacking)}", title)
     elif open_:
-        words = f"depends on the query, which must hold {_texts(open_)}"
+        named = [finding for finding in open_ if finding.text]
+        words = _NAMES[open_[0].kind] + (f", which must hold {_texts(named)}" if named else "")
         yield span("hl-chip hl-plain hl-wraps", words, title=words)
     elif any(need.moment.key in column.partial and column.lacks(need) for need in needs):
         yield chip("plain", "facts not checked", _ON_THE_SERVER)
@@ -98,8 +106,13 @@ def _leaks(column: Column, moment: Moment) -> Iterator[Html]:
         name = secret_name(expectations, seen[0])
         yield chip("bad", f"sees {name}{_others(seen)}", f"Must not see: {shortlist(seen, 20)}")
         return
-    if moment.key in column.partial:
+    if beside := [f for f in column.of_kind("leak") if _is_summarisers(f, column, moment)]:
+        name = secret_name(expectations, beside[0].text)
+        yield chip("bad", f"summariser sees {name}{_others(beside)}", _details(beside))
+    elif moment.key in column.partial:
         yield chip("plain", "leaks not checked", _ON_THE_SERVER)
+    elif _has_assumed_summary(column, moment):
+        yield chip("plain", "leaks not checked", "No text is given for the summary.")
     elif unread := [f for f in column.of_kind("unread") if f.agent == agent]:
         yield chip("plain", "leaks not checked", _details(unread))
     elif expectations.held(agent) or (column.mode.is_recorded and expectations.was_masked(agent)):
@@ -121,8 +134,21 @@ def _has_own_chip(finding: Finding, column: Column, moment: Moment) -> bool:
         return False
     if finding.kind == "missing":
         return _is_in_stretch(finding, column, moment)
+    if finding.kind == "leak" and _is_summarisers(finding, column, moment):
+        return not column.exposed(moment.key)
     is_mine = finding.kind == "leak" and finding.agent == moment.visit.agent and not finding.aside
     return is_mine and finding.text in column.exposed(moment.key)
+
+
+def _is_summarisers(finding: Finding, column: Column, moment: Moment) -> bool:
+    if finding.request != moment.key or not finding.aside:
+        return False
+    return column.run.asides_at(moment.key)[finding.aside - 1].purpose == "summary"
+
+
+def _has_assumed_summary(column: Column, moment: Moment) -> bool:
+    summary = summary_in(column.run, column.timeline, column.run.by_moment[moment.key])
+    return summary is not None and summary.is_assumed
 
 
 def _is_in_stretch(finding: Finding, column: Column, moment: Moment) -> bool:

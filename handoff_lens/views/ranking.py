@@ -3,6 +3,7 @@
 from ..analysis.column import STATES, Column
 from ..comparison import MONTHLY_RUNS, Comparison
 from ..modes import Mode
+from ..modes.wiring import Triggered
 from .chips import kind_chips, state_chip
 from .csv_text import to_csv
 from .headers import mode_name, standing
@@ -81,11 +82,17 @@ def _advice(comparison: Comparison, column: Column) -> str:
 
 
 def _built(mode: Mode) -> str:
+    if isinstance(keep := mode.wiring.keep, Triggered):
+        return f"{mode.framework_name}, past {keep.threshold:,} {keep.unit}"
     return f"{mode.framework_name}, {mode.budget:,} tokens" if mode.budget else mode.framework_name
 
 
 def _counts(column: Column) -> tuple[int, int, int]:
-    return len(column.run.exchanges), column.input_tokens, column.output_tokens
+    return (
+        len(column.run.exchanges) + len(column.run.asides),
+        column.input_tokens,
+        column.output_tokens,
+    )
 
 
 def _costs(comparison: Comparison, column: Column) -> list[float]:

@@ -24,7 +24,7 @@ def summary(comparison: Comparison) -> str:
         [
             line
             for c in comparison.columns
-            for line in _finding_lines(c, [*c.blocking, *c.of_kind("depends-on-query")])
+            for line in _finding_lines(c, [*c.blocking, *c.guesses, *c.of_kind("never-triggers")])
         ],
         [
             comparison.verdict.sentence,
@@ -73,7 +73,7 @@ def _row(comparison: Comparison, column: Column, key: str) -> list[str]:
         column.mode.id,
         f"{received:,}" if received else "-",
         change(received, baseline) if column is not first and received and baseline else "",
-        str(len(column.run.exchanges)),
+        str(len(column.run.exchanges) + len(column.run.asides)),
         f"{column.input_tokens:,}",
         *([money(comparison, cost) for cost in costs] or ["-", "-"]),
         STATES[column.facts],

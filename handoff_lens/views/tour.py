@@ -225,7 +225,7 @@ def _policy(tour: Tour, best: Column) -> Html:
 
 def _outcome(column: Column) -> Html:
     if not column.works:
-        findings = column.blocking or column.of_kind("depends-on-query")
+        findings = column.blocking or column.guesses
         sign, tone = ("✕", "bad") if column.blocking else ("?", "plain")
         faults = dict.fromkeys(f"{sign} {fault(column.expectations, each)}" for each in findings)
         return _tile(tone, mode_name(column.mode), list(faults))

@@ -31,10 +31,14 @@ class Stake:
         if not any(key in column.tokens for key in self.moments):
             return 0, "not run"
         if self.needed:
-            open_ = ((f.text, f.request) for f in column.of_kind("depends-on-query"))
-            if (self.needle.text, self.moments[0]) in open_:
+            at = self.needle.text, self.moments[0]
+            kinds = {f.kind for f in column.findings if (f.text, f.request) == at}
+            if "depends-on-query" in kinds:
                 return 0, "on the query"
+            if "depends-on-summary" in kinds:
+                return 0, "on the summary"
             got = column.holds(self.moments[0], self.needle, schemas=False)
+            got = got and "missing" not in kinds
             if not got and self.moments[0] in column.partial:
                 return 0, "not checked"
             return (1, "✓ got") if got else (-1, "✕ lost")
@@ -47,7 +51,8 @@ class Stake:
             for f in column.of_kind("leak")
             if f.agent == self.agent
         )
-        if not saw and self.agent in column.partial.values():
+        is_open = self.agent in column.partial.values() or column.of_kind("depends-on-summary")
+        if not saw and is_open:
             return 0, "not checked"
         return (-1, "✕ saw") if saw else (1, "✓ safe")
 

@@ -6,7 +6,7 @@ from ...modes import Mode
 from ...run import Run
 from ..expectations import Expectations
 from ..request_search import RequestSearch
-from . import facts, form, labels, replies, summaries
+from . import facts, form, labels, replies, shortening, summaries
 from .finding import Finding, Seen
 
 __all__ = ["Finding", "findings_of"]
@@ -17,6 +17,8 @@ _ALWAYS = (
     labels.masked_arguments,
     labels.labels_in_calls,
     summaries.unfaithful_summaries,
+    shortening.assumed_summaries,
+    shortening.broken_cache,
     facts.leaks,
     facts.unread_fields,
     facts.personal_data,
@@ -69,13 +71,13 @@ def findings_of(
         seen = Seen(run, mode, aside, expectations, search)
         for finding in (*facts.leaks(seen), *facts.personal_data(seen)):
             first.setdefault(_identity(finding, seen), finding)
-    found = [*_failures(run, expectations), *first.values()]
+    found = [*_failures(run, expectations), *first.values(), *shortening.never_triggers(run, mode)]
     return sorted(found, key=lambda finding: not finding.blocking)
 
 
 def _identity(finding: Finding, seen: Seen) -> object:
     kind, agent = finding.kind, finding.agent
-    if kind in ("missing", "depends-on-query", "forgot"):
+    if kind in ("missing", "forgot") or finding.is_guess:
         return kind, finding.text.lower(), seen.moment.arrival
     if kind == "personal-data":
         return kind, agent, finding.about

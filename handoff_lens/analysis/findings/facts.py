@@ -16,27 +16,44 @@ from ..changes import quotes
 from ..expectations import NAMELESS, value_of
 from ..needs import Need
 from ..request_search import words_of
+from ..summarised import fate_of, summary_in
 from .finding import Finding, Kind, Seen
 from .labels import is_left_to_labels
 
 PERSONAL_DATA = Secrets([Secret(kind=kind) for kind in KINDS])
 _USES = {"stated": "needs", "call": "uses in a tool call", "answer": "quotes in its answer"}
+_BY_A_SUMMARY = {
+    "left out": " A summary leaves it out.",
+    "never read": " The summariser never reads it, so no summary can pass it on.",
+}
 # An app may frame, shorten or translate a part of a task, and has still passed it on.
 _ENOUGH_OF_A_TASK = 0.5
 
 
 def missing(seen: Seen) -> Iterator[Finding]:
     """Only messages count: a schema that lists "express" does not say that the user chose it."""
+    run, timeline = seen.run, seen.timeline
+    has_summary = not seen.mode.is_recorded and summary_in(run, timeline, seen.exchange)
     for need in seen.expectations.needs_at(seen.moment):
+        fate = (
+            fate_of(need.needle, run, timeline, seen.exchange, seen.search) if has_summary else ""
+        )
         if _rests_on_the_query(need, seen):
             detail = (
                 f"What {seen.agent} gets depends on the query, which must hold {quote(need.text)}."
             )
             kind: Kind = "depends-on-query"
-        elif not (seen.search.holds(need.needle, seen.request) or is_left_to_labels(seen, need)):
+        elif fate == "depends":
+            detail = f"What {seen.agent} gets depends on the summary, which must hold "
+            detail += f"{quote(need.text)}."
+            kind = "depends-on-summary"
+        elif is_left_to_labels(seen, need):
+            continue
+        elif fate in _BY_A_SUMMARY or not seen.search.holds(need.needle, seen.request):
             lacks = "no longer has" if _had_it(need) else "never receives"
             detail = f"{seen.agent} {lacks} {quote(need.text)}, which it {_USES[need.use]}."
-            detail, kind = f"{detail} {_where(need, seen.moment.visit)}", "missing"
+            detail = f"{detail} {_where(need, seen.moment.visit)}{_BY_A_SUMMARY.get(fate, '')}"
+            kind = "missing"
         else:
             continue
         about = seen.expectations.source(need)

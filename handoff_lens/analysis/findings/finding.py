@@ -18,6 +18,7 @@ Kind = Literal[
     "forgot",
     "failed",
     "depends-on-query",
+    "depends-on-summary",
     "personal-data",
     "unportable",
     "unseen-call",
@@ -27,6 +28,8 @@ Kind = Literal[
     "label",
     "summary",
     "unread",
+    "never-triggers",
+    "breaks-cache",
 ]
 _BLOCKING = ("missing", "leak", "invalid", "forgot", "failed")
 
@@ -55,6 +58,11 @@ class Finding:
     @property
     def blocking(self) -> bool:
         return self.kind in _BLOCKING
+
+    @property
+    def is_guess(self) -> bool:
+        """Whether the outcome rests on a query or a summary that nobody has written."""
+        return self.kind in ("depends-on-query", "depends-on-summary")
 
     @property
     def leaves_open(self) -> bool:

@@ -22,7 +22,7 @@ def unfaithful_summaries(seen: Seen) -> Iterator[Finding]:
     the reader has what it needs, since an agent that never saw an id cannot be seen to use it.
     """
     for aside in seen.run.asides_at(seen.moment.key):
-        if aside.purpose != "summary":
+        if aside.purpose != "summary" or aside.is_assumed:
             continue
         summary = words_of(aside.reply)
         shown = "\n".join(part.text for part in aside.request.parts())
@@ -40,7 +40,9 @@ def unfaithful_summaries(seen: Seen) -> Iterator[Finding]:
                 yield seen.finding("missing", text, detail, about="an id that a summary changed")
             elif not seen.search.holds(needle(text), seen.request):
                 dropped.append(text)
-        if dropped:
+        # A replay's agent whose needs are stated is judged by those, as in any mode that cuts.
+        step = seen.moment.visit.step
+        if dropped and (seen.mode.is_recorded or not (step and step.needs)):
             ids = shortlist(map(quote, dropped), 5)
             detail = (
                 f"The summary for {seen.agent} drops {ids}. No check shows that it can do without."
