@@ -4,8 +4,8 @@ A scenario's summary is the same text in every mode, whatever that mode's summar
 it counts as passing on only what the summariser read.
 """
 
+from html import escape
 from typing import Literal
-from xml.sax.saxutils import escape
 
 from ..core.search import Haystack, Needle
 from ..core.texts import readable
@@ -52,4 +52,4 @@ def fate_of(
 def _forms_of(summary: Exchange) -> tuple[str, str]:
     """A summary follows its heading. LangChain's next summariser reads it as XML."""
     text = "\n\n" + words_of(summary.reply)
-    return text, escape(text)
+    return text, escape(text, quote=False)

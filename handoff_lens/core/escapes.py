@@ -6,7 +6,9 @@ from collections.abc import Callable
 
 from .search import Span
 
-_ESCAPE = re.compile(r"""\\{1,16}(?:u([0-9a-fA-F]{4})|([nrt"'/]|xa0))""")
+_ESCAPE = re.compile(r"""\\{1,16}(?:u([0-9a-fA-F]{4})|([nrt"'/]|xa0))|&(amp|lt|gt);""")
+# LangChain's summariser reads a history as XML.
+_ENTITIES = {"amp": "&", "lt": "<", "gt": ">"}
 _ODD_SPACE = re.compile("[\xa0\u2007\u2009\u202f\u3000]")
 _HYPHENS = "\u2010-\u2015\u2212\u30fc"
 _ODD_HYPHEN = re.compile(rf"(?<=\d)[{_HYPHENS}](?=\d)")
@@ -18,8 +20,8 @@ _ODD_SIGN = re.compile(f"[{_HYPHENS}{''.join(map(chr, _PLAIN))}]")
 
 
 def unescaped(text: str) -> tuple[str, Callable[[Span], Span] | None]:
-    """A text with JSON's escapes undone at any depth, and the way back to its own positions."""
-    if "\\" not in text:
+    """A text with JSON's and XML's escapes undone, and the way back to its own positions."""
+    if "\\" not in text and "&" not in text:
         return _with_plain_spaces(text), None
     places: list[int] = []
     shifts = [0]
@@ -27,6 +29,8 @@ def unescaped(text: str) -> tuple[str, Callable[[Span], Span] | None]:
     def undo(escape: re.Match[str]) -> str:
         places.append(escape.start() - shifts[-1])
         shifts.append(shifts[-1] + len(escape[0]) - 1)
+        if escape[3]:
+            return _ENTITIES[escape[3]]
         if escape[1]:
             return chr(int(escape[1], 16))
         return {"n": "\n", "r": "\r", "t": "\t", "xa0": " "}.get(escape[2], escape[2])

@@ -1,5 +1,6 @@
 """Finds a text in what was sent, through JSON escaping, letter case and spacing."""
 
+import html
 import re
 import unicodedata
 from collections.abc import Iterator
@@ -180,6 +181,9 @@ def _character(character: str) -> str:
         return rf"(?:\\{{0,16}}'|’|{_coded('’')}|{_coded(chr(39))})"
     cases = sorted({character, character.lower(), character.upper()})
     coded = (_coded(each) for each in cases)
+    if character in "&<>":
+        # LangChain's summariser reads a history as XML.
+        return f"(?:{html.escape(character)}|{character}|{_coded(character)})"
     quoted = r"\\{0,16}" if character in '"/' else ""
     return f"(?:{quoted}{re.escape(character)}|{'|'.join(coded)})"
 

@@ -172,7 +172,9 @@ def test_each_fixture_is_won_by_the_mode_that_it_teaches():
         "private-hr-record": "graph-tool",
         "second-visit": "graph-supervisor-full",
         "sesame-allergy": "graph-supervisor-quiet",
+        "summarised-car-hire": "sdk-handoff-no-tools",
         "three-hop-repair": "sdk-tool-history",
+        "warm-freezer": "sdk-handoff-summary",
     }
 
 
