@@ -129,7 +129,7 @@ def _add_replay(command: ArgumentParser) -> None:
     command.add_argument("--api", choices=list(APIS), help="default: the file's own, or chat")
     about = "tokens of history that the window modes keep (default: %(default)s)"
     command.add_argument("--window", type=int, default=DEFAULT_WINDOW, metavar="N", help=about)
-    about = "tokens past which to summarise or clear; characters, to trim (default: %(default)s)"
+    about = "where summaries and cuts begin (default: %(default)s)"
     command.add_argument(
         "--threshold", type=int, default=DEFAULT_THRESHOLD, metavar="N", help=about
     )

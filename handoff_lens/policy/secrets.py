@@ -249,8 +249,8 @@ class Secrets:
             else:
                 spans = pattern_spans(shape.pattern or "", plain)
                 if back:
-                    # The pattern may itself be about backslashes.
-                    yield from (Hit(*s, shape) for s in _with_backslash(shape.pattern or "", text))
+                    # The pattern may itself be about escapes.
+                    yield from (Hit(*s, shape) for s in _about_escapes(shape.pattern or "", text))
             for span in spans:
                 yield Hit(*(back(span) if back else span), shape)
 
@@ -275,5 +275,5 @@ def _may_hide(path: Path, data: Any) -> bool:
     return False
 
 
-def _with_backslash(pattern: str, text: str) -> Iterator[Span]:
-    return pattern_spans(pattern, text) if "\\\\" in pattern else iter(())
+def _about_escapes(pattern: str, text: str) -> Iterator[Span]:
+    return pattern_spans(pattern, text) if "\\\\" in pattern or "&" in pattern else iter(())

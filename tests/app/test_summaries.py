@@ -29,14 +29,14 @@ def model(monkeypatch):
 def test_a_summary_is_edited_or_written_by_a_model_on_one_click(visit, model):
     app = visit(**CAR_HIRE)
     assert "A summary leaves it out" in text_of(app)
-    assert "1 call to 127.0.0.1" in text_of(app) and not model.requests
+    assert "1 call to 127.0.0.1" in text_of(app) and not model.received
 
     field(app, "Summary for fleet, model-written").set_value("").run()
     assert "depends on the summary, which must hold automatic" in text_of(app)
     assert field(app, "Summary").label == "Summary for fleet"
 
     widget(app, "button", WRITE).click().run()
-    assert len(model.requests) == 1
+    assert len(model.received) == 1
     assert field(app, "Summary for fleet, model-written").value == BETTER
     assert "3 of 3 facts" in text_of(app)
 
@@ -50,6 +50,6 @@ def test_no_model_is_offered_where_others_can_reach_the_server(visit, model, mon
 
 def test_a_link_carries_the_threshold(visit):
     app = visit(modes="graph-supervisor-summary", threshold="9000")
-    assert "no worker's history reaches 9,000 tokens" in text_of(app)
+    assert "never triggers" in text_of(app) and app.number_input[0].value == 9000
     app.number_input[0].set_value(500).run()
     assert "never triggers" not in text_of(app)
