@@ -5,6 +5,7 @@ from functools import cache
 from html import unescape
 
 from handoff_lens import compare
+from handoff_lens.analysis.summarised import summary_in
 from handoff_lens.importers import read_scenario
 
 BLENDER = """
@@ -84,6 +85,13 @@ def sent(text, mode, moment, api="chat"):
     """One request as (role, text) pairs, with a call written as its tool's name."""
     request = column(text, mode, api).run.by_moment[moment].request
     return [(m.role, part.name or part.text) for m in request.messages for part in m.parts]
+
+
+def unmatched(shown, moment, pieces):
+    """The pieces that match no event, although they should. A summary is none, and must not."""
+    summary = summary_in(shown.run, shown.timeline, shown.run.by_moment[moment])
+    text = summary and summary.reply.parts[0].text
+    return [piece for piece in pieces if piece.row.extra != bool(text and text in piece.text)]
 
 
 def visible_text(html):

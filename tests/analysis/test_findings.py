@@ -2,7 +2,6 @@ import pytest
 
 from handoff_lens import compare
 from handoff_lens.importers import read_scenario
-from handoff_lens.locations import fixture_paths
 from handoff_lens.views.board import board
 from tests.scenarios import BLENDER, COFFEE, PARALLEL, column
 
@@ -159,23 +158,6 @@ def test_an_unknown_model_gets_a_verdict_by_tokens_and_no_price():
     result = compare(read_scenario(COFFEE), "sdk-tool,sdk-handoff", model="my-own-llm").to_dict()
     assert result["best"] == "sdk-handoff"
     assert [run["cost"] for run in result["runs"]] == [None, None]
-
-
-def test_each_fixture_is_won_by_the_mode_that_it_teaches():
-    assert {name: compare(name, "all").best for name in fixture_paths()} == {
-        "bulky-build-log": "graph-tool",
-        "cracked-blender": "sdk-handoff-no-tools",
-        "label-translation": "sdk-handoff-query",
-        "long-house-move": "graph-supervisor-quiet",
-        "meter-photo": "sdk-handoff-no-tools",
-        "parallel-offsite": "graph-tool-history",
-        "private-hr-record": "graph-tool",
-        "second-visit": "graph-supervisor-full",
-        "sesame-allergy": "graph-supervisor-quiet",
-        "summarised-car-hire": "sdk-handoff-no-tools",
-        "three-hop-repair": "sdk-tool-history",
-        "warm-freezer": "sdk-handoff-summary",
-    }
 
 
 def test_a_later_turn_is_checked_even_when_the_delegation_states_its_needs():

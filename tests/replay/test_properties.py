@@ -11,7 +11,7 @@ from handoff_lens import Scenario, compare
 from handoff_lens.modes import MODES
 from handoff_lens.views.board import board
 from tests.importers.strategies import scenarios
-from tests.scenarios import visible_text
+from tests.scenarios import unmatched, visible_text
 
 seeded = settings(
     max_examples=int(os.environ.get("HYPOTHESIS_EXAMPLES", 8)),
@@ -74,7 +74,7 @@ def test_lookalike_names_and_hostile_texts_keep_their_places(mode):
     assert column.run.error is None
     for exchange in column.run.exchanges:
         assert exchange.request.messages[0].parts[0].text == f"You are {exchange.agent}."
-        assert not [piece for piece in column.pieces(exchange.moment) if piece.row.extra]
+        assert not unmatched(column, exchange.moment, column.pieces(exchange.moment))
 
 
 def test_langgraph_cannot_checkpoint_an_argument_of_over_64_bits():

@@ -13,7 +13,7 @@ from handoff_lens.replay import graph, replay, sdk
 from handoff_lens.replay.script import Script
 from handoff_lens.run import Settings
 from handoff_lens.timeline import Timeline
-from tests.scenarios import BLENDER, COFFEE, PARALLEL, TANGLE, column, sent
+from tests.scenarios import BLENDER, COFFEE, PARALLEL, TANGLE, column, sent, unmatched
 
 SYSTEM = ("system", "Arrange deliveries.")
 USER = ("user", "Order 7731 arrived cracked. Send a new one to 18 Alder Row.")
@@ -167,16 +167,35 @@ def test_compare_works_inside_a_running_event_loop():
     assert [each.run.error for each in asyncio.run(notebook()).columns] == [None, None]
 
 
+TAUGHT = {
+    "bulky-build-log": "graph-tool",
+    "cracked-blender": "sdk-handoff-no-tools",
+    "label-translation": "sdk-handoff-query",
+    "long-house-move": "graph-supervisor-quiet",
+    "meter-photo": "sdk-handoff-no-tools",
+    "parallel-offsite": "graph-tool-history",
+    "private-hr-record": "graph-tool",
+    "second-visit": "graph-supervisor-full",
+    "sesame-allergy": "graph-supervisor-quiet",
+    "summarised-car-hire": "sdk-handoff-no-tools",
+    "three-hop-repair": "sdk-tool-history",
+    "warm-freezer": "sdk-handoff-summary",
+}
+
+
 @both_apis
 @pytest.mark.parametrize("name", fixture_paths())
-def test_every_fixture_runs_under_every_mode_and_its_tokens_add_up(name, api):
-    for each in compare(name, "all", api=api).columns:
+def test_every_fixture_runs_under_every_mode_and_the_one_that_it_teaches_wins(name, api):
+    # One test, because these replays are the slowest of the suite.
+    comparison = compare(name, "all", api=api)
+    assert api != "chat" or comparison.best == TAUGHT[name]
+    for each in comparison.columns:
         drops = name == "parallel-offsite" and each.mode.id not in RUN_IN_PARALLEL
         assert ("never ran" in each.run.error) if drops else (each.run.error is None)
         for moment, total in each.tokens.items():
             pieces = each.pieces(moment)
             assert sum(piece.tokens for piece in pieces) == total
-            assert not [piece for piece in pieces if piece.row.extra]
+            assert not unmatched(each, moment, pieces)
 
 
 @pytest.mark.parametrize("mode", RUN_IN_PARALLEL)
