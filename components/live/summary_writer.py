@@ -35,14 +35,12 @@ def offer(form: Form, part: str, comparison: Comparison, visit: Visit) -> None:
     assert question.call is not None
     # A batch outlives the run that began it, so an answer that was paid for is not lost.
     sent: dict[str, Batch] = st.session_state.setdefault("summaries-sent", {})
-    name = form.name(part)
+    name, model = form.name(part), question.call.model
     # A click counts only for the request that was on the page, and a double click only once.
     key = f"write-summary-{question.call.key}-{st.session_state.get('summaries-written', 0)}"
     with st.container(horizontal=True, vertical_alignment="center"):
         clicked = st.button("Have a model write it", key, disabled=name in sent)
-        what = (
-            f"Asks {question.call.model} the summariser's request in {question.column.mode.title}."
-        )
+        what = f"Sends {model} what the summariser reads in {question.column.mode.title}."
         text.show(div("", what), plan([question], 1, partial(live_panel.price, comparison)))
     if clicked and name not in sent:
         sent[name] = Sender().start([question.call])

@@ -15,6 +15,15 @@ _ALIKE = 0.6
 # A short text such as "yes" is inside other texts by chance, so it must stand by itself.
 _DISTINCTIVE_LENGTH = 20
 
+# How the frameworks' own texts begin, and the summary of the Agents SDK's snippet.
+_CUTS = {"[cleared]": "cleared", "[Trimmed": "trimmed"}
+SUMMARY_HEADINGS = ("Here is a summary of the conversation to date:", "Summary of the chat so far:")
+
+
+def how_cut(result: str) -> str:
+    """What a framework did to shorten a tool's result. Empty if it did nothing."""
+    return next((how for start, how in _CUTS.items() if result.startswith(start)), "")
+
 
 def quotes(words: str, text: str) -> bool:
     """Whether `words` pass a text on word for word."""

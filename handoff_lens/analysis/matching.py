@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from ..core.messages import Message, Part
 from ..timeline import Event
-from .changes import likeness
+from .changes import SUMMARY_HEADINGS, likeness
 
 _ROUTING = ("delegation", "handback")
 _MOST_RIVALS = 20
@@ -95,6 +95,9 @@ def _match_edits(chunks: Sequence[Chunk], events: Sequence[Event]) -> None:
 
 def _likeliest(chunk: Chunk, events: list[Event]) -> Event | None:
     role, sent = _chunk_key(chunk)
+    if sent.startswith(SUMMARY_HEADINGS):
+        # However much it quotes, a summary is no edit of one message.
+        return None
     rivals = [event for event in reversed(events) if _event_key(event)[0] == role]
     if role == "call":
         return next((e for e in rivals if e.call and e.call.call == chunk.parts[0].name), None)

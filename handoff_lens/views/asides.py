@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from ..analysis.column import Column
 from ..analysis.request_search import words_of
+from ..core.messages import Message
 from ..run import Exchange
 from ..text.words import counted
 from .cards import toggle
@@ -11,6 +12,7 @@ from .folding import Marks, fold, opening
 from .markup import Html, div, tag
 
 _PREVIEW = (120, 2)
+_MOST_CARDS = 3
 
 
 def aside_rows(columns: Sequence[Column], moment: str) -> Html:
@@ -27,11 +29,23 @@ def _calls(column: Column, moment: str) -> Iterator[Html]:
         tokens = counted(column.counter.count(aside.request).total, "token")
         again = ", in another try," if aside.purpose == "retry" else ""
         yield div("hl-caption", tag("b", "", aside.receiver_name), f"{again} receives {tokens}")
-        for number, message in enumerate(aside.request.messages, 1):
-            text = "\n".join(f"{p.name}({p.text})" if p.name else p.text for p in message.parts)
-            source = "instructions" if message.is_instructions else "user"
-            yield _card(source, f"{number} · {message.role}", text, marks)
+        yield from _messages(aside.request.messages, marks)
         yield from _reply(column, aside, marks)
+
+
+def _messages(messages: Sequence[Message], marks: Marks) -> Iterator[Html]:
+    if len(messages) > _MOST_CARDS:
+        # A card for each would push the columns' own requests off the screen.
+        text = "\n\n".join(f"{message.role}: {_text(message)}" for message in messages)
+        yield _card("user", counted(len(messages), "message"), text, marks)
+        return
+    for number, message in enumerate(messages, 1):
+        source = "instructions" if message.is_instructions else "user"
+        yield _card(source, f"{number} · {message.role}", _text(message), marks)
+
+
+def _text(message: Message) -> str:
+    return "\n".join(f"{p.name}({p.text})" if p.name else p.text for p in message.parts)
 
 
 def _reply(column: Column, aside: Exchange, marks: Marks) -> Iterator[Html]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from ..analysis.alignment import SOURCES, Piece, Source
-from ..analysis.changes import what_went
+from ..analysis.changes import how_cut, what_went
 from ..core.search import Span
 from ..text.words import counted
 from .folding import Marks, fold, opening
@@ -75,7 +75,7 @@ def _change(piece: Piece) -> Html:
     lines = [div("", line[:300]) for line in gone[:_MOST_GONE]]
     if len(gone) > _MOST_GONE:
         lines.append(div("", f"and {len(gone) - _MOST_GONE:,} more"))
-    label = span("hl-chip hl-changed", f"changed: {summary}")
+    label = span("hl-chip hl-changed", f"changed: {how_cut(piece.said) or summary}")
     if not lines:
         return div("hl-change-note", label)
     return tag("details", "hl-change-note", tag("summary", "", label, " show what went"), lines)

@@ -30,7 +30,7 @@ def header(comparison: Comparison, column: Column, moment: Moment, pieces: list[
             _against(comparison.columns[0], column, moment.key),
         ),
         source_bar(pieces, max(each.tokens.get(moment.key, 1) for each in comparison.columns)),
-        div("hl-sub", _billed(column, moment.key)),
+        div("hl-sub", _summarised(column, moment.key), _billed(column, moment.key)),
         request_chips(column, moment),
     )
 
@@ -99,6 +99,13 @@ def _whole_run(comparison: Comparison, column: Column) -> str:
         else ""
     )
     return f"{'Incomplete' if column.run.error else 'Whole'} run: {tokens}{cost}"
+
+
+def _summarised(column: Column, key: str) -> Html:
+    """Without this, the figure above would make a summary look free."""
+    asides = (each for each in column.run.asides_at(key) if each.purpose == "summary")
+    tokens = sum(column.counter.count(each.request).total for each in asides)
+    return div("", f"and {tokens:,} for its summariser") if tokens else Html()
 
 
 def _billed(column: Column, key: str) -> Html:

@@ -1,5 +1,7 @@
 """The modes that summarise a history, or cut old results."""
 
+import re
+
 import pytest
 
 from handoff_lens import compare
@@ -12,6 +14,7 @@ from handoff_lens.policy import Policy
 from handoff_lens.run import ASSUMED_SUMMARY_TOKENS
 from handoff_lens.text.tokenizer import count_text
 from handoff_lens.views.asides import aside_rows
+from handoff_lens.views.board import board
 from handoff_lens.views.chips import request_chips
 from tests.scenarios import BLENDER, column, visible_text
 
@@ -144,6 +147,13 @@ def test_cut_results_save_tokens_and_raise_the_bill(mode):
     assert cut.billed(comparison.price) > whole.billed(comparison.price)
     assert "breaks the cache" in chips(cut) and not cut.of_kind("never-triggers")
     assert comparison.verdict.cautions[-1].endswith("more: its cuts break the prompt cache.")
+
+
+def test_the_board_names_a_cut_and_counts_the_summariser():
+    comparison = compare("cracked-blender", ["graph-supervisor-cleared", SDK])
+    shown = visible_text(board(comparison, "d2.1"))
+    assert "changed: cleared" in shown and "its summary, model-written" in shown
+    assert re.search(r"and [\d,]+ for its summariser", shown)
 
 
 @both

@@ -6,11 +6,9 @@ from ...core.messages import Part
 from ...modes import Mode
 from ...modes.wiring import Cleared, SummaryPast, Triggered, Trimmed
 from ...run import ASSUMED_SUMMARY_TOKENS, Run
+from ..changes import SUMMARY_HEADINGS, how_cut
 from .finding import Finding, Seen
 
-# How the frameworks' own texts begin.
-_CUT = ("[cleared]", "[Trimmed")
-_SUMMARY = "Here is a summary of the conversation to date"
 _WHEN = {
     SummaryPast: "no worker's history reaches {:,} tokens",
     Cleared: "no worker's history has both over {:,} tokens and over three results",
@@ -54,7 +52,7 @@ def never_triggers(run: Run, mode: Mode) -> Iterator[Finding]:
         return
     parts = [part for each in run.exchanges for part in each.request.parts()]
     is_cut = any(map(_is_cut, parts))
-    is_summarised = any(part.text.startswith(_SUMMARY) for part in parts)
+    is_summarised = any(part.text.startswith(SUMMARY_HEADINGS) for part in parts)
     first = next((each for each in run.exchanges if each.delegation), run.exchanges[0])
     for keep in dict.fromkeys(keeps):
         if not (is_summarised if isinstance(keep, SummaryPast) else is_cut):
@@ -68,4 +66,4 @@ def _keeps(mode: Mode) -> list[object]:
 
 
 def _is_cut(part: Part) -> bool:
-    return part.kind == "result" and part.text.startswith(_CUT)
+    return part.kind == "result" and bool(how_cut(part.text))
