@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 
 import streamlit as st
 
+from components.compare import summary_writer
 from components.editor.editor import must_not_see
 from components.editor.form import Form, plain_label, refusals
 from components.editor.turn_forms import summary_field
-from components.live import summary_writer
 from components.storage.conversation import Conversation
 from handoff_lens import editing
 from handoff_lens.comparison import Comparison

@@ -6,16 +6,19 @@ import pytest
 
 from handoff_lens import compare
 from handoff_lens.comparison import default_modes
+from handoff_lens.core.callers import current_labels
 from handoff_lens.core.errors import InputError
 from handoff_lens.importers import load, read_scenario
 from handoff_lens.locations import fixture_paths
-from handoff_lens.modes import pick_modes
+from handoff_lens.modes import MODES, pick_modes
 from handoff_lens.policy import Policy
+from handoff_lens.replay.wire import Wire
 from handoff_lens.run import ASSUMED_SUMMARY_TOKENS
 from handoff_lens.text.tokenizer import count_text
 from handoff_lens.views.asides import aside_rows
 from handoff_lens.views.board import board
 from handoff_lens.views.chips import request_chips
+from tests.modes.snippet_runner import run_snippet
 from tests.scenarios import BLENDER, column, visible_text
 
 SDK, GRAPH = "sdk-handoff-summary", "graph-supervisor-summary:50"
@@ -170,3 +173,16 @@ def test_the_examples_have_model_written_summaries_and_two_open_on_one():
         assert all(step.summary and step.summary_by_model for step in steps), name
         opening += [name] if SDK in default_modes(example, None) else []
     assert opening == ["summarised-car-hire", "warm-freezer"]
+
+
+def test_the_snippets_summariser_is_nameless_to_a_policy_that_protects_the_client(monkeypatch):
+    callers = []
+    respond = Wire._respond
+
+    def noting(self, agent, sent, *, summarises=False):
+        callers.extend([current_labels().get("agent")] if summarises else [])
+        return respond(self, agent, sent, summarises=summarises)
+
+    monkeypatch.setattr(Wire, "_respond", noting)
+    run_snippet(MODES[SDK].snippet, MODES[SDK])
+    assert callers == [None] * 3

@@ -106,7 +106,7 @@ def test_removing_tools_loses_their_facts_and_keeps_all_words(mode):
 
 @warned_of("until the next turn")
 def test_a_filter_takes_from_the_parent_too_until_the_next_turn(mode):
-    lost = "blender" if mode == "sdk-handoff-no-tools" else FIRST_WORDS
+    lost = "blender" if mode in ("sdk-handoff-no-tools", "sdk-handoff-summary") else FIRST_WORDS
     held = [lost in words_in(got(mode, moment)) for moment in ("t1.2", "t1.3", "t2.1")]
     assert held == [True, False, True]
 
@@ -160,7 +160,7 @@ def test_a_quiet_supervisor_reads_the_answer_with_no_call_before_it(mode):
 
 @warned_of("still reads the whole history")
 def test_a_window_leaves_the_supervisors_requests_whole(mode):
-    assert words_in(got(mode, "t2.4")) == words_in(got("graph-supervisor", "t2.4"))
+    assert words_in(got(mode, "t3.4")) == words_in(got("graph-supervisor", "t3.4"))
 
 
 @warned_of("`pre_model_hook`")

@@ -6,7 +6,9 @@ from ...core.messages import Part
 from ...modes import Mode
 from ...modes.wiring import Cleared, SummaryPast, Triggered, Trimmed
 from ...run import ASSUMED_SUMMARY_TOKENS, Run
+from ..caching import MINIMUM
 from ..changes import SUMMARY_HEADINGS, how_cut
+from ..tokens import count_tokens
 from .finding import Finding, Seen
 
 _WHEN = {
@@ -27,7 +29,7 @@ def assumed_summaries(seen: Seen) -> Iterator[Finding]:
 
 
 def broken_cache(seen: Seen) -> Iterator[Finding]:
-    """A result that the agent's last request had whole is now cut."""
+    """A result that the agent's last request had whole, and was long enough to cache, is cut."""
     if not any(isinstance(keep, Cleared | Trimmed) for keep in _keeps(seen.mode)):
         return
     earlier = reversed(seen.run.exchanges[: seen.run.exchanges.index(seen.exchange)])
@@ -37,6 +39,8 @@ def broken_cache(seen: Seen) -> Iterator[Finding]:
     whole = {p.call_id for p in last.request.parts() if p.kind == "result" and not _is_cut(p)}
     for number, message in enumerate(seen.request.messages, 1):
         if any(_is_cut(part) and part.call_id in whole for part in message.parts):
+            if count_tokens(last.request).total < MINIMUM:
+                return
             detail = (
                 f"A result that {seen.agent} had whole is now cut, so no cache can serve the "
                 "request from there on. That can cost more than the cut saves."
