@@ -84,7 +84,7 @@ class Judge:
 
     def _dearer_cuts(self, columns: Sequence[Column]) -> Iterator[str]:
         """Each mode that cuts old results, and so costs more than the same mode without cuts."""
-        for cut in (each for each in columns if each.of_kind("breaks-cache")):
+        for cut in (each for each in columns if each.mode.threshold and not each.mode.summarises):
             uncut = replace(cut.mode.wiring, keep=None), cut.mode.policy
             whole = next((c for c in columns if (c.mode.wiring, c.mode.policy) == uncut), None)
             if whole and whole is not cut and not (cut.run.error or whole.run.error):
@@ -93,7 +93,7 @@ class Judge:
                     tokens = fewer(cut.input_tokens, whole.input_tokens, "tokens")
                     yield (
                         f"{cut.mode.title} sends {tokens} {whole.mode.title}, yet costs "
-                        f"{change(cost, other)[1:]} more: its cuts break the prompt cache."
+                        f"{change(cost, other)[1:]} more, as the prompt cache serves fewer of them."
                     )
 
     def _expense(self, column: Column) -> tuple[float, int]:

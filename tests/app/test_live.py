@@ -70,7 +70,7 @@ def send(app):
 
 
 def test_a_closed_panel_does_no_work(model, monkeypatch):
-    monkeypatch.delattr(live_panel, "_settings")
+    monkeypatch.delattr(live_panel, "read_settings")
     assert text_of(opened(is_open=False)) == ""
 
 

@@ -142,14 +142,22 @@ def test_a_threshold_is_a_setting_and_reaches_the_snippet():
         pick_modes("sdk-handoff-trimmed:0")
 
 
-@pytest.mark.parametrize("mode", ["sdk-handoff-trimmed", "graph-supervisor-cleared"])
-def test_cut_results_save_tokens_and_raise_the_bill(mode):
-    comparison = compare("label-translation", [mode.rpartition("-")[0], mode])
+@pytest.mark.parametrize(
+    ("name", "mode"),
+    [("label-translation", "sdk-handoff-trimmed"), ("bulky-build-log", "graph-supervisor-cleared")],
+)
+def test_cut_results_save_tokens_and_raise_the_bill(name, mode):
+    comparison = compare(name, [mode.rpartition("-")[0], mode])
     whole, cut = comparison.columns
     assert cut.input_tokens < whole.input_tokens
     assert cut.billed(comparison.price) > whole.billed(comparison.price)
     assert "breaks the cache" in chips(cut) and not cut.of_kind("never-triggers")
-    assert comparison.verdict.cautions[-1].endswith("more: its cuts break the prompt cache.")
+    assert comparison.verdict.cautions[-1].endswith("as the prompt cache serves fewer of them.")
+
+
+def test_no_cache_is_broken_where_the_requests_are_too_short_for_one():
+    (cut,) = compare("label-translation", ["graph-supervisor-cleared"]).columns
+    assert cut.tokens["d1.1"] < 1024 and not cut.of_kind("breaks-cache")
 
 
 def test_the_board_names_a_cut_and_counts_the_summariser():
