@@ -82,6 +82,9 @@ def _help() -> list[str]:
     pages = [
         re.sub(r"(\noptions:\n)?  -h, --help .*\n(?=```)|  -h, --help .*\n", "", p) for p in pages
     ]
+    # These two are explained under `compare`, and the other commands only list them.
+    sizes = re.compile(r"  --(?:window|threshold) N .*\n")
+    pages = [p if "`handoff-lens compare`" in p else sizes.sub("", p) for p in pages]
     # Before Python 3.13, a short option repeats its value's name.
     return [re.sub(r"(-\w) \S+, --", r"\1, --", page) for page in pages]
 

@@ -18,7 +18,7 @@ from handoff_lens.text.tokenizer import count_text
 from handoff_lens.views.asides import aside_rows
 from handoff_lens.views.board import board
 from handoff_lens.views.chips import request_chips
-from tests.modes.snippet_runner import run_snippet
+from tests.modes.snippet_runner import conversation_for, run_snippet
 from tests.scenarios import BLENDER, column, visible_text
 
 SDK, GRAPH = "sdk-handoff-summary", "graph-supervisor-summary:50"
@@ -131,6 +131,17 @@ def test_a_mode_that_never_triggers_says_so(mode):
     plain = column(GOOD, mode.rpartition("-")[0])
     assert shown.tokens == plain.tokens
     assert "never triggers" in chips(shown) and "500" in shown.of_kind("never-triggers")[0].detail
+
+
+def test_a_worker_that_is_a_supervisor_is_not_summarised_for():
+    (shown,) = compare("three-hop-repair", ["graph-supervisor-summary:200"]).columns
+    assert {each.agent for each in shown.run.asides} == {"dispatch"}
+
+
+def test_trimming_begins_in_the_third_turn_keeps_a_preview_and_cuts_the_first_agent_too():
+    mode = MODES["sdk-handoff-trimmed"]
+    sent = column(conversation_for(mode), mode.id).run.by_moment
+    assert [text_of(sent[at].request).count("blender") for at in ("t2.1", "t3.1")] == [600, 25]
 
 
 def test_a_threshold_is_a_setting_and_reaches_the_snippet():
