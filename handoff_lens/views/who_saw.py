@@ -44,6 +44,9 @@ class Stake:
             return (1, "✓ got") if got else (-1, "✕ lost")
         if any((f.agent, f.text) == (self.agent, self.needle.text) for f in column.of_kind("leak")):
             return -1, "✕ saw"
+        beside = (self.needle.text, f"{self.agent}'s summariser")
+        if any((f.text, f.agent) == beside for f in column.of_kind("leak")):
+            return -1, "✕ summariser"
         if self.needle.text not in column.expectations.held(self.agent) or column.run.error:
             return 0, "not checked"
         saw = any(

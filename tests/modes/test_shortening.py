@@ -8,6 +8,7 @@ from handoff_lens import compare
 from handoff_lens.comparison import default_modes
 from handoff_lens.core.callers import current_labels
 from handoff_lens.core.errors import InputError
+from handoff_lens.core.search import Needle
 from handoff_lens.importers import load, read_scenario
 from handoff_lens.locations import fixture_paths
 from handoff_lens.modes import MODES, pick_modes
@@ -18,6 +19,7 @@ from handoff_lens.text.tokenizer import count_text
 from handoff_lens.views.asides import aside_rows
 from handoff_lens.views.board import board
 from handoff_lens.views.chips import request_chips
+from handoff_lens.views.who_saw import Stake
 from tests.modes.snippet_runner import conversation_for, run_snippet
 from tests.scenarios import BLENDER, column, visible_text
 
@@ -73,6 +75,8 @@ def test_a_secret_leaks_to_the_summariser_unless_a_policy_hides_it(mode, secret)
 def test_a_leak_to_the_summariser_alone_is_not_shown_as_no_leak():
     shown = column(with_summary("Order 7731.", BLENDER), SDK)
     assert "summariser sees" in chips(shown) and "no leak" not in chips(shown)
+    card = Stake("", Needle(CARD), False, ("d1.1",), "shipping")
+    assert card.outcome(shown) == (-1, "✕ summariser")
 
 
 @both
