@@ -52,6 +52,7 @@ class ModeTotal:
     broken: int
     """Conversations that fail in some other way, such as an invalid request."""
     depends: int
+    depends_on: str
     """Conversations whose outcome rests on a query that the log does not have."""
     left_open: int
     """Conversations with a result that could not be read, or a summary that drops an id."""
@@ -143,7 +144,7 @@ def totals_of(audit: Audit) -> Totals:
             found = {
                 (f.kind, f.agent, f.about): f
                 for f in outcome.findings
-                if f.kind != "depends-on-query" and not f.leaves_open
+                if f.blocking or f.kind == "personal-data"
             }
             for key, finding in found.items():
                 cause = causes.setdefault(key, Cause(finding, place, mode))
@@ -200,8 +201,9 @@ def _total(mode: Mode, outcomes: list[Outcome], costings: list[Costing]) -> Mode
         broken=sum(
             bool(each & {"invalid", "forgot", "failed"}) and "missing" not in each for each in kinds
         ),
-        depends=sum("depends-on-query" in each for each in kinds),
+        depends=sum(any(f.is_guess for f in outcome.findings) for outcome in outcomes),
         left_open=sum(any(f.leaves_open for f in each.findings) for each in outcomes),
+        depends_on="summary" if any("depends-on-summary" in each for each in kinds) else "query",
         left_out=added_up(outcome.left_out for outcome in outcomes),
         input_tokens=sum(tokens),
         output_tokens=output,
