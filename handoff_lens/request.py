@@ -81,3 +81,5 @@ def _check_tools(tools: object) -> None:
     listed = tools if isinstance(tools, list) else [None]
     if not all(isinstance(t, dict) and isinstance(t.get("function", {}), dict) for t in listed):
         raise ValueError('"tools" must be a list of tool definitions')
+    if not all(isinstance(dialects.flat_tool(t or {}).get("name") or "", str) for t in listed):
+        raise ValueError("a tool's name must be one text")

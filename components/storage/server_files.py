@@ -10,6 +10,7 @@ from handoff_lens.cli.launch import FILES_VARIABLE
 from handoff_lens.core import limits
 from handoff_lens.core.errors import InputError
 from handoff_lens.importers import read_conversations, read_file
+from handoff_lens.importers.side_files import without_side_files
 from handoff_lens.locations import files_in, fixture_paths
 from handoff_lens.policy import Policy
 from handoff_lens.sets import example
@@ -31,7 +32,7 @@ def original(name: str, uploads: list[Source]) -> Conversation | None:
 def served() -> tuple[list[Source], list[str]]:
     """The files named on the command line, and why any of them could not be read."""
     named = filter(None, os.environ.get(FILES_VARIABLE, "").split(os.pathsep))
-    paths = [path for name in named for path in files_in(Path(name))]
+    paths = [path for name in named for path in without_side_files(files_in(Path(name)))]
     read = [_read_served(path, path.stat().st_mtime_ns) for path in paths]
     sources = {each.id: each for each in read if isinstance(each, Source)}
     return list(sources.values()), [each for each in read if isinstance(each, str)]

@@ -111,6 +111,8 @@ class Column:
         return [
             (each, Usage(count(each.request).total, output(each.reply, each.request)))
             for each in exchanges
+            # A request that failed is not paid for.
+            if each.bill is None or each.bill.input != 0
         ]
 
     @cached_property
@@ -180,9 +182,17 @@ class Column:
         ran = any(map(self.expectations.held, agents))
         # A replay of such a log has only the labels to pass on, which tests nothing.
         ran = ran or (self.mode.is_recorded and any(map(self.expectations.was_masked, agents)))
-        guarded = (self.expectations.secrets(agent).rules for agent in self.partial.values())
+        unseen = (*self.partial.values(), *self._unrecorded)
+        guarded = (self.expectations.secrets(agent).rules for agent in unseen)
         is_whole = not (self.run.error or any(guarded) or self.of_kind("unread"))
         return "passed" if ran and is_whole else "unchecked"
+
+    @property
+    def _unrecorded(self) -> list[str]:
+        """The sub-agents that answered in a log which does not hold their requests."""
+        visits = self.expectations.timeline.delegations if self.mode.is_recorded else []
+        unlogged = (each for each in visits if each.moments[0].key not in self.run.by_moment)
+        return [visit.agent for visit in unlogged if visit.answer.text]
 
     @cached_property
     def partial(self) -> dict[str, str]:

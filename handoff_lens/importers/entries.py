@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain
+from pathlib import Path
 from typing import Any
 
 from ..core.errors import InputError
@@ -15,7 +16,8 @@ from ..scenario import Scenario
 from . import formats
 from .contents import FileContents, read_contents
 from .decode.stream import Progress, Source
-from .decode.values import as_dict, as_list, as_name, check_count
+from .decode.values import as_dict, as_list, as_name, as_records, check_count, check_lines
+from .formats import claude_code
 from .log import Found, shorten
 from .messages import is_message, messages_of
 from .messages.content import UnknownShape
@@ -23,6 +25,7 @@ from .native import is_scenario, validate
 from .rebuild.builder import build
 from .rebuild.framework import framework_of
 from .rebuild.recorded import recorded_run
+from .side_files import sub_agent_files
 
 SCENARIO = "Handoff Lens scenario"
 FORMATS = (SCENARIO, *formats.NAMES)
@@ -86,12 +89,30 @@ def read_conversations(data: Source, *, progress: Progress | None = None) -> lis
     with _collector_paused():
         # The stretches of the bar are about those of the time that a call log takes.
         contents = read_contents(data, lambda share: report(0.25 * share))
+        if isinstance(data, Path):
+            contents = _with_sub_agents(contents, data)
         entries = _listed(contents, lambda share: report(0.25 + 0.55 * share))
     if notes := (*_damage_note(contents.damaged), *contents.notes):
         damaged = contents.damaged + entries[0].damaged
         entries = [Entry(entry.label, partial(_noted, entry, notes), damaged) for entry in entries]
     report(1.0)
     return entries
+
+
+def _with_sub_agents(contents: FileContents, path: Path) -> FileContents:
+    if not claude_code.is_log(contents.data):
+        return contents
+    lines, damaged = list(contents.data), list(contents.damaged)
+    for file in sub_agent_files(path):
+        try:
+            side = read_contents(file, lambda share: None)
+        except InputError as error:
+            damaged.append(f"{file.name}: {error}")
+            continue
+        lines += as_records(side.data)
+        damaged += [f"{file.name}: {fault}" for fault in side.damaged]
+        check_lines(len(lines))
+    return replace(contents, data=lines, damaged=tuple(damaged))
 
 
 @contextmanager

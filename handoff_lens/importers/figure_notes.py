@@ -23,10 +23,14 @@ NO_SCHEMA = (
     "An agent answers in JSON, and the trace holds no schema for it. If one was sent, every column "
     "has fewer tokens than were sent"
 )
+NO_SUB_AGENT = (
+    "The file does not hold a sub-agent's requests. Its task and its answer stand for its work, "
+    "and what it was really sent is neither counted nor checked"
+)
 
 _ALL = (
     *(KEPT_APART, JOINED_BY_LABEL, SHARED_LABEL, BEGINS_LATE, REPLIED_TWICE),
-    *(NO_TOOLS, NO_INSTRUCTIONS, NO_SCHEMA),
+    *(NO_TOOLS, NO_INSTRUCTIONS, NO_SCHEMA, NO_SUB_AGENT),
 )
 
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
 
 from ..core.dialects import Bill, Json
@@ -12,7 +13,8 @@ from ..run import Purpose
 STRAY_SYSTEM = "System messages in the middle of the conversation were left out"
 
 _SHOWN_DETAILS = 6
-_NO_NOTES: dict[str, dict[str, None]] = {}
+_Detail = str | tuple[str, Hashable]
+_NO_NOTES: dict[str, dict[_Detail, None]] = {}
 
 
 class Notes:
@@ -27,10 +29,17 @@ class Notes:
     def __contains__(self, note: str) -> bool:
         return note in self._details
 
-    def add(self, note: str, *details: str) -> None:
+    def add(self, note: str, *details: _Detail) -> None:
         if self._details is _NO_NOTES:
             self._details = {}
         self._details.setdefault(note, {}).update(dict.fromkeys(details))
+
+    def count(self, note: str, attribute: str, case: Hashable) -> None:
+        """Count something that was left out, under the attribute that holds it.
+
+        `case` tells it from the others, since every request may repeat it.
+        """
+        self.add(note, (attribute, case))
 
     def update(self, other: Notes) -> None:
         for note, details in other._details.items():
@@ -40,7 +49,10 @@ class Notes:
         return tuple(_line(note, list(details)) for note, details in self._details.items())
 
 
-def _line(note: str, details: list[str]) -> str:
+def _line(note: str, given: list[_Detail]) -> str:
+    counts = Counter(each[0] for each in given if isinstance(each, tuple))
+    details = [each for each in given if isinstance(each, str)]
+    details += [f"{shorten(attribute, 100)} ({count:,})" for attribute, count in counts.items()]
     shown = ", ".join(shorten(detail, 120) for detail in details[:_SHOWN_DETAILS])
     more = len(details) - _SHOWN_DETAILS
     rest = f" and {more} more" if more > 0 else ""
@@ -96,13 +108,13 @@ class User:
 
 @dataclass(frozen=True, slots=True)
 class ToolCall:
-    """A call. `work` is the nested conversation, if the tool is really an agent."""
+    """A call. `work` has the nested conversation of each agent that the tool ran."""
 
     id: str
     name: str
     args: Json
     result: ToolResult | None = None
-    work: tuple[Item, ...] = ()
+    work: tuple[tuple[Item, ...], ...] = ()
     target: str = ""
     """The agent that the tool's definition says it hands off to."""
 

@@ -9,6 +9,7 @@ from ..core.errors import InputError
 from ..importers import Entry, Imported, find_file, read_conversations
 from ..importers.entries import SCENARIO, refusal
 from ..importers.formats import message_list, run_state, tau_bench
+from ..importers.side_files import without_side_files
 from ..locations import folder_files
 from ..text.words import counted
 
@@ -92,4 +93,4 @@ def _files(source: str) -> list[tuple[str, Path | None]]:
     path = find_file(source)
     if not path.is_dir():
         return [(source, path)]
-    return [(str(file), file) for file in folder_files(path)]
+    return [(str(file), file) for file in without_side_files(folder_files(path))]

@@ -3,12 +3,15 @@
 import json
 
 from tests.importers.samples import (
+    ANSWER,
     ANTHROPIC,
     CALLS,
     CHAT,
     DUMPD,
+    FOUND,
     LANGCHAIN,
     QUESTION,
+    RECEIPT,
     RESPONSES,
     STEPS,
     tool,
@@ -164,7 +167,80 @@ def _sdk_trace():
     return {"data": [*agents, *models]}
 
 
+def _mlflow(version):
+    def written(id, parent, start, kind, name, **attributes):
+        attributes = {f"mlflow.{k}": json.dumps(v) for k, v in attributes.items()}
+        ids = {"trace_id": "t", "span_id": id}
+        place = {"context": ids, "parent_id": parent, "start_time": start}
+        if version == 3:
+            place = {**ids, "parent_span_id": parent, "start_time_unix_nano": start}
+        return {**place, "name": name, "attributes": {"mlflow.spanType": f'"{kind}"', **attributes}}
+
+    def said(at):
+        if version == 2:
+            reply = {"generations": [[{"message": LANGCHAIN[at]}]]}
+            return {"spanInputs": [LANGCHAIN[:at]], "spanOutputs": reply}
+        request = {"messages": CHAT[:at], "tool_choice": "<openai.Omit object at 0x7f>"}
+        reply = {"choices": [{"message": CHAT[at], "finish_reason": None}]}
+        return {"spanInputs": request, "spanOutputs": reply}
+
+    agents = [written(name, None, 0, "AGENT", name) for name in ("triage", "billing")]
+    models = [written(f"m{at}", by, at, "CHAT_MODEL", "Chat", **said(at)) for by, at in STEPS]
+    return {"info": {"trace_id": "t"}, "data": {"spans": [*agents, *models]}}
+
+
+def _content(role, **part):
+    return {"role": role, "parts": [part]}
+
+
+GEMINI = [
+    _content("user", text=QUESTION),
+    _content("model", functionCall={"name": "lookup", "args": {"id": 7}}),
+    _content("user", functionResponse={"name": "lookup", "response": FOUND}),
+    _content("model", function_call={"name": "transfer_to_agent", "args": {"agent": "billing"}}),
+    _content("user", function_response={"name": "transfer_to_agent", "response": RECEIPT}),
+    _content("model", text=ANSWER),
+]
+_RETOLD = {"role": "user", "parts": [{"text": "For context:"}, {"text": "[triage] called a tool"}]}
+
+
+def _adk(at):
+    request = {
+        "model": "gemini-2.5-flash",
+        "config": {"system_instruction": "Refund." if at == 5 else "Route."},
+        "contents": [GEMINI[0], _RETOLD] if at == 5 else GEMINI[:at],
+    }
+    response = {"content": GEMINI[at], "usage_metadata": {"prompt_token_count": 10 * at}}
+    return {
+        "gcp.vertex.agent.llm_request": json.dumps(request),
+        "gcp.vertex.agent.llm_response": json.dumps(response),
+    }
+
+
+def _gemini_calls():
+    return [
+        {
+            "request": {"systemInstruction": {"parts": [{"text": by}]}, "contents": GEMINI[:at]},
+            "response": {"candidates": [{"content": GEMINI[at]}]},
+        }
+        for by, at in STEPS
+    ]
+
+
+def _claude_code():
+    return [
+        {"type": each["role"], "uuid": f"u{at}", "sessionId": "s", "message": each}
+        for at, each in enumerate(ANTHROPIC)
+    ]
+
+
 SAMPLES = {
+    "mlflow 2": ("MLflow traces", _mlflow(2)),
+    "mlflow 3": ("MLflow traces", _mlflow(3)),
+    "gemini": ("Gemini contents", {"contents": GEMINI}),
+    "gemini call log": ("call log", _gemini_calls()),
+    "adk": ("OpenTelemetry GenAI spans", _spans(_genai_agent, _adk)),
+    "claude code": ("Claude Code logs", _claude_code()),
     "chat": ("Chat Completions messages", CHAT),
     "chat request": ("Chat Completions messages", {"model": "gpt-4o", "messages": CHAT}),
     "responses": ("Responses items", RESPONSES),

@@ -171,7 +171,7 @@ def test_instructions_that_hold_the_time_are_one_agents():
     assert "Instructions changed" in notes(got)
 
 
-@pytest.mark.parametrize("tools", [5, [True], [{"function": "lookup"}]])
+@pytest.mark.parametrize("tools", [5, [{"function": "lookup"}]])
 def test_a_request_with_malformed_tools_is_not_recorded(tools):
     got = imported([{**CALLS[0], "request": {**CALLS[0]["request"], "tools": tools}}])
     assert got.recorded is None

@@ -45,10 +45,6 @@ def test_every_format_has_a_sample():
 @pytest.mark.parametrize(
     "data",
     [
-        [
-            {"role": "user", "parts": [{"text": "Hi"}]},
-            {"role": "model", "parts": [{"text": "Yes"}]},
-        ],
         [user("Hi"), says([{"type": "tool-call", "toolCallId": "1", "toolName": "x"}])],
         [user([{"text": "Hi"}]), says([{"toolUse": {"name": "x"}}])],
         [user("Hi"), says("", toolCalls=[{"name": "x"}])],
@@ -164,7 +160,7 @@ def test_a_model_call_inside_a_tool_is_a_delegation_only_under_an_agent(kind, ex
     ]
     got = imported(spans)
     assert outline(got.scenario) == expected
-    assert ": ask." in notes(got)
+    assert len(got.recorded.asides) == (kind == "chain")
 
 
 def test_nested_attributes_as_phoenix_exports_them_are_read():

@@ -123,11 +123,11 @@ def test_a_transcript_in_genai_parts_is_opened():
         {"metadata": json.dumps({"langgraph_node": "SummarizationMiddleware.before_model"})},
     ],
 )
-def test_a_guardrails_or_a_middlewares_model_call_is_left_out(aside):
+def test_a_guardrails_or_a_middlewares_model_call_is_kept_beside_the_conversation(aside):
     check = chat_span(1, [("user", "Is this safe?")], "SAFE", parent="aside")
     got = imported([span("aside", None, 0, aside), check, chat_span(2, [("user", "Hi")], "Hello")])
     assert [(turn.user, turn.steps[0].say) for turn in got.scenario.turns] == [("Hi", "Hello")]
-    assert "a guardrail or a middleware" in notes(got)
+    assert [part.text for part in got.recorded.asides[0].request.parts()] == ["Is this safe?"]
 
 
 def test_a_tool_that_no_reply_calls_is_noted():

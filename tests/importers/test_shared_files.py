@@ -116,7 +116,7 @@ TAU = [
 REFUSED = {
     "adk/research_transfer.session.json": "Supported formats",
     "agents_sdk/router_analytics.trace_ingest.jsonl": "holds no message text",
-    "anthropic/claude_agent_sdk_subagent.stream.jsonl": "Supported formats",
+    "anthropic/claude_agent_sdk_subagent.stream.jsonl": "no message of the user",
     "autogen/core_handoff.llm_messages.json": "Supported formats",
     "autogen/round_robin.team_state.pyrepr.json": "line 71: not a valid Python repr",
     "autogen/who_and_when_group_chat_101.json": "Supported formats",

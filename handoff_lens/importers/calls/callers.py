@@ -26,6 +26,8 @@ class _Opening:
     call: ToolCall
     result: str | None
     until: int = _NEVER
+    unexplained: str | None = None
+    """The result without the answers of the runs that it has taken, once there are some."""
 
 
 class Callers:
@@ -61,12 +63,17 @@ class Callers:
                 for call in (first, *(each.link.call for each in best)):
                     call.notes.add(KEPT_APART)
                 return None
-            return self._take(min(best, key=lambda each: each.until), run, answer)
+            first_free = min(best, key=lambda each: (each.unexplained is not None, each.until))
+            return self._take(first_free, run, answer)
         return None
 
     def _take(self, opening: _Opening, run: list[Link], answer: str) -> ToolCall:
-        self._close(opening)
         result = opening.result
+        # One call may run a whole team, and give back the answers of all its members.
+        rest = result if opening.unexplained is None else opening.unexplained
+        opening.unexplained = _without(answer, rest or "").strip()
+        if not opening.unexplained:
+            self._close(opening)
         if result is not None and result.strip() != answer and not _prints(answer, result):
             note = "A sub-agent's answer is replayed in place of what its tool made of it"
             run[0].call.notes.add(note, opening.call.name)
@@ -76,6 +83,9 @@ class Callers:
         """The calls that share something with a run, the smallest group first."""
         first, words = run[0].call, prompt.text.strip()
         keys = [("input", words), ("input", _whole(loose_object(words))), ("result", answer)]
+        if "\n" in words:
+            # A team puts its own words around the task.
+            keys += [("input", line.strip()) for line in words.splitlines()[-MOST_CANDIDATES:]]
         if first.trace:
             keys.append(("run", first.trace))
         pools = (self._pools.get(hash((first.conversation, first.trace, key))) for key in keys)
@@ -118,9 +128,9 @@ def _openings(thread: Thread) -> Iterator[_Opening]:
 
 def _keys(opening: _Opening) -> set[int]:
     call = opening.link.call
-    keys = [
-        ("input", text) for text in (*inputs_of(opening.call), _whole(opening.call.args)) if text
-    ]
+    inputs = inputs_of(opening.call)
+    endings = [text.rpartition("\n")[2].strip() for text in inputs]
+    keys = [("input", text) for text in (*inputs, *endings, _whole(opening.call.args)) if text]
     if opening.result:
         keys.append(("result", opening.result.strip()))
     if call.trace:
@@ -153,6 +163,10 @@ def _fit(opening: _Opening, run: list[Link], answer: str) -> int:
     given = is_given(call, first.prompt) or (bool(call.args) and loose_object(words) == call.args)
     inside = bool(first.tool) and first.tool in (call.name, call.id)
     own_agent = first.agent not in ("", caller.agent)
+    is_framed = any(len(text) >= DISTINCTIVE and text in words for text in inputs_of(call))
+    if opening.unexplained is not None:
+        is_member = bool(answer) and _is_in(answer, opening.unexplained)
+        return 3 * (is_member and (given or is_framed or inside))
     if answer and result is not None and answer == result.strip():
         quoted = any(text and text in words for text in inputs_of(call))
         # A short answer such as "Done." may be anybody's.
@@ -163,7 +177,8 @@ def _fit(opening: _Opening, run: list[Link], answer: str) -> int:
     wrapped = bool(answer) and (_is_in(answer, result) or _prints(answer, result))
     # An app may keep any part of a structured answer, and a run is one person's.
     likely = inside or bool(first.setup.output) or bool(first.tool and own_agent)
-    return given * (3 if wrapped else 2 * likely) + (inside and own_agent)
+    is_asked = given or (is_framed and wrapped and first.setup != caller.setup)
+    return is_asked * (3 if wrapped else 2 * likely) + (inside and own_agent)
 
 
 def _is_a_strangers(opening: _Opening, run: list[Link]) -> bool:
@@ -186,4 +201,16 @@ def _prints(answer: str, result: str) -> bool:
 
 
 def _is_in(text: str, result: str) -> bool:
-    return text in result or as_text([text])[2:-2] in result or repr(text)[1:-1] in result
+    return any(spelling in result for spelling in _spellings(text))
+
+
+def _without(answer: str, result: str) -> str:
+    """What a result says beside an answer. Nothing, if it does not hold the answer."""
+    held = (spelling for spelling in _spellings(answer) if spelling and spelling in result)
+    return next((result.replace(spelling, "", 1) for spelling in held), "")
+
+
+def _spellings(text: str) -> Iterator[str]:
+    yield text
+    yield as_text([text])[2:-2]
+    yield repr(text)[1:-1]

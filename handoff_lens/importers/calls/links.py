@@ -119,6 +119,10 @@ class Thread:
             return not (item.call_id and closed)
         if isinstance(item, User):
             passed_on = item.name and ("text", item.text.strip()) in self.seen
+            calls = self.last.reply.calls if self.last.reply else ()
+            # A user cannot speak between a handoff and the request that follows it.
+            if item == self.last.prompt and any(map(target_of, calls)):
+                return False
             handoffs = filter(target_of, self.waiting.values())
             return not passed_on and not any(is_given(each, item) for each in handoffs)
         return True

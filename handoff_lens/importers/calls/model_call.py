@@ -4,11 +4,11 @@ import re
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from ...core.dialects import Json, bill_in, hit_length_limit, pick
+from ...core.dialects import Bill, Json, bill_in, hit_length_limit, pick
 from ...core.errors import InputError
 from ..decode.values import as_dict, as_list, as_name, as_records, dig, unpack
 from ..log import Item, Notes, Reply, Sent, Setup, User
-from ..messages import is_message, messages_of, read_reply
+from ..messages import gemini, is_message, messages_of, read_reply
 from ..messages.content import read_tools
 from ..messages.transfers import with_targets
 from .repeats import Repeats
@@ -39,6 +39,10 @@ class ModelCall:
     """Whether a guardrail or a middleware made it."""
     summarised: str = ""
     """What the summariser was shown, if a summary stands in for the earlier inputs."""
+    unanswered: Sent | None = None
+    """The request, if it was really sent and has no reply."""
+    reply_key: str = "response"
+    """The attribute in which the file holds the reply, or would."""
 
     @property
     def agent(self) -> str:
@@ -84,7 +88,8 @@ class CallReader:
         follows = stored or as_name(
             body.get("previous_response_id") or dig(response, "previous_response_id")
         )
-        return ModelCall(setup, inputs, reply, notes, response_id, follows)
+        unanswered = Sent(body, Bill(0, 0), model) if real and not reply else None
+        return ModelCall(setup, inputs, reply, notes, response_id, follows, unanswered=unanswered)
 
     def _shared(self, setup: Setup) -> Setup:
         key = setup.instructions, id(setup.tools), setup.model, setup.api, setup.agent
@@ -95,7 +100,8 @@ class CallReader:
 def is_provider_response(response: Any) -> bool:
     fields = as_dict(response)
     anthropic = fields.get("type") == "message" and "stop_reason" in fields
-    return anthropic or "choices" in fields or fields.get("object") == "response"
+    openai = "choices" in fields or fields.get("object") == "response"
+    return anthropic or openai or gemini.is_response(response)
 
 
 def _sent(body: Json, response: Any, model: str, response_id: str) -> Sent:
@@ -143,7 +149,7 @@ def _said(response: Any, notes: Notes) -> list[Any]:
             return _said(unpack(response[key]) or [], notes)
     if as_dict(response).keys() & {"content", "tool_calls"}:
         return [{"role": "assistant", **response}]
-    raise InputError("the response is not one of Chat Completions, Responses or Anthropic.")
+    raise InputError("the response is not one of Chat Completions, Responses, Anthropic or Gemini.")
 
 
 def _first_choice(choices: list[Any], notes: Notes) -> list[Any]:

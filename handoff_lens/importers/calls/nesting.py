@@ -4,22 +4,25 @@ from dataclasses import replace
 
 from ...core import limits
 from ...core.errors import too_deep
-from ..log import Item, Notes, Reply, ToolCall, User
+from ..log import Item, Notes, Reply, User
 from .callers import Callers
 from .links import Link, Thread
+
+_EMPTY = "Replies in which no words and no call were found were read as empty"
+_UNANSWERED = "A call that failed, or has no response that can be read, was left out"
 
 
 class Nesting:
     """Takes each nested conversation out of its thread, and writes it into its call."""
 
     def __init__(self, threads: list[Thread]) -> None:
-        self._work: dict[int, list[Link]] = {}
+        self._work: dict[int, list[list[Link]]] = {}
         runs = sorted(((t, run) for t in threads for run in _runs(t)), key=lambda r: r[1][0].index)
         callers = Callers(threads, [run for _, run in runs])
         taken: set[Link] = set()
         for thread, run in runs:
             if caller := callers.claim(thread, run):
-                self._work[id(caller)] = run
+                self._work.setdefault(id(caller), []).append(run)
                 taken.update(run)
         left = ([link for link in thread.links if link not in taken] for thread in threads)
         self.outer: list[list[Link]] = [links for links in left if links]
@@ -29,23 +32,23 @@ class Nesting:
         if 2 * depth > limits.NESTING:
             raise too_deep()
         items = []
-        for link in links:
+        for link in _with_unanswered(links, notes):
             notes.update(link.call.notes)
-            if link.call.reply is None:
-                notes.add("A call that failed, or has no response in the file, was left out")
             items += [self._filled(item, notes, depth) for item in link.items()]
         return items
 
     def _filled(self, item: Item, notes: Notes, depth: int) -> Item:
         if not isinstance(item, Reply):
             return item
-        calls = (replace(c, work=self._nested(c, item.agent, notes, depth)) for c in item.calls)
+        calls = []
+        for call in item.calls:
+            runs = self._work.get(id(call), ())
+            work = tuple(self._nested(run, item.agent, notes, depth) for run in runs)
+            calls.append(replace(call, work=work))
         return replace(item, calls=tuple(calls))
 
-    def _nested(self, call: ToolCall, caller: str, notes: Notes, depth: int) -> tuple[Item, ...]:
-        run = self._work.get(id(call))
-        if run is None or run[0].call.prompt is None:
-            return ()
+    def _nested(self, run: list[Link], caller: str, notes: Notes, depth: int) -> tuple[Item, ...]:
+        assert run[0].call.prompt is not None
         # Whatever came before the query is history that the caller passed along.
         first = replace(run[0], news=[run[0].call.prompt])
         items = self.items([first, *run[1:]], notes, depth + 1)
@@ -54,6 +57,23 @@ class Nesting:
             replace(item, agent="") if isinstance(item, Reply) and item.agent == caller else item
             for item in items
         )
+
+
+def _with_unanswered(links: list[Link], notes: Notes) -> list[Link]:
+    """A request that failed was sent all the same, so it stays beside the last reply before it."""
+    links = list(links)
+    host = next((at for at, link in enumerate(links) if link.call.reply), None)
+    for at, link in enumerate(links):
+        if reply := link.call.reply:
+            host = at
+            if not (reply.text or reply.calls):
+                notes.count(_EMPTY, link.call.reply_key, link.index)
+            continue
+        notes.count(_UNANSWERED, link.call.reply_key, link.index)
+        if host is not None and link.call.unanswered:
+            aside = Reply(sent=link.call.unanswered, purpose="other")
+            links[host] = replace(links[host], asides=(*links[host].asides, aside))
+    return links
 
 
 def _runs(thread: Thread) -> list[list[Link]]:

@@ -8,7 +8,7 @@ from typing import Any, Literal
 from ...core.dialects import Bill, Json
 from ...core.errors import InputError
 from ..decode.values import as_dict, as_list, as_name, as_records, as_text, dig, unpack
-from ..messages import is_item
+from ..messages import gemini, is_item
 from ..messages.langchain_messages import is_message
 
 Kind = Literal["agent", "tool", "model", "other"]
@@ -45,6 +45,9 @@ class Span:
     """Whether the tracer dropped some of its attributes."""
     partial: bool = False
     """Whether some of a model's messages may have gone with those."""
+    input_keys: tuple[str, ...] = ()
+    output_keys: tuple[str, ...] = ()
+    """The attributes that seem to hold its input and its output, for notes on what was not read."""
 
 
 def traced_bill(given: Any, output: Any, cached: Any = None, written: Any = None) -> Bill:
@@ -82,7 +85,7 @@ def as_body(value: Any) -> Json:
     value = _unpack_messages(value)
     if isinstance(value, str):
         return {"messages": [{"role": "user", "content": value}] if value else []}
-    body = value if isinstance(value, dict) else {"messages": value}
+    body = gemini.as_chat_request(value if isinstance(value, dict) else {"messages": value})
     messages = as_list(body.get("messages"))
     # LangChain sends a batch, nearly always of one.
     if len(messages) == 1 and isinstance(messages[0], list) and not is_message(messages[0]):
@@ -99,6 +102,8 @@ def sent_options(options: Any) -> Json:
 def as_output(value: Any) -> Any:
     """A model's output. JSON that holds no message is what the model said."""
     data = _unpack_messages(value)
+    if gemini.is_response(data):
+        return data
     records = as_records(data)
     if records and all(record.keys() & _OUTPUT_KEYS or is_item(record) for record in records):
         return data

@@ -5,10 +5,11 @@ from itertools import pairwise
 from typing import Any
 
 from ...core.dialects import Bill, Json, bill_in, pick
-from ..decode.values import as_dict, as_name, dig, unpack
+from ..decode.values import as_dict, as_list, as_name, dig, unpack
 from ..figure_notes import NO_INSTRUCTIONS, NO_SCHEMA, NO_TOOLS
-from ..log import Notes, Reply, ToolResult, User
-from ..messages import is_item, messages_of
+from ..log import Item, Notes, Reply, ToolResult, User
+from ..messages import gemini, is_item, messages_of
+from ..messages.content import is_definition
 from ..messages.wire import as_request
 from .model_call import CallReader, ModelCall
 from .span import Span
@@ -17,15 +18,25 @@ _REDACTED = "__REDACTED__"
 
 
 def read_traced(reader: CallReader, span: Span, body: Json, output: Any) -> ModelCall:
+    output = gemini.as_chat_response(output, body, span.model)
     account, response = _account(span, body, output), _response(span, output)
     # The tracer's own account is read, since it may say more than was sent, such as where a
     # handoff went. Only then is it put in the provider's shape.
     call = reader.read(account, response, real=True)
-    if call.reply is None or call.reply.sent is None:
-        return call
-    sent = call.reply.sent
-    request = as_request({**account, "model": account.get("model") or sent.model})
-    return replace(call, reply=replace(call.reply, sent=replace(sent, body=request)))
+    sent = call.reply.sent if call.reply else call.unanswered
+    assert sent is not None
+    sent = replace(sent, body=as_request({**account, "model": account.get("model") or sent.model}))
+    call = replace(call, reply_key=" or ".join(span.output_keys) or "output")
+    if call.reply is None:
+        return replace(call, unanswered=sent)
+    return replace(call, reply=replace(call.reply, sent=sent))
+
+
+def read_continued(reader: CallReader, span: Span, output: Any, before: ModelCall) -> ModelCall:
+    """A reply whose input was not traced, as the next step after the calls of the one before."""
+    call = reader.read({"messages": []}, _response(span, gemini.as_chat_response(output, {})))
+    inputs: list[Item] = [each for each in (before.prompt, before.reply) if each]
+    return replace(call, setup=before.setup, inputs=inputs)
 
 
 def without_request(call: ModelCall) -> ModelCall:
@@ -82,6 +93,8 @@ def _account(span: Span, body: Json, output: Any) -> Json:
     echoed["text"] = _output_format(output)
     known = {key: value for each in (echoed, body) for key, value in each.items() if value}
     rest = {key: value for key, value in known.items() if key not in ("messages", "input")}
+    # Some tracers list only the names of the tools.
+    rest["tools"] = list(filter(is_definition, as_list(rest.get("tools"))))
     response_id = span.response_id or as_name(dig(output, "id"))
     has_items = any(is_item(as_dict(message)) for message in messages)
     is_responses = has_items or response_id.startswith("resp_") or pick(body, "input")

@@ -14,6 +14,8 @@ from ..log import Found
 from ..messages import messages_of
 from . import (
     call_log,
+    claude_code,
+    gemini,
     langfuse,
     langsmith,
     message_list,
@@ -27,7 +29,10 @@ from . import (
 )
 
 # Message lists come last, because most other formats hold some.
-_MODULES = (tau_bench, langsmith, langfuse, sdk_trace, otel, call_log, run_state, message_list)
+_MODULES = (
+    *(claude_code, tau_bench, langsmith, langfuse, sdk_trace, otel),
+    *(call_log, run_state, gemini, message_list),
+)
 # Text that is copied from a terminal may keep its colour codes.
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _FIRST_RECORDS = 100

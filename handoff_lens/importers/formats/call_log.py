@@ -15,7 +15,8 @@ from ..decode.stream import Progress
 from ..decode.values import as_dict, as_list, as_name, dig, unpack
 from ..figure_notes import BEGINS_LATE, KEPT_APART
 from ..log import Found, Log, Notes, Reply, User, opening
-from ..messages import messages_of
+from ..messages import gemini, messages_of
+from ..messages.content import check_tools
 
 NAME = "call log"
 NAMES = (NAME,)
@@ -41,7 +42,8 @@ def _body(line: Any, key: str) -> Any:
     value = unpack(dig(line, key))
     if key == "request" and value is None and is_provider_response(dig(line, "response")):
         return {name: field for name, field in line.items() if name != "response"}
-    return as_dict(unpack(dig(value, "body")) or value)
+    body = as_dict(unpack(dig(value, "body")) or value)
+    return gemini.as_chat_request(body) if key == "request" else body
 
 
 def _read_calls(
@@ -85,6 +87,8 @@ def _read_call(reader: CallReader, line: Any) -> ModelCall:
     request, response = _body(line, "request"), _body(line, "response")
     if not messages_of(request) or "embedding" in str(request.get("model")):
         raise InputError("the request holds no messages.")
+    check_tools(request)
+    response = gemini.as_chat_response(response, request)
     if dig(line, "response") and not response:
         raise InputError("the response is not a JSON object.")
     # Where the line is itself the request, these keys are the provider's.
@@ -93,9 +97,11 @@ def _read_call(reader: CallReader, line: Any) -> ModelCall:
         as_name(labels.get(key)) for key in ("agent", "run", "conversation", "tool")
     )
     call = reader.read(request, response, real=True, agent=agent)
+    keys = ("agent", "run", "conversation", "time")
+    caller = {key: label for key in keys if (label := as_name(labels.get(key)))}
+    if call.unanswered:
+        call = replace(call, unanswered=replace(call.unanswered, caller=caller))
     if call.reply and call.reply.sent:
-        keys = ("agent", "run", "conversation", "time")
-        caller = {key: label for key in keys if (label := as_name(labels.get(key)))}
         memory = as_name(labels.get("memory")) if run or conversation else ""
         sent = replace(call.reply.sent, memory=memory, caller=caller)
         call = replace(call, reply=replace(call.reply, sent=sent))

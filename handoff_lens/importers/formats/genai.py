@@ -6,8 +6,8 @@ from typing import Any
 from ...core.dialects import Bill, Json, pick
 from ...core.errors import InputError
 from ...core.python_text import read_python
-from ..calls.span import Kind, cache_counts, traced_bill
-from ..decode.values import as_dict, as_list, as_name, as_records, dig, indexed, unpack
+from ..calls.span import Kind, as_body, as_output, cache_counts, traced_bill
+from ..decode.values import as_dict, as_list, as_name, as_records, as_text, dig, indexed, unpack
 from ..messages.content import loose_object
 
 NAME = "OpenTelemetry GenAI spans"
@@ -17,10 +17,19 @@ Events = list[tuple[str, Json]]
 _KINDS: dict[str, Kind] = {
     **dict.fromkeys(("invoke_agent", "agent"), "agent"),
     **dict.fromkeys(("execute_tool", "tool"), "tool"),
-    **dict.fromkeys(("chat", "generate_content", "text_completion"), "model"),
+    **dict.fromkeys(("chat", "generate_content", "text_completion", "call_llm"), "model"),
 }
 _KIND_KEYS = ("gen_ai.operation.name", "traceloop.span.kind", "llm.request.type")
 _PROMPT_KEYS = {"gen_ai.prompt.0.content", "gen_ai.prompt.0.role", "gen_ai.input.messages"}
+ADK = "gcp.vertex.agent."
+_ARGUMENT_KEYS = (
+    *("gen_ai.tool.call.arguments", "gen_ai.tool.args"),
+    *("traceloop.entity.input", f"{ADK}tool_call_args"),
+)
+_RESULT_KEYS = (
+    *("gen_ai.tool.call.result", "gen_ai.output"),
+    *("traceloop.entity.output", f"{ADK}tool_response"),
+)
 # Operations whose spans may hold messages too, though they are no request to a chat model.
 _NO_CHAT = re.compile("embed|rerank|retriev|memory|workflow|agent|task|chain|plan|step|guardrail")
 _EVENT_ROLES = {f"gen_ai.{role}.message": role for role in ("system", "user", "assistant", "tool")}
@@ -31,17 +40,19 @@ _ITEM_REPRS = ("ResponseFunctionToolCall(", "ResponseReasoningItem(", "ResponseO
 def describe(attributes: Json, name: str) -> tuple[Kind, str]:
     operation = as_name(pick(attributes, *_KIND_KEYS))
     is_model = attributes.keys() & _PROMPT_KEYS and not _NO_CHAT.search(operation)
-    kind = _KINDS.get(operation, "model" if is_model else "other")
+    kind = _KINDS.get(operation, "model" if is_model or _adk_request(attributes) else "other")
     named = as_name(pick(attributes, f"gen_ai.{kind}.name", "traceloop.entity.name"))
-    return kind, named or name.removeprefix("invoke_agent ").removeprefix("execute_tool ")
+    return kind, "" if named.startswith("(merged") else named or name
 
 
 def payload(kind: Kind, attributes: Json, events: Events) -> tuple[Any, Any]:
     # The same attributes may be on an event, which keeps content off the span itself.
     fields = {key: value for _, event in events for key, value in event.items()} | attributes
     if kind != "model":
-        given = pick(fields, "gen_ai.tool.call.arguments", "traceloop.entity.input")
-        return given, pick(fields, "gen_ai.tool.call.result", "traceloop.entity.output")
+        return pick(fields, *_ARGUMENT_KEYS), pick(fields, *_RESULT_KEYS)
+    if request := _adk_request(fields):
+        response = fields.get(f"{ADK}llm_response")
+        return as_body(request), as_output(response) if unpack(response) else None
     body = {
         "model": fields.get("gen_ai.request.model"),
         "system": _instructions(fields.get("gen_ai.system_instructions")),
@@ -55,6 +66,7 @@ def payload(kind: Kind, attributes: Json, events: Events) -> tuple[Any, Any]:
     said = _messages(fields, "gen_ai.output.messages", "gen_ai.completion") or [
         _event("assistant", event) for name, event in events if name == "gen_ai.choice"
     ]
+    said = said or _plain_output(fields.get("gen_ai.output"))
     return body, [item for message in said for item in _restore_items(message)]
 
 
@@ -72,6 +84,23 @@ def bill(attributes: Json) -> Bill:
 def is_whole(attributes: Json) -> bool:
     """Whether one attribute holds all of the input, so that no message can have been dropped."""
     return "gen_ai.input.messages" in attributes
+
+
+def _adk_request(attributes: Json) -> Any:
+    """Google ADK writes an empty object where there is no request, or it was told to keep none."""
+    request = attributes.get(f"{ADK}llm_request")
+    return None if request == "{}" else request
+
+
+def _plain_output(value: Any) -> list[Any]:
+    """`gen_ai.output` holds a reply's words, or its calls, or whole messages."""
+    records = as_records(unpack(value))
+    if records and all("tool.name" in record for record in records):
+        calls = [{"name": each["tool.name"], "args": each.get("tool.args")} for each in records]
+        return [{"role": "assistant", "tool_calls": calls}]
+    if records and all("role" in record for record in records):
+        return records
+    return [{"role": "assistant", "content": as_text(value)}] if value else []
 
 
 def _instructions(value: Any) -> Any:

@@ -17,6 +17,7 @@ from ..messages import (
     read_messages,
     split_setup,
 )
+from ..messages.content import check_tools
 
 CHAT = "Chat Completions messages"
 RESPONSES = "Responses items"
@@ -74,6 +75,7 @@ def _read(body: Json) -> Log:
         return Log(read_messages(messages, notes) + reply, notes)
     if is_held_on_server(body):
         notes.add("Earlier messages are stored at OpenAI, and are not in the file")
+    check_tools(body)
     setup, items = split_setup(body, read_messages(messages, notes), notes)
     return Log(
         [*items, *([setup] if setup != Setup(sent=True) or setup.model else []), *reply], notes

@@ -1,5 +1,6 @@
-"""OpenTelemetry spans, as OTLP or as plain lists, with OpenInference or GenAI attributes."""
+"""OpenTelemetry spans, as OTLP or as lists, with OpenInference, GenAI or MLflow attributes."""
 
+import re
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
@@ -9,19 +10,31 @@ from ..calls.span import NO_BILL, Span, graph_agent, is_aside, token_count
 from ..calls.spans import find_traces, seconds
 from ..decode.values import as_dict, as_list, as_name, as_records, dig, unpack
 from ..log import Found
-from . import genai, openinference
+from . import genai, mlflow, openinference
 
-NAMES = (openinference.NAME, genai.NAME)
+NAMES = (openinference.NAME, genai.NAME, mlflow.NAME)
 
 _WRAPPERS = (
     *("resourceSpans", "resource_spans", "batches"),
     *("scopeSpans", "scope_spans", "instrumentationLibrarySpans"),
-    *("spans", "data", "trace"),
+    *("spans", "data", "trace", "traces"),
 )
-_PREFIXES = ("gen_ai.", "openinference.")
+_PREFIXES = ("gen_ai.", "openinference.", genai.ADK, mlflow.KIND)
 _ID_KEYS = ("span_id", "spanId", "spanID", "context.span_id")
-_MODEL_KEYS = ("gen_ai.response.model", "llm.model_name", "gen_ai.request.model")
+_MODEL_KEYS = (
+    "gen_ai.response.model",
+    "llm.model_name",
+    "gen_ai.request.model",
+    "mlflow.llm.model",
+)
+_SESSION_KEYS = ("session.id", "gen_ai.conversation.id", f"{genai.ADK}session_id")
 _DROPPED_KEYS = ("droppedAttributesCount", "dropped_attributes_count", "dropped_attributes")
+_INPUT_KEY = re.compile("input|prompt|request|messages|contents", re.IGNORECASE)
+_OUTPUT_KEY = re.compile("output|completion|response|reply|answer|result", re.IGNORECASE)
+_ABOUT_CONTENT = re.compile(
+    r"token|usage|reason|^(gen_ai|llm)\.(request|response)\.|^(http|rpc)\.|(type|id|model)$",
+    re.IGNORECASE,
+)
 _SILENT = (
     "these spans hold no model call with its messages. Turn on the capture of message content, "
     "or record a call log."
@@ -32,9 +45,19 @@ def find(data: Any) -> list[Found]:
     records = [(record, _attributes(record)) for record in _records(data)]
     if not any(key.startswith(_PREFIXES) for _, attributes in records for key in attributes):
         return []
-    inference = any(openinference.KIND in attributes for _, attributes in records)
+    used = {_convention(attributes) for _, attributes in records}
+    name = next(each.NAME for each in (mlflow, openinference, genai) if each in used)
     spans = [_span(record, attributes) for record, attributes in records]
-    return find_traces(openinference.NAME if inference else genai.NAME, spans, _SILENT)
+    return find_traces(name, spans, _SILENT)
+
+
+def _convention(attributes: Json) -> Any:
+    """The module that reads a span's attributes. MLflow adds its own to spans that it is sent."""
+    if openinference.KIND in attributes:
+        return openinference
+    return (
+        mlflow if mlflow.KIND in attributes and "gen_ai.input.messages" not in attributes else genai
+    )
 
 
 def _records(data: Any) -> Iterator[Json]:
@@ -42,12 +65,13 @@ def _records(data: Any) -> Iterator[Json]:
         if pick(record, *_ID_KEYS) or dig(record, "context", "span_id"):
             yield record
         else:
-            yield from _records(pick(record, *_WRAPPERS))
+            inner, session = _records(unpack(pick(record, *_WRAPPERS))), mlflow.session_of(record)
+            yield from ({**each, "session": session} for each in inner) if session else inner
 
 
 def _span(record: Json, attributes: Json) -> Span:
     events = [(as_name(e.get("name")), _attributes(e)) for e in as_records(record.get("events"))]
-    convention = openinference if openinference.KIND in attributes else genai
+    convention = _convention(attributes)
     kind, name = convention.describe(attributes, as_name(pick(record, "name", "operationName")))
     fields = {**as_dict(record.get("context")), **record}
     parent = pick(record, "parent_span_id", "parentSpanId", "parent_id", "parentId")
@@ -65,16 +89,26 @@ def _span(record: Json, attributes: Json) -> Span:
         name=name,
         read=partial(convention.payload, kind, attributes, events),
         agent=graph_agent(metadata),
-        aside=is_aside(pick(attributes, openinference.KIND, "gen_ai.operation.name"), metadata),
-        session=as_name(pick(attributes, "session.id", "gen_ai.conversation.id")),
-        call_id=as_name(pick(attributes, "gen_ai.tool.call.id", "tool.id")),
+        aside=is_aside(
+            pick(attributes, openinference.KIND, mlflow.KIND, "gen_ai.operation.name"), metadata
+        ),
+        session=as_name(record.get("session") or pick(attributes, *_SESSION_KEYS)),
+        call_id=as_name(pick(attributes, "gen_ai.tool.call.id", "tool.id", "tool_call_id")),
         model=as_name(pick(attributes, *_MODEL_KEYS)),
         bill=next((bill for bill in bills if bill.input), NO_BILL),
         response_id=as_name(attributes.get("gen_ai.response.id"))
         or openinference.response_id(attributes),
         dropped=dropped,
         partial=dropped and not convention.is_whole(attributes),
+        input_keys=_keys_like(_INPUT_KEY, attributes),
+        output_keys=_keys_like(_OUTPUT_KEY, attributes),
     )
+
+
+def _keys_like(pattern: re.Pattern[str], attributes: Json) -> tuple[str, ...]:
+    held = (key for key, value in attributes.items() if value and value != "{}")
+    stems = (re.sub(r"\.\d+\..*", "", key) for key in held if not _ABOUT_CONTENT.search(key))
+    return tuple(dict.fromkeys(filter(pattern.search, stems)))
 
 
 def _has_dropped(record: Json, attributes: Json) -> bool:
@@ -94,8 +128,11 @@ def _traceloop_metadata(attributes: Json) -> Json:
 def _attributes(record: Json) -> Json:
     """Attributes under their dotted names, whichever way the exporter wrote them."""
     given = unpack(pick(record, "attributes", "tags"))
+    paired = _pairs(given) if isinstance(given, list) else as_dict(given)
+    if mlflow.KIND in paired:
+        return mlflow.decoded(paired)
     if isinstance(given, list):
-        return _pairs(given)
+        return paired
     # Phoenix's data frames have a column for each attribute, and its database nests them.
     columns = {k.removeprefix("attributes."): v for k, v in record.items() if "attributes." in k}
     flat = dict(_flatten({**as_dict(given), **columns}, ""))
@@ -109,6 +146,9 @@ def _flatten(value: Any, path: str) -> Iterator[tuple[str, Any]]:
     if isinstance(value, list) and listed:
         value = dict(enumerate(value))
     whole = path.endswith(("value", "json_schema", "arguments", "result", "metadata", "content"))
+    whole = whole or path.endswith(
+        ("llm_request", "llm_response", "tool_call_args", "tool_response")
+    )
     if isinstance(value, dict) and not (whole and not path.endswith("message_content")):
         for key, inner in value.items():
             yield from _flatten(inner, f"{path}.{key}" if path else str(key))

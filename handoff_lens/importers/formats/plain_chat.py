@@ -1,22 +1,18 @@
-"""A chat as people type or copy it: `User: ...` and `Assistant: ...`."""
+"""A chat as people type or copy it: `User: ...` and `Assistant: ...`, or under names."""
 
 import re
 from dataclasses import dataclass, field
 from functools import partial
+from textwrap import dedent
 
 from ..decode.values import check_count
 from ..log import Found, Log, Notes
 from ..messages import label_of, read_messages
+from .chat_speakers import ROLES, role_of, roles_by_name
 
 NAME = "User: / Assistant: chat"
 NAMES = (NAME,)
 
-_ROLES = {
-    **dict.fromkeys(("user", "human", "customer", "client", "you", "me"), "user"),
-    **dict.fromkeys(("assistant", "ai", "agent", "bot", "chatbot", "support"), "assistant"),
-    **dict.fromkeys(("chatgpt", "gpt", "claude", "gemini"), "assistant"),
-    **dict.fromkeys(("system", "developer"), "system"),
-}
 # Such as `User:`, `**User:**`, `[10:02] Assistant (billing):` and `You said:`.
 _LABEL = re.compile(
     r"[ \t]*+(?:\[[\d:./ APMTZ-]{4,30}\] )?(?:#{1,6} |> )?(?P<bold>\*\*|__)?"
@@ -25,6 +21,7 @@ _LABEL = re.compile(
 )
 _HEADING = re.compile(r"#{1,6} (?P<who>\w+)(?: \((?P<name>[^()]{1,60})\))?\s*$")
 _DATA_KEY = re.compile(r"^(?:agents|turns|steps|messages|- +(?:role|type|content|user)):", re.M)
+_ANSWER_LABELS = ("a", "answer", "response")
 _FENCES = ("```", "~~~")
 _TITLE_LINES = 5
 _HEAD_LINES = 100
@@ -40,16 +37,34 @@ class _Said:
 def find(text: str) -> list[Found]:
     # Most texts are no chat, and cutting up a long one takes twenty times its size.
     head = text.split("\n", _HEAD_LINES)[:_HEAD_LINES]
-    start = _first_speech(head)
+    if found := _chat(text, head, {}, Notes()):
+        return found
+    if _DATA_KEY.search(text):
+        return []
+    labelled = ((_LABEL.match(line), line) for line in dedent("\n".join(head)).split("\n"))
+    labels = [
+        (label["who"], label["name"] or "", line[label.end() :])
+        for label, line in labelled
+        if label and not line[0].isspace()
+    ]
+    notes = Notes()
+    is_chat = _first_speech(head, {who: "user" for who, _, words in labels if words}) is not None
+    roles = roles_by_name(labels, notes) if is_chat else {}
+    return _chat(text, head, roles, notes) if roles else []
+
+
+def _chat(text: str, head: list[str], roles: dict[str, str], notes: Notes) -> list[Found]:
+    """`roles` has those of the speakers whose labels do not tell."""
+    start = _first_speech(head, roles)
     if start is None or _is_data(text, head[start]):
         return []
-    lines, notes = text.split("\n"), Notes()
+    lines = text.split("\n")
     if any(line.startswith(_FENCES) for line in lines[:start]):
         ends = [n for n, line in enumerate(lines) if n > start and line.startswith(_FENCES)]
         lines = lines[: ends[-1]] if ends else lines
     elif "".join(lines[:start]).strip():
         notes.add("The text before the first message was left out")
-    said = _split(lines[start:], notes)
+    said = _split(lines[start:], roles, notes)
     if not {"user", "assistant"} <= {each.role for each in said}:
         return []
     messages = [
@@ -71,13 +86,13 @@ def _is_data(text: str, first: str) -> bool:
     return bool(_DATA_KEY.search(text if first.lstrip()[0].islower() else before))
 
 
-def _first_speech(lines: list[str]) -> int | None:
+def _first_speech(lines: list[str], roles: dict[str, str]) -> int | None:
     """The first line that names a speaker, if no more than a title is above it."""
     written = [number for number, line in enumerate(lines) if line.strip()]
     for number in written[: _TITLE_LINES + 1]:
         if lines[number].lstrip().startswith(("{", "[{", "[(")) or lines[number].endswith("|"):
             return None
-        if (label := _label(lines[number])) and _role(label["who"]):
+        if (label := _label(lines[number])) and (role_of(label["who"]) or label["who"] in roles):
             return number
     return None
 
@@ -86,13 +101,7 @@ def _label(line: str) -> re.Match[str] | None:
     return _LABEL.match(line) or _HEADING.match(line)
 
 
-def _role(who: str) -> str:
-    """`Billing Agent` is an assistant with a name."""
-    is_named = bool(re.search(r"[ _-](agent|assistant|bot)$", who.lower()))
-    return "assistant" if is_named else _ROLES.get(who.lower(), "")
-
-
-def _split(lines: list[str], notes: Notes) -> list[_Said]:
+def _split(lines: list[str], roles: dict[str, str], notes: Notes) -> list[_Said]:
     said: list[_Said] = []
     # A chat keeps to one word for each role, so `Customer: Ann` in an answer is no new message.
     words: dict[str, str] = {}
@@ -101,9 +110,12 @@ def _split(lines: list[str], notes: Notes) -> list[_Said]:
     for line in (each.removeprefix(indent) for each in lines):
         label = None if in_code or line[:1].isspace() else _label(line)
         who = label["who"] if label else ""
-        role, is_stock = _role(who), who.lower() in _ROLES
+        role, is_stock = role_of(who) or roles.get(who, ""), who.lower() in ROLES
         if label and role and (not is_stock or words.setdefault(role, who.lower()) == who.lower()):
-            said.append(_Said(role, label["name"] or ("" if is_stock else who)))
+            name = label["name"] or ("" if is_stock else who)
+            if who in roles and not is_stock:
+                name = who if role == "assistant" and who.lower() not in _ANSWER_LABELS else ""
+            said.append(_Said(role, name))
             check_count(len(said), "messages in a conversation")
             line = line[label.end() :]
         elif label and label.re is _LABEL:

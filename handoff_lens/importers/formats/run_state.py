@@ -7,6 +7,7 @@ from ...core.dialects import Json, pick
 from ..decode.values import as_dict, as_list, as_name, as_records, as_text, dig
 from ..log import Found, Log, Notes
 from ..messages import label_of, read_messages
+from ..messages.content import count_unread
 from ..messages.nested_history import expand
 
 NAME = "Agents SDK RunState"
@@ -29,6 +30,8 @@ def _read(state: Json) -> Log:
     notes.add("A RunState holds no instructions or tool definitions")
     # A handoff's filter shortens the generated items, and leaves the session's whole.
     items = as_records(pick(state, "session_items", "generated_items", "generatedItems"))
+    if not items:
+        count_unread({key: value for key, value in state.items() if "items" in key.lower()}, notes)
     kept = [item for item in items if item.get("type") != "tool_approval_item"]
     if len(kept) < len(items):
         notes.add("Requests for approval were left out, since they repeat their calls")

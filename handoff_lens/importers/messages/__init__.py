@@ -15,6 +15,7 @@ from . import langchain_messages, nested_history
 from .content import (
     NOT_REPLAYED,
     UnknownShape,
+    count_unread,
     read_call,
     read_content,
     read_output,
@@ -24,7 +25,12 @@ from .content import (
 
 REQUEST_KEYS = {"model", "tools", "functions", "system", "instructions"}
 
-ROLES = {"human": "user", "ai": "assistant", "developer": "system", "function": "tool"}
+ROLES = {
+    **{"human": "user", "ai": "assistant", "model": "assistant"},
+    **{"developer": "system", "function": "tool"},
+}
+# How Google ADK retells, in the user's role, what another agent said and called.
+_RETOLD = re.compile(r"For context:[^\[]{0,1000}\n\[[^\]\n]+\] ")
 # How LangGraph's supervisor names a speaker with `include_agent_name="inline"`.
 _INLINE_NAME = re.compile(r"<name>([^<]+)</name><content>(.*)</content>", re.DOTALL)
 # Where other SDKs keep what these formats keep in `content` and `tool_calls`.
@@ -101,6 +107,8 @@ def _read_message(value: Any, notes: Notes) -> list[Item]:
     if foreign := [key for key in _FOREIGN_KEYS.intersection(value) if value[key]]:
         raise UnknownShape(f"unknown key '{min(foreign)}'.")
     role = as_name(value["role"]).lower()
+    if _body(value) is None and not calls_in(value):
+        count_unread(value, notes)
     match ROLES.get(role, role):
         case "system":
             return [Setup(read_content(_body(value), notes).text)]
@@ -126,7 +134,10 @@ def _read_item(item: Json, notes: Notes) -> list[Item]:
         call_id, output = result_in(item)
         text = read_output([output] if dig(output, "type") == "text" else output, notes)
         return [ToolResult(as_name(call_id), text, target=as_name(item.get("target")))]
-    notes.add(NOT_REPLAYED, meaning if meaning == "reasoning" else f"{item['type']} items")
+    if meaning == "reasoning":
+        notes.add(NOT_REPLAYED, meaning)
+    else:
+        notes.count(NOT_REPLAYED, f"{item['type']} items", hash(repr(item)))
     return []
 
 
@@ -134,6 +145,9 @@ def _read_user(message: Json, notes: Notes) -> list[Item]:
     if message.get("tool_calls"):
         raise InputError("a user's message holds tool calls.")
     content = read_content(_body(message), notes)
+    if len(content.parts) > 1 and _RETOLD.match(content.text):
+        notes.add("What ADK retells of other agents' steps was not read as the user's words")
+        return []
     if content.results and not content.parts:
         return [*content.results]
     user = User(tuple(content.parts) or ({"text": ""},), as_name(message.get("name")))

@@ -8,12 +8,19 @@ from typing import Any
 from ...core import dialects
 from ...core.dialects import Json, pick
 from ...core.errors import InputError
+from ...core.item_types import words
 from ...core.python_text import read_python
 from ..decode.values import as_dict, as_list, as_name, as_records, as_text, check_count, unpack
 from ..log import Notes, ToolCall, ToolResult, shorten
 
 NOT_REPLAYED = "Left out, because a scenario cannot hold it"
+UNREAD = "Messages were read as empty, and what they hold under unknown keys was left out"
 
+_BESIDE_CONTENT = words(
+    "role name sender id type status target tool_call_id tool_name finish_reason stop_reason "
+    "model usage timestamp reasoning reasoning_content audio additional_kwargs response_metadata "
+    "usage_metadata cache_control"
+)
 # Other SDKs' tool traffic. To drop it as an attachment would be to half-read their formats.
 _FOREIGN = ("tool-", "dynamic-tool", "toolCall", "toolUse", "toolResult", "function_result")
 # Nearly every handoff has none, and a day's log has a great many handoffs. It is never changed.
@@ -52,6 +59,13 @@ def read_content(value: Any, notes: Notes) -> Content:
     return content
 
 
+def count_unread(record: Json, notes: Notes) -> None:
+    """A message or a block that seems to be empty may keep its words or calls under another key."""
+    for key, value in record.items():
+        if key not in _BESIDE_CONTENT and value and isinstance(value, str | list | dict):
+            notes.count(UNREAD, str(key), hash(repr(record)))
+
+
 def restored(value: Any) -> Any:
     """A client's object, which `json.dump(..., default=str)` saves as its repr."""
     return read_python(value) if isinstance(value, str) and _PRINTED.match(value) else value
@@ -73,6 +87,22 @@ def read_output(value: Any, notes: Notes) -> str:
     if any("image" in part for part in content.parts):
         notes.add(NOT_REPLAYED, "images in tool results")
     return content.text
+
+
+def is_definition(tool: Any) -> bool:
+    """Whether this defines one tool, and does not merely name one or several."""
+    fields = unpack(tool)
+    name = dialects.flat_tool(as_dict(fields)).get("name")
+    return isinstance(fields, dict) and isinstance(name or "", str)
+
+
+def check_tools(body: Json) -> None:
+    for tool in as_list(pick(body, "tools", "functions")):
+        if not is_definition(tool):
+            raise InputError(
+                f"the tools hold {shorten(as_text(tool))} in place of a definition. Each needs an "
+                "object with one name and its parameters."
+            )
 
 
 def read_tools(value: Any, notes: Notes) -> tuple[Json, ...]:
@@ -124,6 +154,8 @@ def _read_block(block: Json, content: Content, notes: Notes) -> None:
     kind, given = dialects.block_kind(block), as_name(block.get("type"))
     if kind == "text":
         content.parts.append({"text": as_text(dialects.words_in(block))})
+        if not content.parts[-1]["text"]:
+            count_unread(block, notes)
     elif kind == "call":
         content.calls.append(read_call(block, notes))
     elif kind == "result":
@@ -133,8 +165,10 @@ def _read_block(block: Json, content: Content, notes: Notes) -> None:
         content.parts.append({"image": url})
     elif not given or given.startswith(_FOREIGN):
         raise UnknownShape(f"unknown content '{shorten(given or next(iter(block), ''), 40)}'.")
+    elif kind == "reasoning":
+        notes.add(NOT_REPLAYED, kind)
     else:
-        notes.add(NOT_REPLAYED, kind if kind == "reasoning" else f"{given} content")
+        notes.count(NOT_REPLAYED, f"{given} content", hash(repr(block)))
 
 
 def _arguments(value: Any, tool: str, notes: Notes) -> Json:

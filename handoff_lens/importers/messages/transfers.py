@@ -19,6 +19,10 @@ _GRAPH_DESCRIPTION = re.compile(r"Ask agent '(.+)' for help()")
 _IGNORED = "Multiple handoffs detected"
 _TASK_KEYS = ("query", "task", "task_description", "input", "request", "instructions", "prompt")
 _TARGET_KEYS = ("agent_name", "agent")
+# Where one tool runs any of several agents, the argument that says which.
+_MEMBER_KEYS = ("subagent_type", "member_id", "coworker", *_TARGET_KEYS)
+_NO_SUCH_AGENT = re.compile(r"We cannot invoke subagent|Error: invoked agent of|<tool_use_error>")
+_MEMBER_HEADING = re.compile(r"Agent ([^\n:]{1,60}): $")
 
 
 @dataclass(frozen=True)
@@ -99,6 +103,39 @@ def task_of(call: ToolCall) -> tuple[str, list[str]]:
     key = next(texts, "")
     others = [name for name in call.args if name != key and name not in _TARGET_KEYS]
     return (call.args[key] if key else ""), others
+
+
+def sub_task(call: ToolCall) -> str:
+    """What a `task` tool asked of a sub-agent, as in deepagents and Claude Code."""
+    if call.name.lower() not in ("task", "agent") or not as_name(call.args.get("subagent_type")):
+        return ""
+    if call.result and _NO_SUCH_AGENT.match(call.result.text):
+        return ""
+    return as_name(pick(call.args, "prompt", "description"))
+
+
+def description_in(listing: str, agent: str) -> str:
+    """What a `task` tool's own description says of one of its agents."""
+    line = re.search(rf"^\s*- {re.escape(agent)}: (.*)", listing, re.MULTILINE)
+    return re.split(r" \((?:inherits your full|Tools: )", line[1])[0].strip() if line else ""
+
+
+def members_of(call: ToolCall) -> list[str]:
+    """The name that a call gives to each agent in its `work`. It is empty where it gives none."""
+    if len(call.work) == 1:
+        return [as_name(pick(call.args, *_MEMBER_KEYS))]
+    result = call.result.text if call.result else ""
+    last = (next((i for i in work[::-1] if isinstance(i, Reply)), Reply()) for work in call.work)
+    answers = [reply.text.strip() or "\0" for reply in last]
+    names = []
+    for answer in answers:
+        # Agno heads each answer with its member's name, and puts nothing between two answers.
+        before = result.partition(answer)[0]
+        for other in answers:
+            before = before.rpartition(other)[2]
+        heading = _MEMBER_HEADING.search(before[-100:])
+        names.append(heading[1] if heading else "")
+    return names
 
 
 def _confirmed(call: ToolCall) -> str:

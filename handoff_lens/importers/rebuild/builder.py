@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ...core.dialects import Json
 from ...core.errors import InputError
 from ...scenario import Scenario
 from ..calls.structured import answer_in_call
-from ..log import Log, Notes, Reply, Setup, ToolCall, User, opening
+from ..figure_notes import NO_SUB_AGENT
+from ..log import Item, Log, Notes, Reply, Setup, ToolCall, User, opening
 from ..messages import transfers
 from ..native import validate
 from .draft_visit import DraftVisit
@@ -74,6 +75,8 @@ def _is_chosen(draft: DraftVisit, choice: str, after: Cue) -> bool:
 
 def _task_in(call: ToolCall) -> str:
     """Under a usual name, or else the longest argument, if it is a phrase and no mere value."""
+    if task := transfers.sub_task(call):
+        return task
     texts = [value for value in call.args.values() if isinstance(value, str)]
     longest = max(texts, key=len, default="")
     return (transfers.task_of(call)[0] or (longest if len(longest.split()) > 2 else "")).strip()
@@ -139,13 +142,25 @@ class _Builder:
         for cue, after in zip(cues, [*cues[1:], None], strict=False):
             if transfers.is_scripted_handback(cue.reply):
                 owed[cue.reply.agent] -= 1
-                draft = self._hand_back(draft, cue.reply)
+                draft = self._leave(draft, self._hand_back(draft, cue.reply))
                 continue
             name = "" if _is_namesake(draft, cue.reply.agent, +owed) else cue.reply.agent
             speaker = self.speakers.identify(draft.speaker, name, cue.setup)
-            draft = self._move(draft, speaker, cue.reply)
+            draft = self._leave(draft, self._move(draft, speaker, cue.reply))
             draft = self._route(draft, cue.reply, after) or self._add_reply(draft, cue.reply, after)
         return draft
+
+    def _leave(self, draft: DraftVisit, following: DraftVisit) -> DraftVisit:
+        """A sub-agent that gives way straight after a tool has that tool's result as its answer."""
+        is_return = following in draft.chain[1:]
+        if is_return and (call := draft.last_call) and call["result"]:
+            self.notes.add(
+                "A tool's result went straight back as a sub-agent's answer, as with "
+                "return_direct. A replay makes one more request, in which the agent repeats it",
+                call["call"],
+            )
+            draft.add(call["result"], [])
+        return following
 
     def _route(self, draft: DraftVisit, reply: Reply, after: Cue | None) -> DraftVisit | None:
         """Follow a router's choice of who goes next. None if the reply is no such thing."""
@@ -209,8 +224,8 @@ class _Builder:
         for call in reply.calls:
             if handoff := next((each for each in handoffs if each.call is call), None):
                 following.append(self._follow(draft, handoff, actions, after))
-            elif call.work:
-                actions.append(self._nest(draft, call))
+            elif call.work or transfers.sub_task(call):
+                actions += self._nest_all(draft, call)
             elif not self._drop_ignored(draft.speaker, call, bool(handoffs)):
                 actions.append(self._call(call))
         if draft.steps and not draft.steps[-1][1]:
@@ -262,15 +277,28 @@ class _Builder:
         actions.append(child)
         return child
 
-    def _nest(self, draft: DraftVisit, call: ToolCall) -> DraftVisit:
-        items = pair(call.work, self.notes)
+    def _nest_all(self, draft: DraftVisit, call: ToolCall) -> list[DraftVisit]:
+        if not call.work:
+            self.notes.add(NO_SUB_AGENT, str(call.args["subagent_type"]))
+            task = User(({"text": transfers.sub_task(call)},))
+            call = replace(call, work=((task, Reply(call.result.text if call.result else "")),))
+        members = zip(call.work, transfers.members_of(call), strict=True)
+        return [self._nest(draft, call, work, member) for work, member in members]
+
+    def _nest(
+        self, draft: DraftVisit, call: ToolCall, work: Sequence[Item], member: str
+    ) -> DraftVisit:
+        items = pair(work, self.notes)
         cues = cues_of(items)
         name, setup = (cues[0].reply.agent, cues[0].setup) if cues else ("", None)
-        speaker = self.speakers.for_tool(draft.speaker, call.name, name, setup)
+        if member or len(call.work) > 1:
+            speaker = self.speakers.member(draft.speaker, call.name, name or member, setup)
+        else:
+            speaker = self.speakers.for_tool(draft.speaker, call.name, name, setup)
         query = next((item.text for item in items if isinstance(item, User)), "")
         child = self._open(draft, speaker, query)
         child.task, child.is_tool = _task_in(call), True
-        self._play(child, cues)
+        self._leave(self._play(child, cues), draft)
         return child
 
     def _open(self, draft: DraftVisit, speaker: Speaker, query: str) -> DraftVisit:

@@ -44,6 +44,13 @@ class DraftVisit:
         actions = self.steps[-1][1] if self.steps else []
         return [each for each in actions if isinstance(each, DraftVisit)]
 
+    @property
+    def last_call(self) -> Json | None:
+        """The call that the latest reply ends with, unless that reply delegated."""
+        actions = self.steps[-1][1] if self.steps else []
+        last = actions[-1] if actions and not self.latest_children else None
+        return last if isinstance(last, dict) else None
+
     def add(self, text: str, actions: list[Json | DraftVisit], reply: Reply | None = None) -> None:
         if reply and reply.sent:
             self.requests.append((self.acted, reply))

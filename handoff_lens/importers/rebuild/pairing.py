@@ -39,7 +39,8 @@ def _settle(
     key = _key(result, waiting, notes)
     place = next(reversed(waiting.get(key, [])), None)
     if place is None:
-        notes.add("Left out, because no call asked for it", f"the result {result.text[:40]!r}")
+        held = f"the result {result.text[:40]!r}"
+        notes.count("Left out, because no call asked for it", held, id(result))
         return
     reply, number = place
     call = calls[reply][number]

@@ -8,7 +8,7 @@ from ...core import limits
 from ...core.dialects import Json
 from ...core.errors import InputError
 from ..log import STRAY_SYSTEM, Notes, Setup
-from ..messages.transfers import Target, offered_by
+from ..messages.transfers import Target, description_in, offered_by
 
 _LEADER = re.compile(r"triage|dispatch|supervisor|router|coordinat|orchestrat|^main|front_?desk")
 
@@ -28,7 +28,7 @@ class Speaker:
     delegated: dict["Speaker", None] = field(default_factory=dict)
     is_router: bool = False
     forms: set[str] = field(default_factory=set)
-    """The tools that only give a router's choice its shape."""
+    """The tools that only say which agent goes next, as a router's choice or a team's tool does."""
     is_labelled: bool = False
     """Whether a recorder gave its name, which is then exact."""
 
@@ -74,7 +74,7 @@ class Speakers:
             return
         if speaker.setup is None and (setup.sent or not speaker.spoke):
             speaker.setup = setup
-        elif not setup.sent:
+        elif not setup.sent and (setup.instructions or not setup.model):
             self.notes.add(STRAY_SYSTEM)
         elif speaker.setup and speaker.setup.instructions != setup.instructions:
             self.notes.add("Instructions changed between requests, and the first are kept")
@@ -110,6 +110,8 @@ class Speakers:
             sender.routes[tool] = self._labelled(name)
             return sender.routes[tool]
         known = self._named(name) if name else sender.routes.get(tool) or self._set_up_as(setup)
+        if known is sender:
+            known = sender.routes.get(tool)
         speaker = known if known and known is not sender else self._add()
         speaker.call(name if known is None and name else "")
         if not speaker.name:
@@ -117,6 +119,18 @@ class Speakers:
             speaker.name = tool
         sender.routes[tool] = speaker
         return speaker
+
+    def member(self, sender: Speaker, tool: str, name: str, setup: Setup | None) -> Speaker:
+        """One of the several agents behind a tool."""
+        sender.forms.add(tool)
+        if name:
+            member = self.for_tool(sender, f"{tool} {name}", name, setup)
+            listing = sender.tools.get(tool, {}).get("description", "")
+            member.description = member.description or description_in(listing, name)
+            return member
+        # Members' instructions are often alike but for a word, so a near match will not do.
+        same = (each for each in self.all if each is not sender and setup and each.setup == setup)
+        return next(same, None) or self._add()
 
     def is_new(self, name: str) -> bool:
         return bool(name) and self._named(name) is None

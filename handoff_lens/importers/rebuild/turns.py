@@ -52,8 +52,8 @@ def cues_of(items: Sequence[_Said]) -> list[Cue]:
 
 
 def _greeting(cues: list[Cue], notes: Notes) -> str:
-    if calls := [call.name for cue in cues for call in cue.reply.calls]:
-        notes.add("Calls before the first user message were left out", *calls)
+    for number, call in enumerate(call for cue in cues for call in cue.reply.calls):
+        notes.count("Calls before the first user message were left out", call.name, number)
     if any(cue.reply.sent for cue in cues):
         notes.add("Requests before the first user message are not among the recorded ones")
     return "\n\n".join(cue.reply.text for cue in cues if cue.reply.text)
