@@ -9,7 +9,18 @@ import pytest
 from handoff_lens import InputError, compare
 from handoff_lens.importers import dump_scenario, read_conversations
 from tests.importers.every_format import SAMPLES, span
-from tests.importers.samples import ANSWER, CALLS, exchange, imported, notes, outline, says, user
+from tests.importers.samples import (
+    ANSWER,
+    CALLS,
+    call,
+    exchange,
+    imported,
+    notes,
+    outline,
+    result,
+    says,
+    user,
+)
 
 COUNTED = re.compile(r"\S \(\d+\)[,.]")
 
@@ -71,6 +82,23 @@ def test_replies_in_gen_ai_output_are_read_though_only_the_first_span_has_its_in
 
 def test_a_reply_under_an_unknown_attribute_is_counted_by_its_name():
     assert "gen_ai.answer (1)" in notes(imported([model(1, **ASKED, answer="At 12:31.")]))
+
+
+def test_a_users_words_are_not_doubled_where_a_handoff_has_an_earlier_ones_id():
+    def to(agent):
+        return says(None, call("transfer_to_agent", "transfer_0", agent_name=agent))
+
+    first, second = user("When is low tide?"), user("Thanks, bye.")
+    log = [
+        exchange("Lead.", [first], to("tides")),
+        exchange("Tides.", [first], says("At 12:31.")),
+        exchange("Tides.", [first, says("At 12:31."), second], to("lead")),
+        exchange("Lead.", [first, to("tides"), result("transfer_0", "{}"), second], says("Bye.")),
+    ]
+    assert [turn.user for turn in imported(log).scenario.turns] == [
+        first["content"],
+        "Thanks, bye.",
+    ]
 
 
 def test_a_billed_span_of_an_unknown_kind_is_counted():

@@ -11,6 +11,9 @@ from handoff_lens.importers import read
         ("Alice: Is it low?\nBob: Yes.\nNote: at noon", ["Is it low?"], ["Bob"]),
         ("Bob: How can I help?\nAlice: Tides.\nBob: Noon.", ["Tides."], ["Bob"]),
         ("**Alice:** Tides.\n**Assistant:** Noon.", ["Tides."], ["assistant"]),
+        ("Q1: Low\nA1: Noon.\nQ2: High\nA2: Six.", ["Low", "High"], ["assistant"]),
+        ("Subject: Tides\nAlice:\nIs it low?\n\nBob:\nYes.", ["Is it low?"], ["Bob"]),
+        ("System: Be brief.\nAlice: Is it low?\nBob: Yes.", ["Is it low?"], ["Bob"]),
         ("User: Tides.\nBob: Noon.", ["Tides."], ["Bob"]),
         (
             "Date: 3 May\nAl (user): Hi\nBo: Wait\nCy: Noon\nAl: Ta\nBo: Bye\nCy: Bye",

@@ -19,7 +19,7 @@ from tests.importers.samples import (
 )
 
 QUESTION, TASK = user("Can we sail on Friday?"), "Judge Friday for a sail to the island."
-ANSWERS = {"Wind Agent": "The wind is a steady force 3.", "tides": "High water is at noon."}
+ANSWERS = {"Wind Agent": "The wind is a steady force 3.", "tides": "Noon."}
 
 
 def team_log(prompt=TASK, question=QUESTION):
@@ -38,6 +38,7 @@ def test_one_call_that_runs_a_team_delegates_to_each_member(prompt):
     assert outline(got.scenario) == "(>Wind Agent[say] >tides[say]) say"
     assert len(got.recorded.exchanges) == 4
     assert "conversations" not in notes(got)
+    assert not compare(got, ["as-recorded"]).columns[0].blocking
 
 
 def test_a_stranger_whose_answer_is_not_in_the_result_is_no_member():

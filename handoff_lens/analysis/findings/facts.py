@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ...core.escapes import unescaped
-from ...core.search import Haystack
+from ...core.search import Haystack, Needle
 from ...policy.kinds import KINDS
 from ...policy.secrets import Secret, Secrets
 from ...run import Exchange
@@ -194,6 +194,10 @@ def _carries(seen: Seen, exchange: Exchange, event: Event) -> bool:
     messages = reversed(exchange.request.messages)
     said = (words_of(each) for message in messages for each in seen.search.quoted(message))
     if any(quotes(words, event.text) for words in said):
+        return True
+    first = seen.run.by_moment.get(event.visit.moments[0].key)
+    if first and first.is_tool and seen.search.holds(Needle(event.text), exchange.request):
+        # A team's tool puts its own words or JSON around an answer, however short that is.
         return True
     carried = events_in(seen.timeline, seen.run, exchange)
     return event in carried or any(

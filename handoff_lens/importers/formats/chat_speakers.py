@@ -4,6 +4,7 @@ import re
 from collections import Counter
 
 from ...core.errors import InputError
+from ...core.item_types import words
 from ..log import Notes, shorten
 
 ROLES = {
@@ -13,6 +14,8 @@ ROLES = {
     **dict.fromkeys(("system", "developer"), "system"),
 }
 _PAIRS = (("q", "a"), ("u", "a"), ("h", "a"), ("question", "answer"), ("prompt", "response"))
+_SIDES = ("user", "assistant")
+_HEADINGS = words("title subject topic date time author name from to note summary error warning")
 _OFFER = re.compile(
     r"\b(can|may) (I|we) (help|assist|do for)|welcome to|you for (call|contact)", re.I
 )
@@ -30,11 +33,18 @@ def roles_by_name(labels: list[tuple[str, str, str]], notes: Notes) -> dict[str,
 
     It is empty if the text is no chat. Raises InputError if nothing tells who the user is.
     """
-    counts = Counter(who for who, _, _ in labels)
+    is_exchange = len(labels) == 2
+    labels = [label for label in labels if label[0].lower() not in _HEADINGS]
     told = {who: role for who, mark, _ in labels if (role := role_of(who) or role_of(mark))}
+    counts = Counter(who for who, _, _ in labels if told.get(who) != "system")
+    for pair in _PAIRS:
+        # Questions and answers may be numbered.
+        sides = {who: _SIDES[pair.index(stem)] for who in counts if (stem := _stem(who)) in pair}
+        if len(set(sides.values())) == 2:
+            return sides
     repeated = [who for who in counts if counts[who] > 1]
-    # In a chat of some length, a label that comes once is a heading such as `Note:`.
-    talkers = repeated if len(repeated) > 1 else [w for w in counts if told.get(w) != "system"][:2]
+    # In a chat of some length, a label that comes once is a heading within a message.
+    talkers = repeated if len(repeated) > 1 else list(counts)[:2]
     names = [who for who in counts if who in talkers or who in told]
     unknown = [who for who in names if who not in told]
     # YAML has such keys too, but never one twice.
@@ -42,17 +52,12 @@ def roles_by_name(labels: list[tuple[str, str, str]], notes: Notes) -> dict[str,
         return {}
     if "user" in told.values():
         return dict.fromkeys(unknown, "assistant") | told
-    for pair in _PAIRS:
-        if sorted(map(str.lower, unknown)) == sorted(pair):
-            return {
-                who: "user" if who.lower() == pair[0] else "assistant" for who in unknown
-            } | told
-    first, _, words = next(label for label in labels if label[0] in names)
+    first, _, opening = next(label for label in labels if label[0] in names)
     if len(unknown) == 1:
         user = unknown[0]
-    elif len(names) == len(unknown) == 2 and (_OFFER.search(words) or _REQUEST.search(words)):
-        user = names[1] if _OFFER.search(words) else first
-    elif unknown and (repeated or len(counts) == 2):
+    elif len(names) == len(unknown) == 2 and (_OFFER.search(opening) or _REQUEST.search(opening)):
+        user = names[1] if _OFFER.search(opening) else first
+    elif unknown and (repeated or is_exchange):
         raise InputError(
             f"this seems to be a chat between {shorten(', '.join(names), 100)}, but nothing says "
             f"who the user is. Mark the user's name once, as in '{unknown[0]} (user):'."
@@ -61,3 +66,12 @@ def roles_by_name(labels: list[tuple[str, str, str]], notes: Notes) -> dict[str,
         return {}
     notes.add("Unless a name is marked, as in 'Name (user):', the user is taken to be", user)
     return dict.fromkeys(unknown, "assistant") | told | {user: "user"}
+
+
+def is_answer_label(who: str) -> bool:
+    """Whether a label only marks an answer, and is nobody's name."""
+    return any(_stem(who) == answer for _, answer in _PAIRS)
+
+
+def _stem(who: str) -> str:
+    return who.lower().rstrip("0123456789 ")

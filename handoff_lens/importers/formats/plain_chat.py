@@ -3,12 +3,13 @@
 import re
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import pairwise
 from textwrap import dedent
 
 from ..decode.values import check_count
 from ..log import Found, Log, Notes
 from ..messages import label_of, read_messages
-from .chat_speakers import ROLES, role_of, roles_by_name
+from .chat_speakers import ROLES, is_answer_label, role_of, roles_by_name
 
 NAME = "User: / Assistant: chat"
 NAMES = (NAME,)
@@ -21,7 +22,6 @@ _LABEL = re.compile(
 )
 _HEADING = re.compile(r"#{1,6} (?P<who>\w+)(?: \((?P<name>[^()]{1,60})\))?\s*$")
 _DATA_KEY = re.compile(r"^(?:agents|turns|steps|messages|- +(?:role|type|content|user)):", re.M)
-_ANSWER_LABELS = ("a", "answer", "response")
 _FENCES = ("```", "~~~")
 _TITLE_LINES = 5
 _HEAD_LINES = 100
@@ -41,16 +41,20 @@ def find(text: str) -> list[Found]:
         return found
     if _DATA_KEY.search(text):
         return []
-    labelled = ((_LABEL.match(line), line) for line in dedent("\n".join(head)).split("\n"))
-    labels = [
-        (label["who"], label["name"] or "", line[label.end() :])
-        for label, line in labelled
-        if label and not line[0].isspace()
-    ]
-    notes = Notes()
-    is_chat = _first_speech(head, {who: "user" for who, _, words in labels if words}) is not None
+    labels, notes = _labels(dedent("\n".join(head)).split("\n")), Notes()
+    is_chat = _first_speech(head, {who: "user" for who, _, _ in labels}) is not None
     roles = roles_by_name(labels, notes) if is_chat else {}
     return _chat(text, head, roles, notes) if roles else []
+
+
+def _labels(lines: list[str]) -> list[tuple[str, str, str]]:
+    """Each label's name, its word in brackets, and the words after it or below it."""
+    labels = []
+    for line, below in pairwise([*filter(str.strip, lines), ""]):
+        if not line[0].isspace() and (label := _LABEL.match(line)):
+            words = line[label.end() :] or ("" if below.startswith((" ", "\t", "- ")) else below)
+            labels += [(label["who"], label["name"] or "", words)] if words else []
+    return labels
 
 
 def _chat(text: str, head: list[str], roles: dict[str, str], notes: Notes) -> list[Found]:
@@ -114,7 +118,7 @@ def _split(lines: list[str], roles: dict[str, str], notes: Notes) -> list[_Said]
         if label and role and (not is_stock or words.setdefault(role, who.lower()) == who.lower()):
             name = label["name"] or ("" if is_stock else who)
             if who in roles and not is_stock:
-                name = who if role == "assistant" and who.lower() not in _ANSWER_LABELS else ""
+                name = who if role == "assistant" and not is_answer_label(who) else ""
             said.append(_Said(role, name))
             check_count(len(said), "messages in a conversation")
             line = line[label.end() :]
