@@ -65,7 +65,7 @@ def _read(lines: _Chain) -> Log:
         )
     sub_agents = _SubAgents([_kept(chain, notes) for chain in chains.values()], lines, notes)
     items = sub_agents.items(main)
-    for run in sub_agents.unclaimed():
+    for run in sub_agents.unclaimed.values():
         for line in run:
             notes.count(
                 "Sub-agents' lines that no task asks for were left out", "isSidechain", id(line)
@@ -158,16 +158,19 @@ class _SubAgents:
             for line, block in blocks
             if "tool_use_id" in block
         }
-        self._runs: list[_Chain] = []
+        runs: list[_Chain] = []
         for chain in chains:
             for number, line in enumerate(chain):
                 # A sub-agent that is resumed goes on in the same file.
                 if number == 0 or _prompt(line) in tasks:
-                    self._runs.append([])
-                self._runs[-1].append(line)
-
-    def unclaimed(self) -> list[_Chain]:
-        return self._runs
+                    runs.append([])
+                runs[-1].append(line)
+        self.unclaimed = {id(run): run for run in runs}
+        self._index: dict[tuple[str, str], list[_Chain]] = {}
+        for run in runs:
+            owner, task = as_name(pick(run[0], "parent_tool_use_id", "agentId")), _prompt(run[0])
+            for key in {(owner, task), (owner, ""), ("", task)}:
+                self._index.setdefault(key, []).append(run)
 
     def items(self, chain: _Chain, depth: int = 0) -> list[Item]:
         if 2 * depth > limits.NESTING:
@@ -183,14 +186,15 @@ class _SubAgents:
     def _filled(self, call: ToolCall, depth: int) -> ToolCall:
         if not (task := sub_task(call)):
             return call
-        owners = {call.id, self._agent_of.get(call.id)} - {"", None}
-        own = [
-            r for r in self._runs if as_name(pick(r[0], "parent_tool_use_id", "agentId")) in owners
-        ]
-        asked = [run for run in own or self._runs if _prompt(run[0]) == task] or own
-        if not asked:
+        owners = (call.id, self._agent_of.get(call.id, ""))
+        # Its own run with this task, else its own, else any run with this task.
+        keys = [(owner, words) for words in (task, "") for owner in owners if owner] + [("", task)]
+        free = (
+            run for key in keys for run in self._index.get(key, ()) if id(run) in self.unclaimed
+        )
+        if (run := next(free, None)) is None:
             return call
-        self._runs = [run for run in self._runs if run is not asked[0]]
-        prompt = {"type": "user", "message": {"content": task}}
-        run = asked[0] if _prompt(asked[0][0]) else [prompt, *asked[0]]
+        del self.unclaimed[id(run)]
+        if not _prompt(run[0]):
+            run = [{"type": "user", "message": {"content": task}}, *run]
         return replace(call, work=(tuple(self.items(run, depth + 1)),))

@@ -15,6 +15,8 @@ from ..decode.values import as_dict, as_list, as_name, as_records, as_text, chec
 MODEL = "gemini"
 """Stands for a model that the file does not name, so that its tokens are marked as rough."""
 
+# How many unanswered calls are weighed for one result, which keeps the work linear.
+_MOST_WAITING = 100
 _ABOUT_A_PART = ("thought", "thought_signature", "video_metadata", "media_resolution")
 
 
@@ -101,7 +103,7 @@ class _History:
         given = as_list(content.get("parts"))
         check_count(len(given), "parts in a message")
         if role == "model":
-            self._waiting = self._waiting[-100:]
+            self._waiting = self._waiting[-_MOST_WAITING:]
         blocks, calls, results = [], [], []
         for part in (_fields(each) if isinstance(each, dict) else {"text": each} for each in given):
             if "function_call" in part:
@@ -124,7 +126,8 @@ class _History:
 
     def _result(self, result: Json) -> Json:
         key = "id" if result.get("id") else "name"
-        named = [each for each in self._waiting if each[0].get("name") == result.get("name")]
+        near = self._waiting[: 2 * _MOST_WAITING]
+        named = [each for each in near if each[0].get("name") == result.get("name")]
         asking = [each for each in named if each[0].get(key) == result.get(key)] or named
         if asking:
             self._waiting.remove(asking[0])
