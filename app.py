@@ -31,9 +31,9 @@ with shell.page("Compare"):
         with st.container(key="follow", horizontal=True, vertical_alignment="center", gap="xsmall"):
             moments.follow_the_run(selected.conversation.timeline, moment)
             view = moments.pick_view()
-        if any(mode.budget for mode in selected.modes):
+        if any(part.budget for mode in selected.modes for part in mode.parts):
             pickers.pick_window(selected)
-        if any(mode.threshold for mode in selected.modes):
+        if any(part.threshold for mode in selected.modes for part in mode.parts):
             pickers.pick_threshold()
         if is_editing:
             finish_what_if = what_if.panel(selected.conversation, moment.visit, selected.modes)

@@ -28,6 +28,7 @@ from .modes import (
     Mode,
     pick_modes,
 )
+from .modes.mix import check_agents, check_delegations
 from .modes.mode import WITH_POLICY
 from .policy import Policy, PolicyError
 from .replay import replay, versions
@@ -65,10 +66,13 @@ class Comparison:
     def scenario(self) -> Scenario:
         return self.timeline.scenario
 
+    @property
+    def judge(self) -> Judge:
+        return Judge(self.expectations, self.settings, self.price, self.framework, self.trials)
+
     @cached_property
     def verdict(self) -> Verdict:
-        judge = Judge(self.expectations, self.settings, self.price, self.framework, self.trials)
-        return judge.verdict(self.columns)
+        return self.judge.verdict(self.columns)
 
     @property
     def best(self) -> str | None:
@@ -152,6 +156,8 @@ def compare(
         expectations.check_rules()
     except PolicyError as error:
         raise InputError(str(error)) from None
+    for mode in picked:
+        check_mix(mode, expectations.timeline)
     columns = tuple(
         Column(expectations, mode, run_of(imported, expectations.timeline, mode, settings))
         for mode in picked
@@ -203,6 +209,12 @@ def verdict_framework(
     if asked is None and any(mode.framework == logged for mode in modes):
         return logged
     return asked
+
+
+def check_mix(mode: Mode, timeline: Timeline) -> None:
+    """Refuse a mix that does not suit a conversation. Any other mode passes."""
+    check_agents(mode, timeline.sub_agents)
+    check_delegations(mode, timeline.pairs)
 
 
 def run_of(imported: Imported, timeline: Timeline, mode: Mode, settings: Settings) -> Run:

@@ -95,6 +95,8 @@ class Run:
     error: str | None = None
     transfers: frozenset[str] = frozenset()
     asides: tuple[Exchange, ...] = ()
+    without_query: frozenset[str] = frozenset()
+    """The agents that get no query, in a mix that passes one to others."""
 
     @cached_property
     def size(self) -> int:

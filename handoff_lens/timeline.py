@@ -119,14 +119,6 @@ class Visit:
         """What a summariser writes for this visit. It is empty if nobody has said."""
         return self.step.summary.strip() if self.step else ""
 
-    @property
-    def returns_to(self) -> Visit | None:
-        """The nearest agent up the chain that has more to do."""
-        if self.called_at is None:
-            return None
-        parent = self.called_at.visit
-        return parent.returns_to if parent.moments[self.called_at.number].is_relay else parent
-
 
 class Timeline:
     """Says what happens when, and what had happened by the time of each request."""
@@ -159,6 +151,16 @@ class Timeline:
         replies = [(key, moment.start) for key, moment in self.moments.items()]
         summaries = [visit.summary for visit in self.delegations]
         return hashlib.sha256(ascii((setting, events, replies, summaries)).encode()).hexdigest()
+
+    @cached_property
+    def sub_agents(self) -> list[str]:
+        """The agents that are delegated to, in the order in which they first are."""
+        return list(dict.fromkeys(visit.agent for visit in self.delegations))
+
+    @cached_property
+    def pairs(self) -> list[tuple[str, str]]:
+        """The parent and the sub-agent of each delegation."""
+        return [(visit.chain[-2].agent, visit.agent) for visit in self.delegations]
 
     @cached_property
     def ways_back(self) -> set[tuple[str, str]]:

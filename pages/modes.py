@@ -4,8 +4,7 @@ import streamlit as st
 
 from components.frame import shell
 from components.modes import guide
-from components.widgets import address, text
-from handoff_lens.modes import FRAMEWORKS, MODES
+from components.widgets import text
 from handoff_lens.views.guide import key
 from handoff_lens.views.markup import tag
 
@@ -18,7 +17,6 @@ with shell.page("Modes"):
     shell.style("modes")
     with st.container(key="guide", gap="xsmall"):
         text.show(tag("h2", "", "Which mode should you use?"), tag("p", "", INTRO), key())
-        for framework in FRAMEWORKS:
-            guide.group(framework)
-    if opened := address.read("mode", "", MODES):
-        guide.drawer(MODES[opened])
+        guide.groups()
+    if opened := guide.opened_mode():
+        guide.drawer(opened)

@@ -27,6 +27,7 @@ with shell.page("Whole run"):
     with share_menu:
         share.contents(selected.conversation, comparison)
     text.show(verdict(comparison, one_of_many=selected.conversation.is_one_of_many))
+    sections.find_the_best_mix(selected, comparison)
     sections.ranked_table(comparison)
     sections.who_saw_what(comparison)
     sections.requests(selected, comparison)

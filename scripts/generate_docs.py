@@ -9,8 +9,8 @@ from pathlib import Path
 from unittest.mock import patch
 
 from handoff_lens.cli import parser
-from handoff_lens.modes import FRAMEWORKS, MODES, Mode, modes_of
-from handoff_lens.modes.advice import FORMS, HANDING_BACK, KINDS, Kind
+from handoff_lens.modes import MODES, Mode
+from handoff_lens.modes.groups import grouped
 from handoff_lens.scenario import Scenario
 
 DOCS = Path(__file__).parent.parent / "docs"
@@ -36,37 +36,14 @@ def _between_marks(path: Path, text: str) -> str:
 
 
 def _modes() -> Iterator[str]:
-    yield _table(
-        ["id", "built with", "the sub-agent gets", "choose it when"], map(_row, MODES.values())
-    )
-    yield "The sections below name six kinds of message:"
-    yield _table(["kind", "what it is"], KINDS.values())
-    for framework in FRAMEWORKS.values():
-        yield f"## {framework.name}\n\nIn these snippets, {framework.running}"
-        for mode in modes_of(framework.id):
-            yield from _mode(mode)
+    for name, modes in grouped(MODES.values()).items():
+        yield f"## {name}"
+        yield _table(["id", "built with", "the sub-agent gets", "choose it when"], map(_row, modes))
 
 
 def _row(mode: Mode) -> list[str]:
-    link = f"[`{mode.id}`](#{mode.title.lower().replace(' ', '-')})"
+    link = f"[`{mode.id}`](../handoff_lens/modes/snippets/{mode.snippet_file})"
     return [link, f"`{mode.built_with}`", mode.gets, mode.advice.choose_when]
-
-
-def _mode(mode: Mode) -> Iterator[str]:
-    going = _kinds(mode.advice.goes_in, FORMS[mode.advice.form])
-    coming = _kinds(
-        mode.advice.comes_back, "" if (mode.wiring.shape != "handoff") else HANDING_BACK
-    )
-    yield f"### {mode.title}"
-    yield _table(["id", "goes in", "comes back"], [[f"`{mode.id}`", going, coming]])
-    yield f"**Choose it when** {mode.advice.choose_when[0].lower()}{mode.advice.choose_when[1:]}"
-    yield "**Traps**\n\n" + "\n".join(f"- {trap}" for trap in mode.advice.traps)
-    yield f"```python\n{mode.snippet}\n```"
-
-
-def _kinds(kinds: Iterable[Kind], note: str) -> str:
-    names = ", ".join(KINDS[kind][0].lower() for kind in kinds)
-    return f"{names} ({note})" if note else names
 
 
 def _table(head: list[str], rows: Iterable[Iterable[str]]) -> str:

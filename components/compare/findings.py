@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from components.frame import pickers, shell
+from components.frame import mode_picker, shell
 from components.frame.selection import Selection
 from components.policy import fitting
 from components.storage import policies
@@ -92,4 +92,4 @@ def _forbid(selection: Selection, agent: str, rule: Secret) -> None:
     """The columns stay, though a policy has other default modes. One with the policy joins them."""
     policies.forbid(selection.conversation.source, agent, rule)
     ids = [*(mode.id for mode in selection.modes), fitting.base_of(selection).id + WITH_POLICY]
-    pickers.set_modes(list(dict.fromkeys(ids)))
+    mode_picker.set_modes(ids)

@@ -3,15 +3,13 @@
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from components.frame import intake
+from components.frame import intake, mode_picker
 from components.frame.selection import (
     ANY_FRAMEWORK,
     OWN_MODELS,
     THRESHOLD_RANGE,
     WINDOW_RANGE,
     Selection,
-    default_modes,
-    linked_ids,
     monthly_runs,
     picked_threshold,
     typed_rate,
@@ -21,7 +19,7 @@ from components.storage.conversation import Conversation
 from components.widgets import address, fields, text
 from handoff_lens.analysis.prices import price_of
 from handoff_lens.comparison import APIS
-from handoff_lens.modes import FRAMEWORKS, FrameworkId, Mode
+from handoff_lens.modes import FRAMEWORKS, FrameworkId
 from handoff_lens.run import DEFAULT_MODEL, Settings, settings_for
 from handoff_lens.text.words import counted, listed
 
@@ -44,7 +42,7 @@ def toolbar(selection: Selection) -> DeltaGenerator:
     with bar:
         pick_conversation(selection.conversation)
         with st.popover(counted(len(selection.modes), "mode"), key="modes-menu"):
-            _pick_modes(selection)
+            mode_picker.menu(selection)
         with st.popover("Settings", key="settings-menu"), st.container(width=300):
             pick_framework(selection.framework)
             _pick_settings(selection.settings, settings_for(selection.conversation.scenario))
@@ -106,51 +104,6 @@ def ask_for_price(*models: str) -> None:
             name = f"price_{kind}"
             field = fields.field(name, typed_rate(kind), address.saver(name))
             st.number_input(label, 0.0, 10_000.0, step=0.05, format="%g", width=160, **field)
-
-
-def set_modes(ids: list[str]) -> None:
-    address.write(modes=",".join(ids))
-
-
-def _pick_modes(selection: Selection) -> None:
-    picked = [mode.id for mode in selection.modes]
-    families = {
-        name: [mode for mode in selection.available.values() if mode.framework_name == name]
-        for name in (framework.name for framework in FRAMEWORKS.values())
-    }
-    presets = {name: [mode.id for mode in modes] for name, modes in families.items()}
-    presets = {
-        "Default": default_modes(selection.conversation, selection.framework, selection.policy),
-        **presets,
-        "All": list(selection.available),
-    }
-    with st.container(horizontal=True):
-        for name, ids in presets.items():
-            st.button(name, size="small", on_click=fields.click(set_modes, ids))
-    for mode in selection.available.values():
-        if mode.is_recorded:
-            _mode_checkbox(mode, picked)
-    with st.container(horizontal=True, width=760):
-        for name, modes in families.items():
-            with st.container(gap="xsmall"):
-                st.markdown(f"**{name}**")
-                for mode in modes:
-                    _mode_checkbox(mode, picked)
-    st.caption("Columns come in the order in which you tick them. The first is the baseline.")
-
-
-def _mode_checkbox(mode: Mode, picked: list[str]) -> None:
-    def toggle(is_ticked: bool) -> None:
-        # Read again, since several boxes can be ticked before the page runs.
-        now = picked if "all" in linked_ids() else linked_ids() or picked
-        others = [name for name in now if name != mode.id]
-        set_modes([*others, mode.id] if is_ticked else others or now)
-
-    st.checkbox(
-        text.literal(f"{mode.title} · {mode.gets[:1].lower()}{mode.gets[1:]}"),
-        disabled=picked == [mode.id],
-        **fields.field(f"mode-{mode.id}", mode.id in picked, toggle),
-    )
 
 
 def _pick_settings(settings: Settings, own: Settings) -> None:

@@ -1,6 +1,7 @@
 """What the URL selects. A value that makes no sense falls back to the default."""
 
 import os
+import re
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -31,6 +32,7 @@ from handoff_lens.modes.mode import WITH_POLICY
 from handoff_lens.policy import Policy
 from handoff_lens.request import Api
 from handoff_lens.run import Settings, settings_for
+from handoff_lens.timeline import Timeline
 
 WINDOW_RANGE = (50, 8000)
 THRESHOLD_RANGE = (1, 1_000_000)
@@ -78,8 +80,14 @@ def current() -> Selection:
     framework = my_framework(picked.imported.framework)
     usual = default_modes(picked, framework, policy)
     available = modes_on_offer(window, recorded=bool(picked.recorded))
-    modes = modes_in_link(available, usual, window, policy)
-    available |= {mode.id: mode for mode in modes}
+    modes = modes_in_link(available, usual, window, policy, timeline=picked.timeline)
+    # A mix with the policy is also on offer without it, as every other mode is.
+    mixes = [
+        pick_modes([mode.base_id], window, None, picked_threshold())[0]
+        for mode in modes
+        if mode.own
+    ]
+    available |= {mode.id: mode for mode in (*mixes, *modes)}
     framework = verdict_framework(modes, picked.imported.framework)
     settings = settings_for(picked.scenario, picked_model(), picked_api())
     price = tariff_of(settings.all_models, typed_price())
@@ -148,7 +156,8 @@ def default_modes(
 
 def linked_ids(name: str = "modes") -> list[str]:
     # In a link that was typed by hand, a plus sign reads as a space.
-    return [each for each in address.read(name, "").replace(" ", "+").split(",") if each]
+    ids = (each.strip() for each in address.read(name, "").split(","))
+    return [re.sub(r" policy$", WITH_POLICY, each) for each in ids if each]
 
 
 def monthly_runs() -> int:
@@ -165,25 +174,39 @@ def modes_in_link(
     window: int,
     policy: Policy | None,
     parameter: str = "modes",
+    timeline: Timeline | None = None,
 ) -> list[Mode]:
+    """A mix must suit the `timeline`, where there is only one."""
     named = linked_ids(parameter)[:_MOST_NAMED]
     ids = [each for name in named for each in (available if name == "all" else [name])]
-    found = {name: _mode(name, available, window, policy) for name in ids}
-    # Another conversation may have had a log or a policy.
-    strangers = [
-        n for n, mode in found.items() if not (mode or n == RECORDED.id or n.endswith(WITH_POLICY))
-    ]
+    found, strangers = [], []
+    for name in dict.fromkeys(ids):
+        try:
+            mode = _mode(name, available, window, policy)
+            if mode and timeline:
+                comparison.check_mix(mode, timeline)
+        except InputError as refusal:
+            text.warning(f"A mode is left out: {str(refusal)[:400]}")
+            continue
+        if mode:
+            found.append(mode)
+        # Another conversation may have had a log or a policy.
+        elif not (name == RECORDED.id or name.endswith(WITH_POLICY)):
+            strangers.append(name)
     if strangers:
         text.warning(f"The link names modes that are not here: {', '.join(strangers)[:200]}.")
     fallback = (_mode(name, available, window, policy) for name in usual)
-    return list(filter(None, found.values())) or list(filter(None, fallback))
+    return found or list(filter(None, fallback))
 
 
 def _mode(name: str, available: dict[str, Mode], window: int, policy: Policy | None) -> Mode | None:
-    base = available.get(name.removesuffix(WITH_POLICY))
-    if base is None and ":" in name:
+    plain = name.removesuffix(WITH_POLICY)
+    base = available.get(plain)
+    if "/" in name:
+        base = pick_modes([plain], window, None, picked_threshold())[0]
+    elif base is None and ":" in name:
         with suppress(InputError):
-            base = pick_modes([name.removesuffix(WITH_POLICY)], window, None, picked_threshold())[0]
+            base = pick_modes([plain], window, None, picked_threshold())[0]
     if base and name.endswith(WITH_POLICY):
         return base.with_policy(policy) if policy else None
     return base

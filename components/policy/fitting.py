@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import streamlit as st
 
-from components.frame import pickers, results
+from components.frame import mode_picker, results
 from components.frame.selection import Selection, linked_ids
 from components.storage import policies
 from components.widgets import address
@@ -42,7 +42,7 @@ def show_with_policy(selection: Selection, base: Mode) -> None:
     if not linked_ids() and base == selection.modes[0]:
         return
     shown = [mode.id for mode in selection.modes if not mode.policy]
-    pickers.set_modes([*([] if base.id in shown else [base.id]), *shown, base.id + WITH_POLICY])
+    mode_picker.set_modes([*([] if base.id in shown else [base.id]), *shown, base.id + WITH_POLICY])
 
 
 def _bases(selection: Selection) -> list[Mode]:

@@ -4,10 +4,11 @@ from functools import partial
 
 import streamlit as st
 
-from components.frame import pickers, shell
+from components.frame import mode_picker, pickers, results, shell
 from components.frame.selection import Selection, monthly_runs
 from components.widgets import address, fields, text
 from components.widgets.file_names import file_name
+from handoff_lens.analysis.best_mix import best_mix
 from handoff_lens.comparison import Comparison
 from handoff_lens.views import run_charts, who_saw
 from handoff_lens.views.ranking import cache_table, ranking, ranking_csv
@@ -25,6 +26,28 @@ def ranked_table(comparison: Comparison) -> None:
             "text/csv",
             on_click="ignore",
         )
+
+
+def find_the_best_mix(selection: Selection, comparison: Comparison) -> None:
+    """A mix that wins joins the picked modes, so that the verdict and the link have it."""
+    best = comparison.verdict.best
+    if best and best.mode.own:
+        shell.link_button("Modes", "See the code of this mix", "mix", mode=best.mode.base_id)
+    if len(comparison.timeline.sub_agents) < 2:
+        return
+    if not st.button("Find the best mix", help="Gives each sub-agent the mode that suits it."):
+        return
+    ranked = results.comparison_of(selection, selection.ranked_modes)
+    found = best_mix(
+        ranked.judge,
+        ranked.columns,
+        lambda mode: results.comparison_of(selection, [mode]).columns[0],
+    )
+    if found is None or found is best:
+        st.info("The search found no better mix that is shown to work.")
+        return
+    mode_picker.set_modes([*(mode.id for mode in selection.modes), found.mode.id])
+    st.rerun()
 
 
 def requests(selection: Selection, comparison: Comparison) -> None:

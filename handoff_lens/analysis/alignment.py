@@ -120,7 +120,7 @@ def by_source(pieces: list[Piece]) -> dict[Source, int]:
 
 def happened(event: Event, run: Run) -> bool:
     """Whether a run has this event at all: a mode may drop a delegation, or need no relay."""
-    if event.kind == "query" and not run.passes_query:
+    if event.kind == "query" and (not run.passes_query or event.visit.agent in run.without_query):
         return False
     moment = event.visit.moments[-1 if event.kind == "relay" else 0]
     return event.kind == "user" or moment.key in run.by_moment

@@ -42,7 +42,8 @@ class Chunk:
             is_same = _chunk_key(self) == _event_key(event)
             return None if is_same else json.dumps(event.call.args, ensure_ascii=False)
         sent = self.parts[0].text if self.kind == "result" else _chunk_key(self)[1]
-        return None if sent.strip() == event.text.strip() else event.text
+        is_same = sent.strip() == event.text.strip() or _introduces(sent, event)
+        return None if is_same else event.text
 
 
 def chunks_of(message: Message) -> list[Chunk]:
@@ -101,9 +102,17 @@ def _likeliest(chunk: Chunk, events: list[Event]) -> Event | None:
     rivals = [event for event in reversed(events) if _event_key(event)[0] == role]
     if role == "call":
         return next((e for e in rivals if e.call and e.call.call == chunk.parts[0].name), None)
+    if query := next((event for event in rivals if _introduces(sent, event)), None):
+        return query
     scores = {event: likeness(sent, event.text) for event in rivals[:_MOST_RIVALS]}
     best = max(scores, key=scores.__getitem__, default=None)
     return best if best and scores[best] else None
+
+
+def _introduces(sent: str, event: Event) -> bool:
+    """Whether it is a query behind a note in brackets, as deepagents sends one to a fork."""
+    query = f"]\n\n{event.text.strip()}".strip()
+    return event.kind == "query" and sent.startswith("[") and sent.endswith(query)
 
 
 def _by_call(chunk: Chunk, event: Event) -> Event:

@@ -58,9 +58,7 @@ class Judge:
 
     def verdict(self, columns: Sequence[Column]) -> Verdict:
         # A run that stopped early is cheap only because it did less.
-        by_cost = sorted(
-            columns, key=lambda column: (bool(column.run.error), self._expense(column))
-        )
+        by_cost = sorted(columns, key=lambda column: (bool(column.run.error), self.expense(column)))
         mine = _within(by_cost, self.framework)
         choice = self._choose(mine)
         best, to_try = choice.best, choice.to_try
@@ -84,11 +82,12 @@ class Judge:
 
     def _dearer_cuts(self, columns: Sequence[Column]) -> Iterator[str]:
         """Each mode that cuts old results, and so costs more than the same mode without cuts."""
+        columns = [each for each in columns if not each.mode.own]
         for cut in (each for each in columns if each.mode.threshold and not each.mode.summarises):
             uncut = replace(cut.mode.wiring, keep=None), cut.mode.policy
             whole = next((c for c in columns if (c.mode.wiring, c.mode.policy) == uncut), None)
             if whole and whole is not cut and not (cut.run.error or whole.run.error):
-                cost, other = self._expense(cut)[0], self._expense(whole)[0]
+                cost, other = self.expense(cut)[0], self.expense(whole)[0]
                 if cost > other and cut.input_tokens < whole.input_tokens:
                     tokens = fewer(cut.input_tokens, whole.input_tokens, "tokens")
                     yield (
@@ -96,7 +95,7 @@ class Judge:
                         f"{change(cost, other)[1:]} more, as the prompt cache serves fewer of them."
                     )
 
-    def _expense(self, column: Column) -> tuple[float, int]:
+    def expense(self, column: Column) -> tuple[float, int]:
         """The cost as the provider would bill it or, without a price, the tokens."""
         tokens = column.fair_tokens
         if self.price is None:
@@ -105,14 +104,14 @@ class Judge:
 
     def _choose(self, columns: list[Column]) -> Choice[Column]:
         candidates = {
-            c: Candidate(c.mode, self._expense(c)[0], c.facts == "passed", c.left_out)
+            c: Candidate(c.mode, self.expense(c)[0], c.facts == "passed", c.left_out)
             for c in columns
             if c.works
         }
         return choose(candidates, self.trials)
 
     def _saving(self, column: Column, against: Column) -> float:
-        return 1 - self._expense(column)[0] / (self._expense(against)[0] or 1)
+        return 1 - self.expense(column)[0] / (self.expense(against)[0] or 1)
 
     def _recommend(self, best: Column, by_cost: list[Column], columns: Sequence[Column]) -> str:
         title, checks = best.mode.title, self._checks(best, columns)
@@ -146,7 +145,7 @@ class Judge:
         """How the best differs from a log, or else from the baseline or a cheaper mode."""
         recorded = next((each for each in by_cost if each.mode.id == RECORDED.id), None)
         if recorded and recorded.works:
-            cost = _costs(self._expense(best)[0], self._expense(recorded)[0])
+            cost = _costs(self.expense(best)[0], self.expense(recorded)[0])
             return f", and costs {cost} what was recorded"
         if recorded:
             return f"; what was recorded {trouble(recorded)}"
@@ -154,7 +153,7 @@ class Judge:
             if self.price is None:
                 tokens = fewer(best.fair_tokens, baseline.fair_tokens, "tokens")
                 return f", with {tokens} {baseline.mode.title} over the whole run"
-            cost = _costs(self._expense(best)[0], self._expense(baseline)[0])
+            cost = _costs(self.expense(best)[0], self.expense(baseline)[0])
             return f". It costs {cost} {baseline.mode.title}"
         if by_cost[0] is not best and not by_cost[0].works:
             return f"; {by_cost[0].mode.title} costs less but {trouble(by_cost[0])}"

@@ -8,6 +8,7 @@ from ..core.errors import InputError, unknown
 from ..policy import Policy
 from . import graph, sdk, shortening
 from .frameworks import DEFAULT_FRAMEWORK, FRAMEWORKS
+from .mix import read_mix
 from .mode import WITH_POLICY, Mode
 from .wiring import DEFAULT_THRESHOLD, DEFAULT_WINDOW, FrameworkId, Recorded
 
@@ -59,6 +60,7 @@ def pick_modes(
 
     `window` is for ids that name no budget of their own, as `sdk-handoff-window:200` does.
     `threshold` is the same for the modes that have one.
+    An id such as `sdk-handoff/translator=sdk-tool` gives one sub-agent a mode of its own.
     `policy` is for ids that end in `+policy`.
     """
     if isinstance(names, str):
@@ -71,6 +73,15 @@ def pick_modes(
     return picked
 
 
+def _part(name: str, window: int, threshold: int) -> Mode:
+    """One mode of a mix."""
+    if name.endswith(WITH_POLICY):
+        raise InputError(f"a policy covers the whole mix, so {WITH_POLICY} comes once, and last.")
+    if name == "all":
+        raise InputError(unknown("mode", name, MODES))
+    return _named(name, window, None, threshold)[0]
+
+
 def _named(name: str | Mode, window: int, policy: Policy | None, threshold: int) -> list[Mode]:
     if isinstance(name, Mode):
         return [name]
@@ -79,6 +90,8 @@ def _named(name: str | Mode, window: int, policy: Policy | None, threshold: int)
         if policy is None:
             raise InputError(f"'{name}' needs a policy. Give one with --policy.")
         return [mode.with_policy(policy) for mode in modes]
+    if "/" in name:
+        return [read_mix(name, lambda part: _part(part, window, threshold))]
     if name == "all":
         return [mode.with_budget(window).with_threshold(threshold) for mode in MODES.values()]
     sized = re.fullmatch(r"(.+):([0-9]{1,9})", name)

@@ -73,6 +73,7 @@ LANGGRAPH = Framework(
         "langchain-openai",
         "langgraph-supervisor",
         "langgraph-swarm",
+        "deepagents",
     ),
     log_signs=("Ask agent '", "Successfully transferred", "Transferring back to ", "LangChain"),
     running=f"{_YOUR_APP} Run a turn with "

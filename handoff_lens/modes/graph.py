@@ -12,7 +12,13 @@ from .advice import (
     ModeAdvice,
 )
 from .mode import Mode
-from .wiring import Subagent, Supervisor, Swarm, Window
+from .wiring import Deep, Subagent, Supervisor, Swarm, Window
+
+_BUILT_IN_TOOLS = (
+    "Every request carries the definitions of its file tools, used or not. In a short "
+    "conversation they are most of the input."
+)
+_EVICTS = "A tool result of over 20,000 tokens is moved to a file, and only a preview is sent."
 
 MODES = (
     Mode(
@@ -169,6 +175,49 @@ MODES = (
                 LEAKS,
                 "The fork must drop the pending call, since OpenAI refuses a call without its "
                 "result. Words in the same reply are dropped with it.",
+            ),
+        ),
+    ),
+    Mode(
+        id="graph-deep",
+        title="Deep agent",
+        built_with="create_deep_agent()",
+        gets="only the query",
+        wiring=Deep(),
+        color="#b5651d",
+        snippet_file="graph/deep.py",
+        advice=ModeAdvice(
+            goes_in=("query",),
+            comes_back=("answers",),
+            choose_when="Agents work on files, and each task fits in a query.",
+            traps=(
+                OMITS,
+                _BUILT_IN_TOOLS,
+                "A sub-agent without `tools` of its own gets all of the parent's.",
+                _EVICTS,
+            ),
+        ),
+    ),
+    Mode(
+        id="graph-deep-fork",
+        title="Forked deep agent",
+        built_with='mode="fork"',
+        gets="the parent's instructions and messages, then the query",
+        wiring=Deep(forked=True),
+        color="#6d4aa8",
+        snippet_file="graph/deep_fork.py",
+        advice=ModeAdvice(
+            goes_in=(*PARENTS_VIEW, "query"),
+            comes_back=("answers",),
+            choose_when="Agents work on files, and a query could miss facts.",
+            traps=(
+                LEAKS,
+                "The parent's instructions go along too, in front of the sub-agent's own.",
+                "A fork shares the parent's cache only if it has the same tools.",
+                "A fork is offered `task`, and is refused when it calls it. A replay gives one "
+                "that must delegate as a `runnable`, which has only its own instructions.",
+                _BUILT_IN_TOOLS,
+                _EVICTS,
             ),
         ),
     ),

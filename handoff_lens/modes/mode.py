@@ -7,6 +7,7 @@ from ..core.errors import InputError
 from ..policy import Policy
 from .advice import ModeAdvice
 from .frameworks import FRAMEWORKS
+from .mix_snippet import Part, mix_snippet
 from .wiring import (
     DEFAULT_THRESHOLD,
     DEFAULT_WINDOW,
@@ -26,7 +27,8 @@ WITH_POLICY = "+policy"
 class Mode:
     """One way to pass history. `gets` says what the sub-agent receives, in a few words.
 
-    With a `policy`, every agent's requests pass through it.
+    With a `policy`, every agent's requests pass through it. A mix has the wiring of its `base`,
+    and in `own` the sub-agents that have another mode.
     """
 
     id: str
@@ -38,6 +40,24 @@ class Mode:
     snippet_file: str = ""
     advice: ModeAdvice = field(default=ModeAdvice(), repr=False)
     policy: Policy | None = None
+    base: "Mode | None" = field(default=None, repr=False)
+    own: "tuple[tuple[str, Mode], ...]" = field(default=(), repr=False)
+
+    @property
+    def parts(self) -> "list[Mode]":
+        """The modes of a mix, with its base first. Any other mode is its own only part."""
+        return [self.base or self, *(mode for _, mode in self.own)]
+
+    def for_agent(self, agent: str) -> "Mode":
+        """The part that decides what an agent gets."""
+        return dict(self.own).get(agent, self.base or self)
+
+    def wiring_for(self, agent: str) -> Wiring:
+        return self.for_agent(agent).wiring
+
+    def hands_off(self, *agents: str) -> bool:
+        """Whether any of these agents gets the conversation by a one-way handoff."""
+        return any(self.wiring_for(agent).shape == "handoff" for agent in agents)
 
     @property
     def framework(self) -> FrameworkId | None:
@@ -61,11 +81,14 @@ class Mode:
 
     @property
     def summarises(self) -> bool:
-        return isinstance(self.wiring.keep, Summary | SummaryPast)
+        return any(isinstance(part.wiring.keep, Summary | SummaryPast) for part in self.parts)
 
     @property
     def snippet(self) -> str:
         """The code that sets it up. Read and never imported, so that no framework loads."""
+        if self.base:
+            own = [Part(agent, mode.snippet, mode.wiring) for agent, mode in self.own]
+            return mix_snippet(self.base.snippet, self.base.wiring, own)
         code = (Path(__file__).with_name("snippets") / self.snippet_file).read_text("utf-8")
         code = code.replace(f"budget={DEFAULT_WINDOW}", f"budget={self.budget}")
         code = code.replace(f"threshold = {DEFAULT_THRESHOLD}", f"threshold = {self.threshold}")

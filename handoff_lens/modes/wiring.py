@@ -110,3 +110,10 @@ class Subagent(Wiring):
     @property
     def query_only(self) -> bool:
         return not self.forked
+
+
+@dataclass(frozen=True, kw_only=True)
+class Deep(Subagent):
+    """A sub-agent behind the `task` tool of deepagents."""
+
+    query_argument: str | None = "description"

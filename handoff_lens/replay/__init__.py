@@ -12,8 +12,10 @@ from threading import Lock
 from typing import TYPE_CHECKING
 
 from ..background import Job
+from ..core.errors import InputError
 from ..known_values import hiding_known_values
 from ..modes import FRAMEWORKS, Mode
+from ..modes.mix import check_delegations
 from ..run import Run, Settings
 from ..timeline import Moment, Timeline
 from .script import Script
@@ -43,10 +45,17 @@ def replay(
             watch(script.played)
     finally:
         script.abandoned = True
-    passes_query = mode.wiring.query_argument is not None
-    exchanges = tuple(script.exchanges.values())
-    asides = tuple(script.asides)
-    return Run(mode.id, exchanges, passes_query, playing.result(), script.transfers(), asides)
+    plain = frozenset(name for name in script.cast if not mode.wiring_for(name).query_argument)
+    passes_query = any(part.wiring.query_argument for part in mode.parts)
+    return Run(
+        mode.id,
+        tuple(script.exchanges.values()),
+        passes_query,
+        playing.result(),
+        script.routing.transfers(),
+        tuple(script.asides),
+        plain if passes_query else frozenset(),
+    )
 
 
 @cache
@@ -66,7 +75,10 @@ def _play(script: Script, settings: Settings) -> str | None:
 
         wire = Wire(script, settings)
         try:
+            check_delegations(mode, script.timeline.pairs)
             play = build(wire)
+        except InputError as refusal:
+            return str(refusal)
         except Exception as raised:
             _logger.exception("Could not set up %s", mode.id)
             return f"Handoff Lens could not set this mode up: it {_describe(raised)}."
@@ -75,6 +87,8 @@ def _play(script: Script, settings: Settings) -> str | None:
             asyncio.run(play())
     except (Exception, SystemExit) as raised:  # A user's filter may call `exit`.
         return f"{mode.framework_name} {wire.fault or _describe(raised)}."
+    if wire.fault:  # The framework caught it, and went on.
+        return f"{mode.framework_name} {wire.fault}."
     return " ".join(_never_ran(moment, mode) for moment in script.unplayed()) or None
 
 
@@ -94,7 +108,8 @@ def _never_ran(moment: Moment, mode: Mode) -> str:
     if moment.number > 1 or visit.called_at is None:
         return f"{mode.framework_name} ended turn {visit.turn} before {visit.agent} had finished."
     what = f"Delegation {visit.delegation} to {visit.agent} never ran"
-    if mode.wiring.query_argument and mode.wiring.shape == "supervisor" and not visit.query.strip():
+    wiring = mode.wiring_for(visit.agent)
+    if wiring.query_argument and wiring.shape == "supervisor" and not visit.query.strip():
         return f"{what}: its query is empty, which the handoff tool refuses."
     if len(visit.called_at.children) > 1:
         return f"{what}: of several handoffs in one reply, this mode runs only one."

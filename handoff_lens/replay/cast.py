@@ -1,17 +1,13 @@
 """The agents and tools of a scenario, in the form that both frameworks are built from."""
 
-import re
-import unicodedata
 from collections import defaultdict
 from dataclasses import dataclass
-from itertools import count
 from typing import Any
 
 from ..core.dialects import Json
+from ..modes.handles import handles_of, subagent_type
 from ..scenario import Agent, Call, Delegate, Scenario, Tool
 
-# A tool's name may have 64 characters, and "transfer_back_to_" and a suffix take some.
-_HANDLE_LENGTH = 40
 _JSON_TYPES: dict[type, str] = {
     str: "string",
     bool: "boolean",
@@ -36,6 +32,10 @@ class Member:
         return self.agent.name
 
     @property
+    def subagent_type(self) -> str:
+        return subagent_type(self.name, self.handle)
+
+    @property
     def as_tool_description(self) -> str:
         return self.agent.description or f"Ask agent '{self.name}' for help"
 
@@ -54,7 +54,7 @@ def cast_of(scenario: Scenario) -> dict[str, Member]:
     names = {name for names in tool_names.values() for name in names}
     declared = {tool.name: tool for tool in scenario.tools}
     tools = {name: _complete(declared.get(name) or Tool(name=name), calls[name]) for name in names}
-    handles = _handles(scenario.agents, names)
+    handles = handles_of(tool_names, names)
     return {
         agent.name: Member(
             agent,
@@ -64,18 +64,6 @@ def cast_of(scenario: Scenario) -> dict[str, Member]:
         )
         for agent in scenario.agents
     }
-
-
-def _handles(agents: list[Agent], tool_names: set[str]) -> dict[str, str]:
-    taken = set(tool_names) | {name.removeprefix("transfer_to_") for name in tool_names}
-    handles = {}
-    for agent in agents:
-        letters = unicodedata.normalize("NFKD", agent.name).encode("ascii", "ignore").decode()
-        stem = re.sub(r"[^a-z0-9]", "_", letters.lower())[:_HANDLE_LENGTH].strip("_") or "agent"
-        variants = (stem if number == 1 else f"{stem}_{number}" for number in count(1))
-        handles[agent.name] = next(handle for handle in variants if handle not in taken)
-        taken.add(handles[agent.name])
-    return handles
 
 
 def _complete(tool: Tool, calls: list[Call]) -> Tool:

@@ -1,4 +1,4 @@
-"""The scripted model: which reply answers which request, with the routing that a mode needs."""
+"""The scripted model: which reply answers which request."""
 
 import json
 from collections import deque
@@ -7,10 +7,12 @@ from collections.abc import Callable, Iterator
 from ..core.dialects import Json
 from ..core.messages import Message, read_message
 from ..modes import Mode
+from ..modes.wiring import Deep
 from ..request import Request
 from ..run import Exchange
 from ..timeline import Event, Moment, Timeline, Visit
 from .cast import cast_of
+from .routing import Routing
 from .stand_in import stand_in
 
 
@@ -29,8 +31,8 @@ class Script:
         self.abandoned = False
         self.exchanges: dict[Moment, Exchange] = {}
         self.asides: list[Exchange] = []
-        self._one_way = mode.wiring.shape == "handoff"
-        self._starts = timeline.holders if self._one_way else timeline.roots
+        self.routing = Routing(timeline, mode, self.cast)
+        self._starts = [self.routing.start_of(holder) for holder in timeline.holders]
         self._ahead: deque[Moment] = deque()
 
     @property
@@ -46,6 +48,9 @@ class Script:
     def answer(self, agent: str, request: Request, masked: Callable[[str], str] = str) -> Exchange:
         """`masked` takes out of the agent's words and queries what a policy hides from it."""
         moment = self._next_of(agent)
+        # A deep agent always has tools, but its model is also its summariser.
+        if isinstance(self.mode.wiring_for(agent), Deep) and not request.tools:
+            raise OffScript(f"began to summarise {agent}'s history, which this mode cannot replay")
         self._ahead.popleft()
         exchange = Exchange(
             moment.key, agent, moment.visit.delegation, request, self._reply(moment, masked)
@@ -85,52 +90,15 @@ class Script:
         """Requests that this mode should have made and did not."""
         return [moment for visit in self._starts for moment in self._unplayed(visit)]
 
-    def delegate_tool(self, target: str) -> str:
-        handle = self.cast[target].handle
-        return handle if self.mode.wiring.shape == "tool" else f"transfer_to_{handle}"
-
-    def transfers(self) -> frozenset[str]:
-        """The tools that move control to another agent, and that no agent is meant to copy."""
-        if self.mode.wiring.shape == "tool":
-            return frozenset()
-        handles = [member.handle for member in self.cast.values()]
-        return frozenset(f"transfer_{way}_{to}" for way in ("to", "back_to") for to in handles)
-
-    def handbacks(self, agent: str) -> dict[str, str]:
-        """The agents that this one hands back to, with the tool for each."""
-        back = (
-            visit.returns_to for visit in self.timeline.visits if self._hands_back(visit, agent)
-        )
-        tools = {visit.agent: self._handback_tool(agent, visit.agent) for visit in back if visit}
-        offered = set(map(self.delegate_tool, self.cast[agent].delegates))
-        return {target: tool for target, tool in tools.items() if tool not in offered}
-
-    def is_way_back(self, agent: str, target: str) -> bool:
-        """An app has one plain handoff back up, whatever the turn in which it is taken."""
-        return self._one_way and (agent, target) in self.timeline.ways_back
-
-    def _hands_back(self, visit: Visit, agent: str) -> bool:
-        return self._one_way and visit.agent == agent and not visit.moments[-1].is_relay
-
-    def _handback_tool(self, agent: str, target: str) -> str:
-        # Delegating is filtered and handing back is not, so one tool cannot do both.
-        if target in self.cast[agent].delegates and not self.is_way_back(agent, target):
-            return f"transfer_back_to_{self.cast[target].handle}"
-        return self.delegate_tool(target)
-
-    def _played(self, visit: Visit) -> list[Moment]:
-        return [moment for moment in visit.moments if not (self._one_way and moment.is_relay)]
-
     def _in_order(self, visit: Visit) -> Iterator[Moment]:
-        for moment in self._played(visit):
+        for moment in self.routing.played(visit):
             yield moment
-            # A one-way handoff moves the whole conversation, which can go to only one agent.
-            for child in moment.children[:1] if self._one_way else moment.children:
+            for child in self.routing.children(moment):
                 yield from self._in_order(child)
 
     def _unplayed(self, visit: Visit) -> list[Moment]:
         missed: list[Moment] = []
-        for moment in self._played(visit):
+        for moment in self.routing.played(visit):
             if moment not in self.exchanges:
                 return [*missed, moment]
             missed += [each for child in moment.children for each in self._unplayed(child)]
@@ -139,8 +107,7 @@ class Script:
     def _reply(self, moment: Moment, masked: Callable[[str], str]) -> Message:
         visit = moment.visit
         calls = [self._call(action, masked) for action in moment.actions]
-        if self._one_way and not calls and visit.returns_to and visit.handback:
-            name = self._handback_tool(visit.agent, visit.returns_to.agent)
+        if not calls and visit.handback and (name := self.routing.handback(visit)):
             calls.append(_tool_call(visit.handback, name, {}))
         words = masked(moment.words.text) if moment.words else None
         if not words and not calls and self.cast[visit.agent].agent.output_schema:
@@ -153,10 +120,9 @@ class Script:
         if action.call:
             return _tool_call(action, action.call.call, action.call.args)
         assert action.target is not None
-        argument = self.mode.wiring.query_argument
-        is_plain = not argument or self.is_way_back(action.visit.agent, action.target.agent)
-        arguments = {} if is_plain else {str(argument): masked(action.target.query)}
-        return _tool_call(action, self.delegate_tool(action.target.agent), arguments)
+        target = action.target
+        called = self.routing.delegation(action.visit.agent, target.agent, masked(target.query))
+        return _tool_call(action, *called)
 
 
 def _tool_call(event: Event, name: str, arguments: Json) -> Json:

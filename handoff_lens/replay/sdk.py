@@ -46,18 +46,19 @@ class _HandoffInput(BaseModel, title="Query"):
 
 
 def build(wire: Wire) -> Play:
-    script, how = wire.script, wire.script.mode.wiring
+    script, routing = wire.script, wire.script.routing
     agents = {name: _agent(wire, member) for name, member in script.cast.items()}
     for name, member in script.cast.items():
         for target in member.delegates:
-            tool, about = script.delegate_tool(target), script.cast[target].as_tool_description
-            if script.is_way_back(name, target):
+            how, tool = script.mode.wiring_for(target), routing.delegate_tool(name, target)
+            about = script.cast[target].as_tool_description
+            if routing.is_way_back(name, target):
                 agents[name].handoffs.append(_handoff(wire, agents[target], tool, wiring.Handoff()))
             elif isinstance(how, wiring.Handoff):
                 agents[name].handoffs.append(_handoff(wire, agents[target], tool, how))
             elif isinstance(how, wiring.AgentTool):
                 agents[name].tools.append(_as_tool(agents[target], tool, about, how))
-        for target, tool in script.handbacks(name).items():
+        for target, tool in routing.handbacks(name).items():
             agents[name].handoffs.append(_handoff(wire, agents[target], tool, wiring.Handoff()))
     return partial(_play, wire, agents)
 

@@ -10,6 +10,7 @@ from ..analysis.findings import Finding
 from ..analysis.left_out import LeftOut, added_up
 from ..analysis.tokens import is_rough
 from ..modes import Mode
+from ..modes.mix import check_agents
 from .audit import Audit
 from .costs import Dollars, SetCost, set_cost, summed
 from .examine import Costing
@@ -137,6 +138,10 @@ def totals_of(audit: Audit) -> Totals:
     for mode in audit.plan.modes:
         outcomes = {place: each.outcomes[mode.id] for place, each in examined.items()}
         costings = [each.costings[mode.id] for each in examined.values()]
+        if examined and audit.done >= audit.planned:
+            # The first agent of a conversation makes its first request.
+            agents = (list(each.input_tokens_by_agent)[1:] for each in outcomes.values())
+            check_agents(mode, dict.fromkeys(name for names in agents for name in names))
         modes.append(_total(mode, list(outcomes.values()), costings))
         for place, outcome in outcomes.items():
             found = {

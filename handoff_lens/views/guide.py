@@ -24,10 +24,10 @@ def key() -> Html:
     return div("hl-guide-key hl-sub", items)
 
 
-def group_heading(framework_name: str) -> Html:
+def group_heading(name: str, meaning: str) -> Html:
     return div(
         "hl-guide-row hl-guide-heading",
-        div("", tag("h3", "", framework_name), span("hl-caption", "When to choose each")),
+        div("", tag("h3", "", name), span("hl-caption", meaning)),
         div("hl-caption", "→ Goes in to the sub-agent"),
         div("hl-caption", "← Comes back to the parent"),
     )
@@ -35,9 +35,10 @@ def group_heading(framework_name: str) -> Html:
 
 def row(mode: Mode) -> Html:
     """Each kind has its own place in the row, so that modes can be compared down the page."""
+    name = mode_name(mode), " ", span("hl-caption", mode.framework_name)
     return div(
         "hl-guide-row",
-        div("", mode_name(mode), div("hl-sub", mode.advice.choose_when)),
+        div("", name, div("hl-sub", mode.advice.choose_when)),
         _blocks(KINDS, mode.advice.goes_in, _form(mode)),
         _blocks(_RETURNABLE, mode.advice.comes_back, _condition(mode)),
     )
@@ -52,6 +53,19 @@ def details(mode: Mode) -> Html:
         tag("p", "", mode.advice.choose_when),
         tag("h3", "", "Traps"),
         tag("ul", "", (tag("li", "", with_code(trap)) for trap in mode.advice.traps)),
+    )
+
+
+def mix_details(mode: Mode) -> Html:
+    """Who gets what in a mix, and the traps of all its modes."""
+    shares = [*mode.own, ("Any other sub-agent", mode.parts[0])]
+    traps = dict.fromkeys(trap for part in mode.parts for trap in part.advice.traps)
+    return div(
+        "hl-guide",
+        div("hl-sub", f"{mode.framework_name} · ", tag("code", "", mode.id)),
+        tag("ul", "", (tag("li", "", f"{who} gets {m.gets}: {m.title}.") for who, m in shares)),
+        tag("h3", "", "Traps"),
+        tag("ul", "", (tag("li", "", with_code(trap)) for trap in traps)),
     )
 
 

@@ -49,11 +49,13 @@ def _gets(mode: Mode, moment: Moment) -> str:
     agent = moment.visit.agent
     if mode.policy:
         return f"gets {in_short(mode.policy.rules_for(agent)) or 'what the mode passes'}"
-    if mode.is_recorded or (moment.visit.parent and not moment.arrival.returned_from):
+    returned = moment.arrival.returned_from
+    mode = mode.for_agent(returned[-1].agent if returned else agent)
+    if mode.is_recorded or (moment.visit.parent and not returned):
         return (
             f"gets the newest {mode.budget:,} tokens or so" if mode.budget else f"gets {mode.gets}"
         )
-    if not moment.arrival.returned_from:
+    if not returned:
         return "gets the stored history"
     if mode.wiring.shape == "handoff":
         return "gets what the sub-agent had, and its work"

@@ -5,13 +5,14 @@ import pytest
 
 from handoff_lens.modes import MODES
 from handoff_lens.modes.advice import KINDS
+from handoff_lens.modes.groups import grouped
 from handoff_lens.views import guide
 from tests.app.reading import text_of, titles_of
 
 
 def test_every_mode_is_listed_and_none_is_open(visit):
     app = visit("modes")
-    assert titles_of(app) == [mode.title for mode in MODES.values()]
+    assert titles_of(app) == [m.title for modes in grouped(MODES.values()).values() for m in modes]
     assert not app.code
 
 

@@ -83,3 +83,11 @@ def test_rank_all_tries_the_policy_on_every_mode(visit):
     plain = [title for title in titles if not title.endswith(" + policy")]
     assert len(plain) == len(modes_of("sdk"))
     assert {f"{title} + policy" for title in plain} <= set(titles)
+
+
+def test_the_menu_builds_a_mix_and_a_link_to_a_wrong_one_says_why(visit):
+    app = visit(conversation="cracked-blender", modes="sdk-handoff,sdk-handoff/nobody=sdk-tool")
+    assert "unknown sub-agent 'nobody'" in app.warning[0].value
+    next(box for box in app.selectbox if box.label == "shipping").set_value("sdk-tool").run()
+    next(button for button in app.button if button.label == "Add this mix").click().run()
+    assert app.query_params["modes"] == "sdk-handoff,sdk-handoff/shipping=sdk-tool"

@@ -17,6 +17,7 @@ from langsmith import tracing_context
 from openai import AsyncOpenAI
 
 from handoff_lens.importers import read_conversations
+from handoff_lens.modes.wiring import Deep
 from handoff_lens.recipes import record
 from tests.importers.samples import lines
 from tests.loopback import API_KEY, Reply
@@ -101,7 +102,10 @@ def interleaved(records, seed, at_once=3):
 def _script(wiring, customer, parcel):
     query = {wiring.query_argument: f"Ship {parcel}."} if wiring.query_argument else {}
     yield calling("lookup_order", customer=customer)
-    yield calling("shipping" if wiring.shape == "tool" else "transfer_to_shipping", **query)
+    if isinstance(wiring, Deep):
+        yield calling("task", **query, subagent_type="shipping")
+    else:
+        yield calling("shipping" if wiring.shape == "tool" else "transfer_to_shipping", **query)
     yield calling("book_courier", customer=customer)
     yield f"I have booked {parcel}."
     if wiring.shape != "handoff":

@@ -1,6 +1,7 @@
 """Runs the text of a snippet as a user would, with the scripted model as their own."""
 
 import asyncio
+import json
 import sys
 from dataclasses import replace
 from types import SimpleNamespace
@@ -76,11 +77,17 @@ class _OneModel(Wire):
     def transport(self, agent, summarises=False):
         def respond(sent):
             if b"Summarise the chat" in sent.content or b"Messages to summarize" in sent.content:
-                return self._respond("shipping", sent, summarises=True)
-            is_triage = INSTRUCTIONS.encode() in sent.content
-            return self._respond("triage" if is_triage else "shipping", sent)
+                reader = self.script._ahead[0].visit.agent
+                return self._respond(reader, sent, summarises=True)
+            return self._respond(self._asker(sent.content), sent)
 
         return httpx2.MockTransport(respond)
+
+    def _asker(self, content):
+        """A fork has its parent's instructions too, so sub-agents are looked for first."""
+        sent = json.dumps(json.loads(content))
+        agents = reversed(self.script.timeline.scenario.agents)
+        return next(each.name for each in agents if json.dumps(each.instructions)[1:-1] in sent)
 
 
 async def _play_sdk(code, wire):

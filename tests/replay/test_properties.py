@@ -73,7 +73,7 @@ def test_lookalike_names_and_hostile_texts_keep_their_places(mode):
     (column,) = compare(Scenario.model_validate({"agents": agents, "turns": turns}), mode).columns
     assert column.run.error is None
     for exchange in column.run.exchanges:
-        assert exchange.request.messages[0].parts[0].text == f"You are {exchange.agent}."
+        assert exchange.request.messages[0].parts[0].text.endswith(f"You are {exchange.agent}.")
         assert not unmatched(column, exchange.moment, column.pieces(exchange.moment))
 
 

@@ -105,11 +105,10 @@ def test_cycles_odd_names_and_empty_turns_replay_to_the_same_bytes_twice(mode, a
 def test_parallel_visits_to_one_agent_each_get_their_own_replies(mode):
     assert column(PARALLEL, mode).run.error is None
     for moment, query, result in [("d1.2", "first", "one"), ("d3.2", "third", "three")]:
-        assert sent(PARALLEL, mode, moment)[-3:] == [
-            ("user", query),
-            ("assistant", "look"),
-            ("tool", result),
-        ]
+        (role, asked), *work = sent(PARALLEL, mode, moment)[-3:]
+        # deepagents puts a note in front of a fork's query.
+        assert (role, asked.rpartition("]\n\n")[2]) == ("user", query)
+        assert work == [("assistant", "look"), ("tool", result)]
 
 
 @pytest.mark.parametrize("mode", sorted(set(MODES) - set(RUN_IN_PARALLEL)))

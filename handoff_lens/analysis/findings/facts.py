@@ -65,7 +65,7 @@ def lost_task(seen: Seen) -> Iterator[Finding]:
     visit, task = seen.moment.visit, seen.exchange.task
     if seen.moment.number > 1 or visit.parent is None:
         return
-    if seen.mode.wiring.query_argument and not _is_way_back(seen):
+    if seen.mode.wiring_for(visit.agent).query_argument and not _is_way_back(seen):
         task = visit.query
     open_words = task
     for value, _ in seen.expectations.forbidden_in(NAMELESS, task):
@@ -154,7 +154,8 @@ def unseen_calls(seen: Seen) -> Iterator[Finding]:
 def _rests_on_the_query(need: Need, seen: Seen) -> bool:
     """The user's words only stand in for a query, so what a real one would hold is not known."""
     visit = seen.moment.visit
-    if not (seen.mode.wiring.query_only and visit.query_derived and visit.called_at):
+    wiring = seen.mode.wiring_for(visit.agent)
+    if not (wiring.query_only and visit.query_derived and visit.called_at):
         return False
     is_older = need.origin is None or need.origin.index < visit.moments[0].start
     was_delegated = visit.called_at.key in seen.run.by_moment
@@ -164,7 +165,7 @@ def _rests_on_the_query(need: Need, seen: Seen) -> bool:
 def _is_way_back(seen: Seen) -> bool:
     visit = seen.moment.visit
     pair = visit.parent.agent if visit.parent else "", visit.agent
-    return seen.mode.wiring.shape == "handoff" and pair in seen.timeline.ways_back
+    return seen.mode.hands_off(*pair) and pair in seen.timeline.ways_back
 
 
 def _plain(text: str) -> str:

@@ -66,7 +66,7 @@ def never_triggers(run: Run, mode: Mode) -> Iterator[Finding]:
 
 
 def _keeps(mode: Mode) -> list[object]:
-    return [mode.wiring.keep]
+    return [part.wiring.keep for part in mode.parts]
 
 
 def _is_cut(part: Part) -> bool:

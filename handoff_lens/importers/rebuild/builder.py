@@ -268,6 +268,9 @@ class _Builder:
         name, setup = (cues[0].reply.agent, cues[0].setup) if cues else ("", None)
         speaker = self.speakers.for_tool(draft.speaker, call.name, name, setup)
         query = next((item.text for item in items if isinstance(item, User)), "")
+        # A fork of deepagents gets its task behind a note, which is no part of the query.
+        if query.startswith("[") and query.endswith(f"]\n\n{_task_in(call)}"):
+            query = _task_in(call)
         child = self._open(draft, speaker, query)
         child.task, child.is_tool = _task_in(call), True
         self._play(child, cues)
