@@ -74,6 +74,9 @@ def _match_content(chunks: Sequence[Chunk], events: Sequence[Event]) -> None:
             chunk.event = _by_call(chunk, by_id[chunk.parts[0].call_id])
         elif same := by_content.get(_chunk_key(chunk)):
             chunk.event = same[max(bisect_left(same, bound, key=lambda e: e.index) - 1, 0)]
+        elif chunk.role == "user" and (sent := _chunk_key(chunk)[1]).startswith("["):
+            earlier = (event for event in reversed(events) if event.index < bound)
+            chunk.event = next((event for event in earlier if _introduces(sent, event)), None)
         bound = chunk.event.index if chunk.event else bound
 
 
@@ -102,8 +105,6 @@ def _likeliest(chunk: Chunk, events: list[Event]) -> Event | None:
     rivals = [event for event in reversed(events) if _event_key(event)[0] == role]
     if role == "call":
         return next((e for e in rivals if e.call and e.call.call == chunk.parts[0].name), None)
-    if query := next((event for event in rivals if _introduces(sent, event)), None):
-        return query
     scores = {event: likeness(sent, event.text) for event in rivals[:_MOST_RIVALS]}
     best = max(scores, key=scores.__getitem__, default=None)
     return best if best and scores[best] else None

@@ -73,7 +73,9 @@ def test_the_log_of_any_mode_imports_as_the_conversation_that_made_it(mode):
     got = imported(log)
     assert outline(got.scenario) == "profile >rail[book say] say | >hotel[say] say"
     assert [e.moment for e in got.recorded.exchanges] == [e.moment for e in run.exchanges]
-    assert [agent.description for agent in got.scenario.agents] == ["", "", ""]
+    # deepagents needs a description, so a replay gives it one.
+    if not mode.id.startswith("graph-deep"):
+        assert [agent.description for agent in got.scenario.agents] == ["", "", ""]
 
 
 def test_handoffs_that_were_offered_keep_only_their_own_description():
