@@ -53,3 +53,8 @@ def test_a_link_carries_the_threshold(visit):
     assert "never triggers" in text_of(app) and app.number_input[0].value == 9000
     app.number_input[0].set_value(500).run()
     assert "never triggers" not in text_of(app)
+
+
+def test_the_threshold_reaches_one_agent_of_a_mix(visit):
+    app = visit(modes="graph-supervisor/shipping=graph-supervisor-summary", threshold="9000")
+    assert "never triggers" in text_of(app) and app.number_input[0].value == 9000
