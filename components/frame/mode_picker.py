@@ -11,7 +11,7 @@ from handoff_lens.modes import FRAMEWORKS, MODES, Mode, pick_modes
 from handoff_lens.modes.groups import grouped
 from handoff_lens.modes.mix import check_delegations, mixed, why_not_together
 
-_WIDTH = 980
+_WIDTH = 760
 _SHARES = [1, *[3.4] * len(FRAMEWORKS)]
 
 
@@ -24,7 +24,7 @@ def menu(selection: Selection) -> None:
             if mode.id not in MODES:
                 _checkbox(mode, picked)
         label, *heads = st.columns(_SHARES)
-        label.caption("The sub-agent gets")
+        label.caption("It gets")
         for head, framework in zip(heads, FRAMEWORKS.values(), strict=True):
             head.markdown(f"**{framework.name}**")
         for number, (name, modes) in enumerate(grouped(stock).items()):
@@ -92,7 +92,7 @@ def _mix_builder(selection: Selection, stock: list[Mode]) -> None:
     labels = {name: f"{mode.title} ({mode.framework_name})" for name, mode in bases.items()}
     with st.container(horizontal=True):
         choice = fields.select("mix", labels, base.id, address.saver("mix"))
-        st.selectbox("Base mode", width=270, **choice)
+        st.selectbox("Base mode", width=200, **choice)
         for agent in agents:
             options = {"": "The base mode"} | {
                 name: mode.title
@@ -101,7 +101,7 @@ def _mix_builder(selection: Selection, stock: list[Mode]) -> None:
             }
             chosen = own[agent].id if agent in own else ""
             choice = fields.select(f"mix-of-{agent}", options, chosen, partial(save, agent))
-            st.selectbox(text.literal(agent), width=270, **choice)
+            st.selectbox(text.literal(agent), width=200, **choice)
 
     def add() -> None:
         set_modes([*(mode.id for mode in selection.modes), mixed(*_draft(selection, bases)).id])

@@ -35,7 +35,7 @@ def find_the_best_mix(selection: Selection, comparison: Comparison) -> None:
         shell.link_button("Modes", "See the code of this mix", "mix", mode=best.mode.base_id)
     if len(comparison.timeline.sub_agents) < 2:
         return
-    if not st.button("Find the best mix", help="Gives each sub-agent the mode that suits it."):
+    if not st.button("Find the best mix"):
         return
     ranked = results.comparison_of(selection, selection.ranked_modes)
     found = best_mix(
