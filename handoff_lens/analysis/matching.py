@@ -42,7 +42,8 @@ class Chunk:
             is_same = _chunk_key(self) == _event_key(event)
             return None if is_same else json.dumps(event.call.args, ensure_ascii=False)
         sent = self.parts[0].text if self.kind == "result" else _chunk_key(self)[1]
-        return None if sent.strip() == event.text.strip() else event.text
+        is_same = sent.strip() == event.text.strip() or _introduces(sent, event)
+        return None if is_same else event.text
 
 
 def chunks_of(message: Message) -> list[Chunk]:
@@ -73,6 +74,9 @@ def _match_content(chunks: Sequence[Chunk], events: Sequence[Event]) -> None:
             chunk.event = _by_call(chunk, by_id[chunk.parts[0].call_id])
         elif same := by_content.get(_chunk_key(chunk)):
             chunk.event = same[max(bisect_left(same, bound, key=lambda e: e.index) - 1, 0)]
+        elif chunk.role == "user" and (sent := _chunk_key(chunk)[1]).startswith("["):
+            earlier = (event for event in reversed(events) if event.index < bound)
+            chunk.event = next((event for event in earlier if _introduces(sent, event)), None)
         bound = chunk.event.index if chunk.event else bound
 
 
@@ -104,6 +108,12 @@ def _likeliest(chunk: Chunk, events: list[Event]) -> Event | None:
     scores = {event: likeness(sent, event.text) for event in rivals[:_MOST_RIVALS]}
     best = max(scores, key=scores.__getitem__, default=None)
     return best if best and scores[best] else None
+
+
+def _introduces(sent: str, event: Event) -> bool:
+    """Whether it is a query behind a note in brackets, as deepagents sends one to a fork."""
+    query = f"]\n\n{event.text.strip()}".strip()
+    return event.kind == "query" and sent.startswith("[") and sent.endswith(query)
 
 
 def _by_call(chunk: Chunk, event: Event) -> Event:

@@ -296,6 +296,9 @@ class _Builder:
         else:
             speaker = self.speakers.for_tool(draft.speaker, call.name, name, setup)
         query = next((item.text for item in items if isinstance(item, User)), "")
+        # A fork of deepagents gets its task behind a note, which is no part of the query.
+        if query.startswith("[") and query.endswith(f"]\n\n{_task_in(call)}"):
+            query = _task_in(call)
         child = self._open(draft, speaker, query)
         child.task, child.is_tool = _task_in(call), True
         self._leave(self._play(child, cues), draft)
