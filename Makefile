@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# Tests start many processes, and without bytecode each would compile our source again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: run test test-browser lint docs example screenshot lock live answers small-model bench
 

@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parent.parent
+# With every framework loaded, looking for cycles at the usual rate slows each test.
+gc.set_threshold(50_000)
 
 
 def skip_outside_ci(reason):

@@ -244,7 +244,7 @@ def _about_the_fit(choice: Choice, places: Sequence[int]) -> list[Html]:
         return []
     fit = policies.last_fit(choice.source)
     return [
-        tag("h3", "", "How the policy was tried"),
+        tag("h3", "", "How the fit was checked"),
         *(tag("p", "", each) for each in lines),
         *map(caution, fit.conflicts[:5] if fit else ()),
     ]

@@ -65,12 +65,12 @@ def test_an_older_log_is_compared_and_does_not_become_the_set(visit):
 @pytest.mark.parametrize("change", [{"sample": "6"}, {"model": "gpt-4o"}, {"split": "x=refund"}])
 def test_a_fits_figures_go_when_what_they_were_measured_on_changes(visit, change):
     modes = {"set_modes": "as-recorded,as-recorded+policy"}
-    assert "How the policy was tried" in finished(visit("across", **modes))
+    assert "How the fit was checked" in finished(visit("across", **modes))
     if "split" in change:
         change = {**change, "sample": "2", "set_modes": "sdk-handoff+policy"}
     text = finished(visit("across", **modes | change))
     assert "Where the money goes" in text
-    assert "How the policy was tried" not in text
+    assert "How the fit was checked" not in text
 
 
 def chats(count):

@@ -2,6 +2,7 @@ import pytest
 
 from components.frame import results
 from handoff_lens.locations import fixture_paths
+from handoff_lens.modes import MODES
 from tests.app.reading import click, text_of, titles_of, upload, widget
 from tests.scenarios import BLENDER
 
@@ -26,8 +27,14 @@ def test_it_opens_on_a_finished_comparison(visit):
 
 
 @pytest.mark.parametrize("name", fixture_paths())
-def test_every_fixture_shows_under_every_mode(visit, name):
-    assert len(titles_of(visit(conversation=name, modes="all"))) >= 13
+def test_every_fixture_shows(visit, name):
+    assert len(titles_of(visit(conversation=name))) >= 4
+
+
+# An image, a run that stops early, and a summary. The replay's tests run all the other pairs.
+@pytest.mark.parametrize("name", ["meter-photo", "parallel-offsite", "summarised-car-hire"])
+def test_every_mode_shows(visit, name):
+    assert len(titles_of(visit(conversation=name, modes="all"))) == len(MODES)
 
 
 def test_a_link_restores_every_selection(visit):

@@ -17,7 +17,7 @@ from langsmith import tracing_context
 from openai import AsyncOpenAI
 
 from handoff_lens.importers import read_conversations
-from handoff_lens.modes.wiring import Deep
+from handoff_lens.modes.wiring import Deep, Summary
 from handoff_lens.recipes import record
 from tests.importers.samples import lines
 from tests.loopback import API_KEY, Reply
@@ -106,6 +106,8 @@ def _script(wiring, customer, parcel):
         yield calling("task", **query, subagent_type="shipping")
     else:
         yield calling("shipping" if wiring.shape == "tool" else "transfer_to_shipping", **query)
+    if isinstance(wiring.keep, Summary):
+        yield f"The customer {customer} ordered a blender, and asks for {parcel}."
     yield calling("book_courier", customer=customer)
     yield f"I have booked {parcel}."
     if wiring.shape != "handoff":

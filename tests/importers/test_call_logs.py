@@ -68,7 +68,8 @@ def test_the_log_of_any_mode_imports_as_the_conversation_that_made_it(mode):
     run = compare(read_scenario(TRIP), [mode]).columns[0].run
     log = [
         {"request": each.request.body, "response": {"choices": [{"message": each.reply.raw}]}}
-        for each in run.exchanges
+        for moment in run.exchanges
+        for each in (*(aside for aside in run.asides if aside.moment == moment.moment), moment)
     ]
     got = imported(log)
     assert outline(got.scenario) == "profile >rail[book say] say | >hotel[say] say"

@@ -37,7 +37,8 @@ async def test_interleaved_runs_of_any_mode_stay_apart(tmp_path, mode, alike):
         guessed = conversations(unlabelled(records))
         found = [(outline(each.scenario), len(customers_in(each))) for each in guessed]
         assert max(count for _, count in found) == 1
-        assert sum(len(each.recorded.exchanges) for each in guessed) == len(records)
+        runs = [each.recorded for each in guessed]
+        assert sum(len(run.exchanges + run.asides) for run in runs) == len(records)
         assert found == whole or (alike and CANNOT_TELL in "".join(map(notes, guessed)))
 
 

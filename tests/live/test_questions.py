@@ -16,6 +16,7 @@ from handoff_lens.live.endpoint import Endpoint, endpoints_from
 from handoff_lens.live.question import calls_of
 from handoff_lens.live.question import question as question_of
 from handoff_lens.live.sender import Sender
+from handoff_lens.modes import MODES
 from handoff_lens.request import read_request
 from handoff_lens.views.folding import Marks
 from handoff_lens.views.live import answer_board, plan
@@ -246,4 +247,4 @@ def test_with_a_key_the_live_check_asks_each_mode():
     with Loopback(respond=lambda body: "Fine.") as server:
         command = [sys.executable, "-m", "scripts.live_check"]
         done = subprocess.run(command, env=server.environment(), capture_output=True)
-    assert (done.returncode, len(server.received)) == (0, 15)
+    assert (done.returncode, len(server.received)) == (0, len(MODES))
