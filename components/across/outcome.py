@@ -22,7 +22,7 @@ from handoff_lens.sets.examine import Plan
 from handoff_lens.sets.fit.whole_set import SetFit
 from handoff_lens.sets.split import with_splits
 from handoff_lens.sets.totals import Cause, Totals, totals_of
-from handoff_lens.sets.trial.results import Change, advise_after
+from handoff_lens.sets.trial.results import ChangedAction, advise_after
 from handoff_lens.sets.workers import usual_jobs
 from handoff_lens.text.words import counted
 from handoff_lens.views import audit
@@ -158,7 +158,7 @@ def _audit_all() -> None:
     address.write(sample="all")
 
 
-def _causes(choice: Choice, totals: Totals, changes: list[Change]) -> None:
+def _causes(choice: Choice, totals: Totals, changes: list[ChangedAction]) -> None:
     note = "" if totals.causes or changes else "No check found anything."
     text.section("What goes wrong, most often first", note)
     for number, change in enumerate(changes[:_MOST_CAUSES]):
@@ -181,7 +181,7 @@ def _causes(choice: Choice, totals: Totals, changes: list[Change]) -> None:
                 _cause(choice, cause, number)
 
 
-def _change(choice: Choice, change: Change, number: int) -> None:
+def _change(choice: Choice, change: ChangedAction, number: int) -> None:
     pair = change.cases[0].pair
     place = pair.conversation.place
     with st.container(horizontal=True, vertical_alignment="center", wrap=False, gap="xsmall"):

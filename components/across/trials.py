@@ -13,7 +13,7 @@ from handoff_lens.analysis.prices import Price, price_of
 from handoff_lens.live.budget import Budget
 from handoff_lens.live.endpoint import Endpoints
 from handoff_lens.live.sender import Batch, Sender
-from handoff_lens.live.store import Store
+from handoff_lens.live.store import AnswerStore
 from handoff_lens.modes import Mode
 from handoff_lens.sets.advice import Advice
 from handoff_lens.sets.audit import why_it_failed
@@ -21,7 +21,7 @@ from handoff_lens.sets.examine import Plan
 from handoff_lens.sets.totals import Totals
 from handoff_lens.sets.trial.evidence import FEWEST_CONVERSATIONS
 from handoff_lens.sets.trial.pairs import SAMPLE, find_pairs
-from handoff_lens.sets.trial.questions import Quote, Target, Trial, prepare
+from handoff_lens.sets.trial.questions import AskedModels, Quote, Trial, prepare
 from handoff_lens.sets.trial.results import Result, answers_of, result_of
 from handoff_lens.sets.workers import Workers
 from handoff_lens.views.findings import caution
@@ -113,7 +113,7 @@ def _offer(choice: Choice, mode: Mode, size: int, endpoints: Endpoints) -> bool:
             if workers.stopped.is_set():
                 raise CancelledError
 
-        sender = target.patient(Sender(Store() if has_disk else None, Budget(price=price)))
+        sender = target.patient(Sender(AnswerStore() if has_disk else None, Budget(price=price)))
         found = find_pairs(choice.conversations, plan, size, stop_if_unwanted)
         trial = prepare(found, plan, target, size)
         return trial, sender, trial.quote(sender, price)
@@ -164,9 +164,9 @@ def _follow(batch: Batch) -> None:
         st.button("Stop", "trial-stop", disabled=batch.stopped.is_set(), on_click=batch.stopped.set)
 
 
-def _target(endpoints: Endpoints) -> Target:
+def _target(endpoints: Endpoints) -> AskedModels:
     typed, usual = _models()
-    return Target(endpoints, dict.fromkeys(endpoints, typed) if typed else {"openai": usual})
+    return AskedModels(endpoints, dict.fromkeys(endpoints, typed) if typed else {"openai": usual})
 
 
 def _models() -> tuple[str, str]:

@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 from components.storage import library, visitor, work_items
 from components.storage.conversation import Conversation
-from components.storage.work import Change, Work
+from components.storage.work import UndoStep, Work
 from handoff_lens.editing import Document
 
 _STEPS_BACK = 20
@@ -30,11 +30,11 @@ def make(
             # What if takes back all its edits at once.
             steps, start = steps[:-1], previous.before
         _keep(work, after)
-        work.changes[name] = [*steps, Change(start, after.digest, is_what_if)][-_STEPS_BACK:]
+        work.changes[name] = [*steps, UndoStep(start, after.digest, is_what_if)][-_STEPS_BACK:]
         return after
 
 
-def last(conversation: Conversation) -> Change | None:
+def last(conversation: Conversation) -> UndoStep | None:
     """What Undo would take back. After a Reset, or an edit on another server, there is none."""
     steps = visitor.work().changes.get(conversation.id)
     return steps[-1] if steps and steps[-1].digest_after == conversation.digest else None

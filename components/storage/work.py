@@ -34,7 +34,7 @@ class Removal:
 
 
 @dataclass(frozen=True)
-class Change:
+class UndoStep:
     """One step of Undo: the document before it, and the digest of the scenario after it."""
 
     before: Document
@@ -50,7 +50,7 @@ class Work:
         self.contents: dict[Key, WorkItem] = {}
         self.removals: list[Removal] = []
         self.earlier_policies: dict[str, list[Policy | None]] = {}
-        self.changes: dict[str, list[Change]] = {}
+        self.changes: dict[str, list[UndoStep]] = {}
         self.fits: dict[str, Fit] = {}
         self.is_on_disk = False
         self.disk_problem = ""

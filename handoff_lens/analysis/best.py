@@ -35,14 +35,14 @@ NO_TRIALS = Trials()
 
 
 @dataclass(frozen=True)
-class Choice(Generic[Key]):
+class Pick(Generic[Key]):
     """`to_try` has the modes that cost less than `best` and have not earned it, cheapest first."""
 
     best: Key | None
     to_try: tuple[Key, ...]
 
 
-def choose(candidates: Mapping[Key, Candidate], trials: Trials = NO_TRIALS) -> Choice[Key]:
+def choose(candidates: Mapping[Key, Candidate], trials: Trials = NO_TRIALS) -> Pick[Key]:
     """Recommend only a mode that has earned it, and never one that has failed a trial.
 
     A mode earns it if it leaves nothing out but secrets, or every agent that loses more has its
@@ -58,7 +58,7 @@ def choose(candidates: Mapping[Key, Candidate], trials: Trials = NO_TRIALS) -> C
     others = [key for key in allowed if key not in earned]
     if best is not None:
         others = [key for key in others if _is_worth_it(allowed[key], earned[best])]
-    return Choice(best, tuple(sorted(others, key=lambda key: allowed[key].expense)))
+    return Pick(best, tuple(sorted(others, key=lambda key: allowed[key].expense)))
 
 
 def try_first(title: str, left_out: LeftOut, *, is_cheaper: bool) -> str:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from ..modes import DEFAULT_FRAMEWORK, FRAMEWORKS, RECORDED, FrameworkId
 from ..run import Settings
 from ..text.words import change, fewer, listed, quote
-from .best import NO_TRIALS, WORTH_REWIRING, Candidate, Choice, Trials, choose, try_first
+from .best import NO_TRIALS, WORTH_REWIRING, Candidate, Pick, Trials, choose, try_first
 from .cautions import cautions
 from .column import Column
 from .expectations import Expectations
@@ -104,7 +104,7 @@ class Judge:
             return tokens, tokens
         return round(column.expense(self.price, self.settings), 9), tokens
 
-    def _choose(self, columns: list[Column]) -> Choice[Column]:
+    def _choose(self, columns: list[Column]) -> Pick[Column]:
         candidates = {
             c: Candidate(c.mode, self.expense(c)[0], c.facts == "passed", c.left_out)
             for c in columns

@@ -14,10 +14,10 @@ from ..comparison import MONTHLY_RUNS, verdict_framework
 from ..core.dialects import Json
 from ..core.errors import InputError
 from ..live.budget import Budget
-from ..live.call import Call
+from ..live.call import LiveCall
 from ..live.endpoint import endpoints_from
 from ..live.sender import Sender
-from ..live.store import Store
+from ..live.store import AnswerStore
 from ..modes import Mode
 from ..sets.advice import TOLERANCE
 from ..sets.audit import run_audit, sample_of, start, takes_minutes
@@ -26,7 +26,7 @@ from ..sets.files import Listed
 from ..sets.totals import Totals, totals_of
 from ..sets.trial.mending import Mended, Mender, NotMendedError
 from ..sets.trial.pairs import find_pairs
-from ..sets.trial.questions import Quote, Target, Trial, prepare
+from ..sets.trial.questions import AskedModels, Quote, Trial, prepare
 from ..sets.trial.results import Answers, ModeResult, Result, advise_after, answers_of, result_of
 from ..sets.workers import Workers, usual_jobs
 from ..text.words import counted, dollars, listed, one_line
@@ -56,7 +56,7 @@ class _Asker:
     sender: Sender
     sent: int = 0
 
-    def __call__(self, calls: Sequence[Call]) -> Answers:
+    def __call__(self, calls: Sequence[LiveCall]) -> Answers:
         progress = Progress()
         try:
             batch = self.sender.send(calls, lambda b: progress("Asking", b.ended, b.total or 1))
@@ -75,7 +75,7 @@ def trial(options: Namespace) -> int:
     conversations, plan, _ = prepare_set(options)
     plan = replace(plan, modes=modes, framework=verdict_framework(modes, None, plan.framework))
     limit = math.inf if options.max_cost is None else options.max_cost
-    ask = _Asker(target.patient(Sender(Store(), Budget(limit))))
+    ask = _Asker(target.patient(Sender(AnswerStore(), Budget(limit))))
     # What a user's filter prints must not end up in the JSON.
     with redirect_stdout(sys.stderr):
         prepared = _prepared(conversations, plan, target, options.sample)
@@ -117,18 +117,18 @@ def _modes(options: Namespace) -> tuple[Mode, ...]:
     return tuple(modes)
 
 
-def _target(options: Namespace) -> Target:
+def _target(options: Namespace) -> AskedModels:
     endpoints = endpoints_from(os.environ)
     if not endpoints:
         raise InputError(
             "no model is set up. Set OPENAI_API_KEY, OPENAI_BASE_URL or ANTHROPIC_API_KEY."
         )
     if options.model:
-        return Target(endpoints, dict.fromkeys(endpoints, options.model))
-    return Target(endpoints, {"openai": os.environ.get("OPENAI_MODEL", "").strip()})
+        return AskedModels(endpoints, dict.fromkeys(endpoints, options.model))
+    return AskedModels(endpoints, {"openai": os.environ.get("OPENAI_MODEL", "").strip()})
 
 
-def _prepared(conversations: list[Listed], plan: Plan, target: Target, size: int) -> Trial:
+def _prepared(conversations: list[Listed], plan: Plan, target: AskedModels, size: int) -> Trial:
     progress = Progress()
     found = find_pairs(conversations, plan, size, progress)
     progress.end()

@@ -7,7 +7,7 @@ from typing import Any
 
 from ..core.dialects import bill_in, hit_length_limit
 from ..core.messages import Part, read_message
-from .call import Call, Format
+from .call import Format, LiveCall
 from .endpoint import MASK, TELLING_PIECE, Endpoint
 
 
@@ -26,7 +26,7 @@ class Answer:
     cut_short: bool = False
 
 
-def read_answer(reply: str, call: Call) -> Answer:
+def read_answer(reply: str, call: LiveCall) -> Answer:
     """Read the body of a reply whose status says that all went well."""
     try:
         answer = _answer(json.loads(reply), call.format)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from ..analysis.prices import Price, Usage, price_of
 from ..core.errors import InputError
 from .answer import Answer
-from .call import Call
+from .call import LiveCall
 
 # Our count of the input is an estimate, so a reservation allows for this many times as much.
 _INPUT_MARGIN = 2
@@ -23,13 +23,13 @@ class Budget:
     ) -> None:
         self.limit, self._price = limit, price
         self.spent = 0.0
-        self._reserved: dict[Call, float] = {}
+        self._reserved: dict[LiveCall, float] = {}
 
     @property
     def has_reservations(self) -> bool:
         return bool(self._reserved)
 
-    def check(self, calls: Iterable[Call]) -> None:
+    def check(self, calls: Iterable[LiveCall]) -> None:
         """Raise InputError if the limit could not be kept for one of these."""
         for call in calls if self.limit < math.inf else ():
             if self._price(call.model) is None:
@@ -37,7 +37,7 @@ class Budget:
             if call.most_output is None:
                 raise InputError("a call's cost cannot be limited unless its output is.")
 
-    def worst_case(self, call: Call) -> float:
+    def worst_case(self, call: LiveCall) -> float:
         """Dollars, for the longest answer and with no help from the provider's cache."""
         price, tokens = self._price(call.model), _INPUT_MARGIN * call.input_tokens
         if price is None:
@@ -45,7 +45,7 @@ class Budget:
         output = call.most_output or 0
         return max(price.cost(Usage(tokens, output, written=each)) for each in (0, tokens))
 
-    def reserve(self, call: Call) -> bool:
+    def reserve(self, call: LiveCall) -> bool:
         """Set the call's worst case aside, if there is room for it."""
         worst = self.worst_case(call)
         if self.spent + sum(self._reserved.values()) + worst > self.limit:
@@ -53,11 +53,11 @@ class Budget:
         self._reserved[call] = worst
         return True
 
-    def release(self, call: Call) -> None:
+    def release(self, call: LiveCall) -> None:
         """End the reservation of a call that the server never took."""
         self._reserved.pop(call, None)
 
-    def settle(self, call: Call, answer: Answer) -> None:
+    def settle(self, call: LiveCall, answer: Answer) -> None:
         """Count what the server billed. Where it did not say, as in a time-out, count the worst."""
         worst, price = self._reserved.pop(call), self._price(call.model)
         if price is None or answer.input_tokens is None or answer.output_tokens is None:

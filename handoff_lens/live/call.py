@@ -37,7 +37,7 @@ _ANTHROPIC_OUTPUT = 4096
 
 
 @dataclass(frozen=True, eq=False)
-class Call:
+class LiveCall:
     """One body, exactly as it will be sent, and where to."""
 
     endpoint: Endpoint
@@ -78,7 +78,7 @@ def provider_for(request: Request, endpoints: Endpoints) -> Provider:
 
 def call_for(
     request: Request, model: str, endpoints: Endpoints, most_output: int | None = None
-) -> Call:
+) -> LiveCall:
     """The call that asks `model` this request. Raises InputError if it cannot be repeated.
 
     `most_output` limits the answer's tokens, which a budget needs.
@@ -101,7 +101,7 @@ def call_for(
     if request.api == "responses" or endpoint.name == OPENAI:
         body["store"] = False
     tokens = count_tokens(replace(request, body=body, served_by="")).total
-    call = Call(endpoint, "anthropic" if provider == "anthropic" else request.api, body, tokens)
+    call = LiveCall(endpoint, "anthropic" if provider == "anthropic" else request.api, body, tokens)
     return replace(call, body=_limited(call, most_output)) if most_output else call
 
 
@@ -133,7 +133,7 @@ def _output_limit(body: Json) -> int | None:
     return max((each for each in limits if isinstance(each, int) and each > 0), default=None)
 
 
-def _limited(call: Call, most: int) -> Json:
+def _limited(call: LiveCall, most: int) -> Json:
     """The body with a limit on its answer, under the name that its server heeds."""
     match call.body.get("thinking"):
         case {"budget_tokens": int(thinking)}:

@@ -13,7 +13,7 @@ from email.utils import parsedate_to_datetime
 from typing import TYPE_CHECKING
 
 from .answer import Answer, failure, read_answer
-from .call import Call
+from .call import LiveCall
 from .endpoint import Endpoint, is_loopback
 
 if TYPE_CHECKING:
@@ -49,7 +49,7 @@ def client_for(endpoint: Endpoint) -> AsyncClient:
     )
 
 
-async def post(client: AsyncClient, call: Call, timeout: float) -> Attempt:
+async def post(client: AsyncClient, call: LiveCall, timeout: float) -> Attempt:
     import httpx2
 
     endpoint, start = call.endpoint, time.perf_counter()

@@ -11,7 +11,7 @@ from ..analysis.prices import Usage
 from ..core.errors import InputError
 from ..core.messages import Part
 from ..core.transcript import parsed
-from .call import Call, call_for, provider_for
+from .call import LiveCall, call_for, provider_for
 from .endpoint import Endpoints, Provider
 
 
@@ -20,7 +20,7 @@ class Question:
     """One column's `call`, or the reason that it is `skipped`."""
 
     column: Column
-    call: Call | None = None
+    call: LiveCall | None = None
     skipped: str = ""
     estimate: Usage = field(default=Usage(0, 0))
     expected: tuple[Part, ...] = ()
@@ -61,7 +61,7 @@ def question(
     return Question(column, call, "", estimate, expected)
 
 
-def calls_of(questions: Sequence[Question], repeats: int) -> list[Call]:
+def calls_of(questions: Sequence[Question], repeats: int) -> list[LiveCall]:
     """Each question's calls, in a lane that is named by its key."""
     return [
         replace(each.call, repeat=repeat, lane=each.key)

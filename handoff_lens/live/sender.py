@@ -13,10 +13,10 @@ from typing import TYPE_CHECKING
 
 from .answer import Answer, failure
 from .budget import Budget
-from .call import Call
+from .call import LiveCall
 from .endpoint import Endpoint
 from .post import client_for, post
-from .store import Store
+from .store import AnswerStore
 
 if TYPE_CHECKING:
     from httpx2 import AsyncClient
@@ -36,18 +36,18 @@ _TICK = 0.05
 class Sender:
     """How calls are sent. Its store and its budget serve all of its batches."""
 
-    store: Store | None = None
+    store: AnswerStore | None = None
     budget: Budget = field(default_factory=Budget)
     at_once: int = AT_ONCE
     """Shared out among the lanes, of which each gets at least one."""
     timeout: float = TIMEOUT
 
-    def unanswered(self, calls: Sequence[Call]) -> list[Call]:
+    def unanswered(self, calls: Sequence[LiveCall]) -> list[LiveCall]:
         """The calls that would really be sent: each once, and none whose answer is stored."""
         distinct = {(call.lane, call.key): call for call in calls}.values()
         return [call for call in distinct if not (self.store and self.store.get(call))]
 
-    def start(self, calls: Sequence[Call], watched: bool = False) -> Batch:
+    def start(self, calls: Sequence[LiveCall], watched: bool = False) -> Batch:
         """Start the calls and return at once.
 
         If they are `watched`, each after the first few waits for a fresh `Batch.seen()`.
@@ -58,7 +58,7 @@ class Sender:
         return batch
 
     def send(
-        self, calls: Sequence[Call], progress: Callable[[Batch], object] = lambda batch: None
+        self, calls: Sequence[LiveCall], progress: Callable[[Batch], object] = lambda batch: None
     ) -> Batch:
         """Send the calls and wait for them. `progress` is called often, on this thread.
 
@@ -84,7 +84,7 @@ class Batch:
     went out, so neither a stored answer nor a second attempt.
     """
 
-    def __init__(self, sender: Sender, calls: Sequence[Call], watched: bool) -> None:
+    def __init__(self, sender: Sender, calls: Sequence[LiveCall], watched: bool) -> None:
         self.calls, self.sent = list(calls), 0
         self.answers: list[Answer | None] = [None] * len(calls)
         self.stopped, self.finished = Event(), Event()
@@ -95,7 +95,7 @@ class Batch:
         self._places: dict[tuple[str, str], list[int]] = defaultdict(list)
         for place, call in enumerate(calls):
             self._places[call.lane, call.key].append(place)
-        self._lanes: dict[str, deque[Call]] = defaultdict(deque)
+        self._lanes: dict[str, deque[LiveCall]] = defaultdict(deque)
         for call in (calls[places[0]] for places in self._places.values()):
             if sender.store and (stored := sender.store.get(call)):
                 self._end(call, stored)
@@ -137,7 +137,7 @@ class Batch:
             self.answers[:] = [each or self._unsent for each in self.answers]
             self.finished.set()
 
-    async def _work(self, lane: deque[Call], clients: dict[Endpoint, AsyncClient]) -> None:
+    async def _work(self, lane: deque[LiveCall], clients: dict[Endpoint, AsyncClient]) -> None:
         free_since = 0.0
         while lane and not self.stopped.is_set():
             call = lane.popleft()
@@ -149,7 +149,7 @@ class Batch:
                 self._halt(failure("Not sent", str(error), call.endpoint))
             free_since = time.monotonic()
 
-    async def _ask(self, call: Call, client: AsyncClient, free_since: float) -> None:
+    async def _ask(self, call: LiveCall, client: AsyncClient, free_since: float) -> None:
         budget, store = self._sender.budget, self._sender.store
         for number in range(MOST_ATTEMPTS):
             if not await self._may_send(call, free_since):
@@ -175,7 +175,7 @@ class Batch:
         if store and (attempt.answer.cut_short or not attempt.answer.fault):
             store.put(call, attempt.answer)
 
-    async def _may_send(self, call: Call, free_since: float) -> bool:
+    async def _may_send(self, call: LiveCall, free_since: float) -> bool:
         """Wait for the call's turn, and reserve its cost. False if the batch stops first."""
         budget = self._sender.budget
         while not self.stopped.is_set():
@@ -193,7 +193,7 @@ class Batch:
             await asyncio.sleep(_TICK)
         return False
 
-    def _end(self, call: Call, answer: Answer) -> None:
+    def _end(self, call: LiveCall, answer: Answer) -> None:
         for place in self._places[call.lane, call.key]:
             self.answers[place] = answer
 

@@ -11,7 +11,7 @@ from ..core.errors import InputError
 from ..core.messages import Part
 from ..locations import data_folder
 from .answer import Answer
-from .call import Call
+from .call import LiveCall
 
 MOST_BYTES = 50_000_000
 # `written` counts all bytes up to and with this row, so the oldest rows are found by subtraction.
@@ -20,7 +20,7 @@ _ADD = "REPLACE INTO answers SELECT coalesce(max(written), 0) + ?, ?, ? FROM ans
 _TRIM = "DELETE FROM answers WHERE written <= (SELECT max(written) FROM answers) - ?"
 
 
-class Store:
+class AnswerStore:
     """The newest answers, as JSON in a file that only its owner can read. No request is kept.
 
     Raises InputError if the file cannot be used.
@@ -32,7 +32,7 @@ class Store:
         with self._opened() as database:
             database.execute(_TABLE)
 
-    def get(self, call: Call) -> Answer | None:
+    def get(self, call: LiveCall) -> Answer | None:
         with self._opened() as database:
             query = database.execute("SELECT answer FROM answers WHERE key = ?", [call.key])
             row = query.fetchone()
@@ -41,7 +41,7 @@ class Store:
         fields = json.loads(row[0])
         return Answer(**fields | {"parts": tuple(Part(*part) for part in fields["parts"])})
 
-    def put(self, call: Call, answer: Answer) -> None:
+    def put(self, call: LiveCall, answer: Answer) -> None:
         parts = [(part.kind, part.text, part.name) for part in answer.parts]
         text = json.dumps(asdict(answer) | {"parts": parts})
         with self._opened() as database:

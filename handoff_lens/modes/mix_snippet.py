@@ -24,7 +24,7 @@ _LONGEST_LIST = 70
 
 
 @dataclass(frozen=True)
-class Part:
+class MixedAgent:
     """A sub-agent, with the snippet and the wiring of its mode."""
 
     agent: str
@@ -32,9 +32,9 @@ class Part:
     wiring: Wiring
 
 
-def mix_snippet(base_code: str, base_wiring: Wiring, own: Sequence[Part]) -> str:
+def mix_snippet(base_code: str, base_wiring: Wiring, own: Sequence[MixedAgent]) -> str:
     is_taken = _SAMPLE in handles_of(part.agent for part in own).values()
-    parts = [*own, Part("any other" if is_taken else _SAMPLE, base_code, base_wiring)]
+    parts = [*own, MixedAgent("any other" if is_taken else _SAMPLE, base_code, base_wiring)]
     handles = handles_of((part.agent for part in parts), _OTHER_NAMES)
     snippets = [_Snippet(part, handles[part.agent]) for part in parts]
     lists: dict[str, list[str]] = defaultdict(list)
@@ -54,7 +54,7 @@ def mix_snippet(base_code: str, base_wiring: Wiring, own: Sequence[Part]) -> str
 class _Snippet:
     """One mode's snippet, for one agent."""
 
-    def __init__(self, part: Part, handle: str) -> None:
+    def __init__(self, part: MixedAgent, handle: str) -> None:
         self.wiring = part.wiring
         self._code = _prepared(part, handle)
         self.statements = ast.parse(self._code).body
@@ -115,7 +115,7 @@ class _Snippet:
         return "\n".join(lines[start : statement.end_lineno])
 
 
-def _prepared(part: Part, handle: str) -> str:
+def _prepared(part: MixedAgent, handle: str) -> str:
     """A snippet with what it needs to stand beside others."""
     code, wiring = part.code, part.wiring
     if isinstance(wiring, Supervisor) and not wiring.query_argument:

@@ -7,7 +7,7 @@ from ..core.errors import InputError
 from ..policy import Policy
 from .advice import ModeAdvice
 from .frameworks import FRAMEWORKS
-from .mix_snippet import Part, mix_snippet
+from .mix_snippet import MixedAgent, mix_snippet
 from .wiring import (
     DEFAULT_THRESHOLD,
     DEFAULT_WINDOW,
@@ -87,7 +87,7 @@ class Mode:
     def snippet(self) -> str:
         """The code that sets it up. Read and never imported, so that no framework loads."""
         if self.base:
-            own = [Part(agent, mode.snippet, mode.wiring) for agent, mode in self.own]
+            own = [MixedAgent(agent, mode.snippet, mode.wiring) for agent, mode in self.own]
             return mix_snippet(self.base.snippet, self.base.wiring, own)
         code = (Path(__file__).with_name("snippets") / self.snippet_file).read_text("utf-8")
         code = code.replace(f"budget={DEFAULT_WINDOW}", f"budget={self.budget}")

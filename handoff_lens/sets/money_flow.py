@@ -19,7 +19,7 @@ _TITLES = {
 
 
 @dataclass(frozen=True)
-class Part:
+class CostShare:
     """One source's dollars in a month, and its share of the bill."""
 
     source: str
@@ -33,24 +33,26 @@ def source_title(source: str) -> str:
     return _TITLES.get(source) or f"Results of {source.removeprefix(RESULTS)}"
 
 
-def parts_of_the_bill(total: ModeTotal, runs: int) -> list[Part]:
+def parts_of_the_bill(total: ModeTotal, runs: int) -> list[CostShare]:
     """Largest first."""
     if total.set_cost is None or not total.billed:
         return []
     whole, scale = total.billed, runs / total.conversations
     return [
-        Part(name, source_title(name), amount * scale, amount / whole, _hint(total, name, amount))
+        CostShare(
+            name, source_title(name), amount * scale, amount / whole, _hint(total, name, amount)
+        )
         for name, amount in summed(total.set_cost.billed).items()
     ]
 
 
-def small_results_joined(parts: list[Part]) -> list[Part]:
+def small_results_joined(parts: list[CostShare]) -> list[CostShare]:
     """The tools whose results cost little share the last row."""
     small = [part for part in parts if part.source.startswith(RESULTS) and part.share < _SMALL]
     if len(small) < 2:
         return parts
     monthly, share = sum(part.monthly for part in small), sum(part.share for part in small)
-    others = Part(RESULTS, "Other results", monthly, share, f"of {len(small):,} tools")
+    others = CostShare(RESULTS, "Other results", monthly, share, f"of {len(small):,} tools")
     return [*(part for part in parts if part not in small), others]
 
 

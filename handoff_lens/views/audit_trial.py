@@ -1,7 +1,7 @@
 """A trial as HTML: its column in an audit's table, its verdicts, and what differs."""
 
 from ..modes import Mode
-from ..sets.trial.results import Change, Result
+from ..sets.trial.results import ChangedAction, Result
 from ..text.words import counted, listed, percent
 from .chips import chip
 from .markup import Html, div, join, span, tag
@@ -31,7 +31,7 @@ def verdicts(result: Result | None) -> Html:
     return join(div("hl-sub", verdict_line(e, f"{e.mode.title} {on}")) for e in result.others)
 
 
-def change_line(change: Change) -> Html:
+def change_line(change: ChangedAction) -> Html:
     count = len(change.cases)
     return div(
         "hl-cause",

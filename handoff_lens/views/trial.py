@@ -4,7 +4,7 @@ from ..analysis.column import STATES
 from ..core.dialects import Json
 from ..sets.trial.mending import Mended
 from ..sets.trial.questions import Quote
-from ..sets.trial.results import Change, ModeResult, Result
+from ..sets.trial.results import ChangedAction, ModeResult, Result
 from ..text.words import counted, dollars, listed, percent, shortlist
 from .terminal import table
 
@@ -45,7 +45,7 @@ def verdict_line(each: ModeResult, name: str) -> str:
     return f"{line} Failed, and not compared: {shortlist(faults)}." if faults else line
 
 
-def change_words(change: Change) -> str:
+def change_words(change: ChangedAction) -> str:
     first, other = ", ".join(change.first_tools), ", ".join(change.other_tools)
     if first == other:
         does = f"calls {other} with other arguments" if other else "answers with other values"

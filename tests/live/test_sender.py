@@ -12,7 +12,7 @@ from handoff_lens.live.call import call_for
 from handoff_lens.live.endpoint import endpoints_from
 from handoff_lens.live.post import wait_asked
 from handoff_lens.live.sender import AT_ONCE, MOST_ATTEMPTS, Sender
-from handoff_lens.live.store import Store
+from handoff_lens.live.store import AnswerStore
 from handoff_lens.request import read_request
 from tests.loopback import Loopback, Reply
 
@@ -165,8 +165,8 @@ def test_the_output_is_limited_in_the_servers_own_words(model, body, limit):
 def test_a_second_run_pays_only_for_what_failed_or_is_new(tmp_path):
     replies = Reply("One.", calls=[("book", {"id": 1})]), Reply(status=500)
     with Loopback(*replies, respond=lambda body: "Later.") as server:
-        first = Sender(Store(tmp_path), at_once=1).send(calls(server.url, 2))
-        again = Sender(Store(tmp_path), Budget(price=dollar_a_token))
+        first = Sender(AnswerStore(tmp_path), at_once=1).send(calls(server.url, 2))
+        again = Sender(AnswerStore(tmp_path), Budget(price=dollar_a_token))
         asked = [*calls(server.url, 2), *calls(server.url, model="other") * 2]
         assert len(again.unanswered(asked)) == 2
         second = again.send(asked)
@@ -180,7 +180,7 @@ def test_a_second_run_pays_only_for_what_failed_or_is_new(tmp_path):
 
 
 def test_ctrl_c_sends_no_more_and_keeps_what_was_under_way(tmp_path):
-    sender, batches = Sender(Store(tmp_path), at_once=1), []
+    sender, batches = Sender(AnswerStore(tmp_path), at_once=1), []
     arrived = threading.Event()
 
     def respond(body):
@@ -200,7 +200,7 @@ def test_ctrl_c_sends_no_more_and_keeps_what_was_under_way(tmp_path):
 
 
 def test_the_store_is_private_and_forgets_the_oldest(tmp_path):
-    store, asked = Store(tmp_path / "new", most_bytes=3000), calls(NOWHERE, 6)
+    store, asked = AnswerStore(tmp_path / "new", most_bytes=3000), calls(NOWHERE, 6)
     for call in asked:
         store.put(call, Answer(detail="x" * 1000))
     assert [store.get(call) is not None for call in asked] == [False] * 3 + [True] * 3
@@ -211,7 +211,7 @@ def test_the_store_is_private_and_forgets_the_oldest(tmp_path):
 def test_a_damaged_store_is_named(tmp_path):
     (tmp_path / "answers.sqlite").write_text("not a database" * 100)
     with pytest.raises(InputError, match=r"answers\.sqlite: answers cannot be kept"):
-        Store(tmp_path)
+        AnswerStore(tmp_path)
 
 
 @pytest.mark.parametrize("ending", ["", "/v1"])

@@ -15,7 +15,7 @@ from handoff_lens.sets.examine import Plan
 from handoff_lens.sets.files import conversations_in
 from handoff_lens.sets.trial.evidence import Agreement, weigh
 from handoff_lens.sets.trial.pairs import find_pairs, sample_pairs
-from handoff_lens.sets.trial.questions import Target, questions_of
+from handoff_lens.sets.trial.questions import AskedModels, questions_of
 from handoff_lens.sets.trial.removals import put_back, removals_of
 from handoff_lens.sets.trial.steps import StepReader
 from tests.sets import refund_desk as desk
@@ -98,7 +98,7 @@ def test_small_talk_does_not_drown_the_request_that_decides(pairs):
 
 def test_equal_requests_of_two_conversations_are_asked_apart(pairs):
     twin = replace(pairs[0], conversation=replace(pairs[0].conversation, place=99))
-    target = Target(endpoints_from({"OPENAI_BASE_URL": "http://127.0.0.1/v1"}))
+    target = AskedModels(endpoints_from({"OPENAI_BASE_URL": "http://127.0.0.1/v1"}))
     questions, _ = questions_of([pairs[0], twin], target)
     assert len({call.key for each in questions for call in each.calls}) == 6
 

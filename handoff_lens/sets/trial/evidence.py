@@ -27,7 +27,7 @@ class Agreement(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Evidence:
+class TrialEvidence:
     """`missed` is the largest share of conversations whose harm the sample could have missed."""
 
     state: State
@@ -36,10 +36,10 @@ class Evidence:
     missed: float = 1
 
 
-def weigh(agreements: Sequence[Agreement], modes: int = 1) -> Evidence:
+def weigh(agreements: Sequence[Agreement], modes: int = 1) -> TrialEvidence:
     """`modes` is how many are tried at once. Each is another chance of a false alarm."""
     if not agreements:
-        return Evidence("unchecked", "No request was answered in both modes.")
+        return TrialEvidence("unchecked", "No request was answered in both modes.")
     # One cause may change every request of a conversation, so they count together.
     losses: Counter[Hashable] = Counter()
     for each in agreements:
@@ -65,7 +65,7 @@ def weigh(agreements: Sequence[Agreement], modes: int = 1) -> Evidence:
         why = f"{tally}. A larger sample could tell whether that is chance."
     else:
         state, why = "passed", f"{tally}."
-    return Evidence(state, why, count, missed)
+    return TrialEvidence(state, why, count, missed)
 
 
 def _chance(losses: Iterable[int]) -> float:

@@ -7,20 +7,20 @@ from dataclasses import dataclass, replace
 from functools import cache
 from itertools import zip_longest
 
-from ...live.call import Call
+from ...live.call import LiveCall
 from ...modes import Mode
 from ...policy import Policy
 from ...text.words import shortlist
 from .pairs import Pair
-from .questions import Question, Trial, exposed, questions_of
-from .removals import Removal, put_back, removals_of
+from .questions import PairCalls, Trial, exposed, questions_of
+from .removals import RuleRemoval, put_back, removals_of
 from .results import Answers, Compared, ModeResult, compare_answers, result_of
 
 # The requests that are asked again at each step of the search.
 _WITNESSES = 8
 _MOST_ROUNDS = 3
 
-Ask = Callable[[Sequence[Call]], Answers]
+Ask = Callable[[Sequence[LiveCall]], Answers]
 
 
 class NotMendedError(Exception):
@@ -32,7 +32,7 @@ class Mended:
     """The new policy, what it has `back`, and how it did on the trial's whole sample."""
 
     policy: Policy
-    back: list[Removal]
+    back: list[RuleRemoval]
     still_out: int
     result: ModeResult
 
@@ -55,7 +55,7 @@ class Mender:
 
     def mend(self) -> Mended:
         """Raises NotMendedError unless the new policy passes the same trial."""
-        back: list[Removal] = []
+        back: list[RuleRemoval] = []
         result = self._failed
         # The requests that the search did not ask may show a second harm.
         for number in range(_MOST_ROUNDS):
@@ -71,11 +71,11 @@ class Mender:
         what = shortlist(each.words for each in back)
         raise NotMendedError(f"With {what} put back, it does not pass. {result.evidence.why}")
 
-    def _search(self, back: list[Removal], result: ModeResult) -> list[Removal]:
+    def _search(self, back: list[RuleRemoval], result: ModeResult) -> list[RuleRemoval]:
         witnesses = _witnesses(result)
 
         @cache
-        def healed(more: frozenset[Removal]) -> int:
+        def healed(more: frozenset[RuleRemoval]) -> int:
             return self._healed(witnesses, [*back, *sorted(more)]) if more else 0
 
         rest = [each for each in self._removals if each not in back]
@@ -90,7 +90,7 @@ class Mender:
             )
         return _needed([], rest, lambda some: healed(frozenset(some)) >= enough)
 
-    def _healed(self, witnesses: list[Question], back: list[Removal]) -> int:
+    def _healed(self, witnesses: list[PairCalls], back: list[RuleRemoval]) -> int:
         questions = self._asked_with(witnesses, self._mode(back))
         answers = self._ask([call for each in questions for call in each.calls])
         compared = [compare_answers(each, answers) for each in questions]
@@ -98,7 +98,7 @@ class Mender:
             raise _unanswered(faults)
         return sum(isinstance(each, Compared) and each.other for each in compared)
 
-    def _confirm(self, back: list[Removal], number: int) -> ModeResult:
+    def _confirm(self, back: list[RuleRemoval], number: int) -> ModeResult:
         """The search chose by its answers, so they would flatter it. These are asked afresh."""
         mode, trial = self._mode(back), self._trial
         questions = [
@@ -109,10 +109,10 @@ class Mender:
         again = replace(trial, plan=plan, questions={mode.id: questions})
         return result_of(again, self._ask(again.calls)).others[0]
 
-    def _mode(self, back: list[Removal]) -> Mode:
+    def _mode(self, back: list[RuleRemoval]) -> Mode:
         return self._failed.mode.with_policy(put_back(self._policy, back, self._removals))
 
-    def _asked_with(self, questions: list[Question], mode: Mode) -> list[Question]:
+    def _asked_with(self, questions: list[PairCalls], mode: Mode) -> list[PairCalls]:
         """The same requests under another policy, unless that would let a secret through."""
         conversations = {each.pair.conversation for each in questions}
         runs = {each: each.run(mode, self._trial.plan) for each in conversations}
@@ -130,15 +130,15 @@ class Mender:
         return questions_of(pairs, self._trial.target)[0]
 
 
-def _witnesses(result: ModeResult) -> list[Question]:
+def _witnesses(result: ModeResult) -> list[PairCalls]:
     """Some of the requests that were answered differently, from each kind of change in turn."""
     turns = zip_longest(*(change.cases for change in result.changes))
     return [each for turn in turns for each in turn if each][:_WITNESSES]
 
 
 def _needed(
-    given: list[Removal], some: list[Removal], suffices: Callable[[list[Removal]], bool]
-) -> list[Removal]:
+    given: list[RuleRemoval], some: list[RuleRemoval], suffices: Callable[[list[RuleRemoval]], bool]
+) -> list[RuleRemoval]:
     """The ones among `some` that must join `given`, where all of them together suffice."""
     if suffices(given):
         return []

@@ -27,7 +27,7 @@ Progress = Callable[[str, int, int], object]
 
 
 @dataclass(frozen=True, eq=False)
-class Conversation:
+class TriedConversation:
     """One conversation of the set, with its run in the first mode."""
 
     place: int
@@ -47,7 +47,7 @@ class Pair:
     `lost` is what only the second lacks. It `is_new` if the agent had not lacked all that before.
     """
 
-    conversation: Conversation
+    conversation: TriedConversation
     moment: str
     run: Run
     lost: tuple[Loss, ...] = ()
@@ -63,7 +63,7 @@ class Pair:
 
 
 @dataclass(frozen=True)
-class Found:
+class FoundPairs:
     """The pairs of each mode but the first, by its id, and the conversations that gave none.
 
     `doubts` says why a mode cannot pass, whatever the answers are.
@@ -76,9 +76,9 @@ class Found:
 
 def find_pairs(
     conversations: Sequence[Listed], plan: Plan, size: int, progress: Progress = lambda *_: None
-) -> Found:
+) -> FoundPairs:
     """Read conversations in a seeded order, until each mode has enough for a sample of `size`."""
-    found = Found({mode.id: [] for mode in plan.modes[1:]}, {}, [])
+    found = FoundPairs({mode.id: [] for mode in plan.modes[1:]}, {}, [])
     differing: Counter[str] = Counter()
     for done, place in enumerate(sample_of(len(conversations))):
         wanting = [mode for mode in plan.modes[1:] if differing[mode.id] < _READ_FOR_EACH * size]
@@ -89,7 +89,7 @@ def find_pairs(
         try:
             imported, expectations = plan.prepared(listed.load())
             first = _run(imported, expectations, plan.modes[0], plan)
-            conversation = Conversation(place, listed.name, imported, expectations, first)
+            conversation = TriedConversation(place, listed.name, imported, expectations, first)
             runs = [conversation.run(mode, plan) for mode in wanting]
         except InputError as error:
             found.unreadable.append((listed.name, str(error)))
@@ -135,7 +135,7 @@ def sample_pairs(pairs: Sequence[Pair], size: int) -> list[Pair]:
         for turn in range(len(kind))
     ]
     sample: list[Pair] = []
-    used: Counter[Conversation] = Counter()
+    used: Counter[TriedConversation] = Counter()
     for _, kind in sorted(turns, key=lambda turn: turn[0])[:size]:
         pair = min(kind, key=lambda each: used[each.conversation])
         kind.remove(pair)
@@ -149,7 +149,7 @@ def _run(imported: Imported, expectations: Expectations, mode: Mode, plan: Plan)
     return run_of(imported, expectations.timeline, mode, settings)
 
 
-def _pairs(conversation: Conversation, run: Run) -> list[Pair]:
+def _pairs(conversation: TriedConversation, run: Run) -> list[Pair]:
     first, expectations = conversation.first, conversation.expectations
     before, after = (losses_by_request(expectations, each) for each in (first, run))
     pairs = []

@@ -8,12 +8,12 @@ from ...analysis.prices import Price, Usage
 from ...analysis.request_search import RequestSearch
 from ...analysis.tokens import TokenCounter
 from ...core.errors import InputError
-from ...live.call import Call, call_for, provider_for
+from ...live.call import LiveCall, call_for, provider_for
 from ...live.endpoint import Endpoints, Provider
 from ...live.sender import Sender
 from ...request import Request
 from ..examine import Plan
-from .pairs import Found, Pair, sample_pairs
+from .pairs import FoundPairs, Pair, sample_pairs
 
 # Room for a model's reasoning. An answer that is cut short counts as a failed call.
 MOST_OUTPUT = 2000
@@ -24,13 +24,13 @@ _REPEATS_EACH = 10
 
 
 @dataclass(frozen=True)
-class Target:
+class AskedModels:
     """Whom to ask. `models` names the model at a provider, where it is not the request's own."""
 
     endpoints: Endpoints
     models: Mapping[Provider, str] = field(default_factory=dict)
 
-    def call(self, request: Request) -> Call:
+    def call(self, request: Request) -> LiveCall:
         model = self.models.get(provider_for(request, self.endpoints)) or request.model
         return call_for(request, model, self.endpoints, MOST_OUTPUT)
 
@@ -41,19 +41,19 @@ class Target:
 
 
 @dataclass(frozen=True, eq=False)
-class Question:
+class PairCalls:
     """The three calls for one pair: the first mode, the same `again`, and the `other` mode."""
 
     pair: Pair
-    first: Call
-    other: Call
+    first: LiveCall
+    other: LiveCall
 
     @property
-    def again(self) -> Call:
+    def again(self) -> LiveCall:
         return replace(self.first, repeat=self.first.repeat + 1)
 
     @property
-    def calls(self) -> list[Call]:
+    def calls(self) -> list[LiveCall]:
         return [self.first, self.again, self.other]
 
 
@@ -78,13 +78,13 @@ class Trial:
     """
 
     plan: Plan
-    target: Target
-    found: Found
-    questions: dict[str, list[Question]]
+    target: AskedModels
+    found: FoundPairs
+    questions: dict[str, list[PairCalls]]
     skipped: dict[str, Counter[str]]
 
     @property
-    def calls(self) -> list[Call]:
+    def calls(self) -> list[LiveCall]:
         """Each once, and a question's side by side, so that a stop leaves few half answered."""
         return list({call.key: call for each in self._all for call in each.calls}.values())
 
@@ -112,7 +112,7 @@ class Trial:
         )
 
     @property
-    def _all(self) -> list[Question]:
+    def _all(self) -> list[PairCalls]:
         return [each for questions in self.questions.values() for each in questions]
 
     def _unmasked(self) -> list[str]:
@@ -122,7 +122,7 @@ class Trial:
         return [self.plan.modes[0].id, *others] if is_first else others
 
 
-def prepare(found: Found, plan: Plan, target: Target, size: int) -> Trial:
+def prepare(found: FoundPairs, plan: Plan, target: AskedModels, size: int) -> Trial:
     """A sample of `size` requests for each mode."""
     trial = Trial(plan, target, found, {}, {})
     for mode, pairs in found.pairs.items():
@@ -130,7 +130,9 @@ def prepare(found: Found, plan: Plan, target: Target, size: int) -> Trial:
     return trial
 
 
-def questions_of(pairs: Sequence[Pair], target: Target) -> tuple[list[Question], Counter[str]]:
+def questions_of(
+    pairs: Sequence[Pair], target: AskedModels
+) -> tuple[list[PairCalls], Counter[str]]:
     """The questions, and the reasons for which the other pairs cannot be sent."""
     questions, skipped = [], Counter[str]()
     for pair in pairs:
@@ -142,7 +144,7 @@ def questions_of(pairs: Sequence[Pair], target: Target) -> tuple[list[Question],
             # Equal bodies would share one answer, which would then count as many.
             start = pair.conversation.place * _REPEATS_EACH
             first, other = replace(first, repeat=start), replace(other, repeat=start + 2)
-            questions.append(Question(pair, first, other))
+            questions.append(PairCalls(pair, first, other))
     return questions, skipped
 
 

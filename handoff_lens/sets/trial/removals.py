@@ -9,7 +9,7 @@ from ...policy.rules import ANY, Cut, Rules, ToolRule
 from .pairs import Pair
 
 
-class Removal(NamedTuple):
+class RuleRemoval(NamedTuple):
     """One thing that the rules under the key `agent` leave out. No `must_not_see` is one."""
 
     agent: str
@@ -29,9 +29,9 @@ class Removal(NamedTuple):
         return f"{what} for {'every agent' if self.agent == ANY else self.agent}"
 
 
-def removals_of(policy: Policy, pairs: Iterable[Pair]) -> list[Removal]:
+def removals_of(policy: Policy, pairs: Iterable[Pair]) -> list[RuleRemoval]:
     """All that the policy may have taken from these requests, but for what is forbidden."""
-    allowed: dict[Removal, bool] = {}
+    allowed: dict[RuleRemoval, bool] = {}
     for pair in pairs:
         if (key := policy.key_for(pair.first.agent)) is not None:
             for removal, is_allowed in _removals(key, policy.agents[key], pair):
@@ -39,7 +39,7 @@ def removals_of(policy: Policy, pairs: Iterable[Pair]) -> list[Removal]:
     return sorted(removal for removal in allowed if allowed[removal])
 
 
-def put_back(policy: Policy, back: Collection[Removal], every: Sequence[Removal]) -> Policy:
+def put_back(policy: Policy, back: Collection[RuleRemoval], every: Sequence[RuleRemoval]) -> Policy:
     """The policy without the removals `back`, which are some of `every`."""
     agents = {}
     for agent, rules in policy.agents.items():
@@ -57,7 +57,7 @@ def put_back(policy: Policy, back: Collection[Removal], every: Sequence[Removal]
     return policy.model_copy(update={"agents": agents})
 
 
-def _removals(agent: str, rules: Rules, pair: Pair) -> Iterator[tuple[Removal, bool]]:
+def _removals(agent: str, rules: Rules, pair: Pair) -> Iterator[tuple[RuleRemoval, bool]]:
     """Each removal, and whether this conversation allows it to be put back."""
     expectations = pair.conversation.expectations
     secrets = expectations.secrets(pair.first.agent)
@@ -67,21 +67,21 @@ def _removals(agent: str, rules: Rules, pair: Pair) -> Iterator[tuple[Removal, b
         return all(hit.rule in rules.must_not_see for hit in secrets.find(text))
 
     if rules.turns:
-        yield Removal(agent, "turns"), True
+        yield RuleRemoval(agent, "turns"), True
     if rules.answers != "all":
-        yield Removal(agent, "answers"), True
+        yield RuleRemoval(agent, "answers"), True
     for tool, text in expectations.results:
         key = tool if tool in rules.tools else ANY
         rule, fields = rules.tools.get(key, "keep"), expectations.fields(text)
         if isinstance(rule, Cut) and rule.clip:
-            yield Removal(agent, "clip", key), stays_masked(text)
+            yield RuleRemoval(agent, "clip", key), stays_masked(text)
         if not fields.is_data and _removes(rule, ()):
-            yield Removal(agent, "result", key), stays_masked(text)
+            yield RuleRemoval(agent, "result", key), stays_masked(text)
         for path, values in fields.values.items():
             if path and _removes(rule, path):
                 is_forbidden = any(covers(each.path, path) for each in secrets.fields_of(tool))
                 is_allowed = not is_forbidden and stays_masked("\n".join(values))
-                yield Removal(agent, "field", key, path), is_allowed
+                yield RuleRemoval(agent, "field", key, path), is_allowed
 
 
 def _removes(rule: ToolRule, path: Path) -> bool:
@@ -95,7 +95,7 @@ def _names(paths: Iterable[str], path: Path) -> bool:
     return any(covers(split_path(each), path) for each in paths)
 
 
-def _rule(rule: ToolRule, back: list[Removal], removed: list[Path]) -> ToolRule:
+def _rule(rule: ToolRule, back: list[RuleRemoval], removed: list[Path]) -> ToolRule:
     kinds = {each.kind for each in back}
     paths = [each.path for each in back if each.kind == "field"]
     cut = rule if isinstance(rule, Cut) else Cut(fields=[])

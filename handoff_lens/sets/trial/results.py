@@ -14,8 +14,8 @@ from ...modes import Mode
 from ...text.words import counted, listed
 from ..advice import Advice, advise
 from ..totals import Totals
-from .evidence import Agreement, Evidence, weigh
-from .questions import Question, Trial
+from .evidence import Agreement, TrialEvidence, weigh
+from .questions import PairCalls, Trial
 from .steps import StepReader
 
 # The requests that go unanswered may be just the harmed ones, so a pass allows few of them.
@@ -30,7 +30,7 @@ Answers = Mapping[str, Answer]
 class Compared:
     """One question's three answers. The tools are those that the first and the other one call."""
 
-    question: Question
+    question: PairCalls
     again: bool
     other: bool
     invented: int
@@ -39,7 +39,7 @@ class Compared:
 
 
 @dataclass(frozen=True)
-class Change:
+class ChangedAction:
     """One way in which a mode acts differently where the first mode agreed with itself.
 
     Unless the mode `fails`, that may be chance.
@@ -51,7 +51,7 @@ class Change:
     first_tools: tuple[str, ...]
     other_tools: tuple[str, ...]
     lost: tuple[Loss, ...]
-    cases: list[Question] = field(default_factory=list, compare=False)
+    cases: list[PairCalls] = field(default_factory=list, compare=False)
 
     @property
     def left_out(self) -> list[str]:
@@ -69,7 +69,7 @@ class ModeResult:
 
     mode: Mode
     compared: list[Compared]
-    evidence: Evidence
+    evidence: TrialEvidence
     unanswered: Counter[str]
 
     @property
@@ -93,12 +93,12 @@ class ModeResult:
         return self.state == "unchecked" and _lacks_answers(self.asked, self.unanswered)
 
     @property
-    def changes(self) -> list[Change]:
-        groups: dict[Change, Change] = {}
+    def changes(self) -> list[ChangedAction]:
+        groups: dict[ChangedAction, ChangedAction] = {}
         for each in self.compared:
             if each.again and not each.other:
                 pair, tools = each.question.pair, (each.first_tools, each.other_tools)
-                change = Change(
+                change = ChangedAction(
                     self.mode, self.state == "failed", pair.first.agent, *tools, pair.lost
                 )
                 groups.setdefault(change, change).cases.append(each.question)
@@ -125,7 +125,7 @@ class Result:
         }
         is_used = any(other.state != "unchecked" for other in self.others)
         why, count = "It is compared with itself.", len({place for place, _ in compared})
-        evidence = Evidence("passed" if is_used else "unchecked", why, count)
+        evidence = TrialEvidence("passed" if is_used else "unchecked", why, count)
         return ModeResult(self.first, list(compared.values()), evidence, Counter())
 
     @property
@@ -133,7 +133,7 @@ class Result:
         return [self.floor, *self.others]
 
     @property
-    def changes(self) -> list[Change]:
+    def changes(self) -> list[ChangedAction]:
         changes = (change for other in self.others for change in other.changes)
         return sorted(changes, key=lambda change: -len(change.cases))
 
@@ -154,7 +154,7 @@ def result_of(trial: Trial, answers: Answers) -> Result:
     return Result(trial.plan.modes[0], others, sorted({call.model for call in trial.calls}))
 
 
-def compare_answers(question: Question, answers: Answers) -> Compared | str:
+def compare_answers(question: PairCalls, answers: Answers) -> Compared | str:
     """The comparison or, if one of the three calls failed, its fault."""
     three = [answers[call.key] for call in question.calls]
     if fault := next(filter(None, map(_fault_of, three)), ""):
@@ -209,7 +209,7 @@ def _lacks_answers(compared: int, unanswered: Counter[str]) -> bool:
     return unanswered.total() > _MOST_UNANSWERED * (compared + unanswered.total())
 
 
-def _tools(answer: Sequence[Part], question: Question) -> tuple[str, ...]:
+def _tools(answer: Sequence[Part], question: PairCalls) -> tuple[str, ...]:
     """A name that the model made up is not shown, since it could hold anything."""
     requests = question.pair.first.request, question.pair.other.request
     known = {tool.get("function", tool).get("name") for each in requests for tool in each.tools}

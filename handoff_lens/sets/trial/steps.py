@@ -26,7 +26,7 @@ _NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,20})(?:\.\d{1,20})?")
 
 
 @dataclass(frozen=True)
-class Step:
+class NextStep:
     """Either `calls`, each a tool and its arguments, or words with some of the needed `values`."""
 
     calls: tuple[tuple[str, str], ...] = ()
@@ -43,10 +43,10 @@ class StepReader:
         self._is_rewired = len({run.mode.removesuffix(WITH_POLICY) for run in runs}) > 1
         self._search = RequestSearch()
 
-    def step(self, answer: Sequence[Part]) -> Step:
+    def step(self, answer: Sequence[Part]) -> NextStep:
         if calls := [self._call(part) for part in answer if part.kind == "call"]:
-            return Step(calls=tuple(sorted(calls)))
-        return Step(values=self._needed_in("\n".join(part.text for part in answer)))
+            return NextStep(calls=tuple(sorted(calls)))
+        return NextStep(values=self._needed_in("\n".join(part.text for part in answer)))
 
     def invented(self, first: Sequence[Part], other: Sequence[Part]) -> int:
         """The arguments that are nowhere in the other request, where the first used one that is."""
