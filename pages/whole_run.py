@@ -26,8 +26,11 @@ with shell.page("Whole run"):
     comparison = results.comparison_of(selected, modes, lambda so_far: div("hl", ranking(so_far)))
     with share_menu:
         share.contents(selected.conversation, comparison)
-    text.show(verdict(comparison, one_of_many=selected.conversation.is_one_of_many))
-    sections.find_the_best_mix(selected, comparison)
+    with st.container(key="verdict", horizontal=True, vertical_alignment="center", gap="xsmall"):
+        text.show(verdict(comparison, one_of_many=selected.conversation.is_one_of_many))
+        wants_a_mix = sections.mix_buttons(comparison)
+    if wants_a_mix:
+        sections.find_the_best_mix(selected, comparison)
     sections.ranked_table(comparison)
     sections.who_saw_what(comparison)
     sections.requests(selected, comparison)

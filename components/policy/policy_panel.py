@@ -26,6 +26,7 @@ def panel(selection: Selection, comparison: Comparison, shown_agent: str) -> Non
         clicked = st.button("Fit for me", type="primary", help=SAFE)
     if clicked:
         fitting.fit_for_me(selection)
+    take_home.buttons(selection, comparison)
     if problem := st.session_state.pop("policy-problem", None):
         text.error(problem)
     fit = policies.last_fit(source)
@@ -40,7 +41,6 @@ def panel(selection: Selection, comparison: Comparison, shown_agent: str) -> Non
         fitting.fit_for_me(selection, trim=True)
     text.show(div("hl-sub", "This page shows one conversation."))
     shell.link_button("Across conversations", "Try it across conversations", "across", set="")
-    take_home.buttons(selection, comparison)
 
 
 def _pick_agent(selection: Selection, shown: str) -> str:

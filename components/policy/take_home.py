@@ -25,7 +25,7 @@ _PACKAGE = "agent_policy"
 def buttons(selection: Selection, comparison: Comparison) -> None:
     source, policy = selection.conversation.source, selection.policy
     with st.container(horizontal=True, gap="xsmall"):
-        if st.button("Use it in my app", type="primary", disabled=policy is None) and policy:
+        if st.button("Use it in my app", disabled=policy is None) and policy:
             best = comparison.verdict.best
             mode = best.mode if best and best.mode.policy else fitting.base_of(selection)
             mode = mode.with_policy(policy)

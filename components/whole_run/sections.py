@@ -28,22 +28,23 @@ def ranked_table(comparison: Comparison) -> None:
         )
 
 
-def find_the_best_mix(selection: Selection, comparison: Comparison) -> None:
-    """A mix that wins joins the picked modes, so that the verdict and the link have it."""
+def mix_buttons(comparison: Comparison) -> bool:
+    """True if the visitor asks for a search."""
     best = comparison.verdict.best
     if best and best.mode.own:
         shell.link_button("Modes", "See the code of this mix", "mix", mode=best.mode.base_id)
-    if len(comparison.timeline.sub_agents) < 2:
-        return
-    if not st.button("Find the best mix"):
-        return
+    return len(comparison.timeline.sub_agents) > 1 and st.button("Find the best mix", size="small")
+
+
+def find_the_best_mix(selection: Selection, comparison: Comparison) -> None:
+    """A mix that wins joins the picked modes, so that the verdict and the link have it."""
     ranked = results.comparison_of(selection, selection.ranked_modes)
     found = best_mix(
         ranked.judge,
         ranked.columns,
         lambda mode: results.comparison_of(selection, [mode]).columns[0],
     )
-    if found is None or found is best:
+    if found is None or found is comparison.verdict.best:
         st.info("The search found no better mix that is shown to work.")
         return
     mode_picker.set_modes([*(mode.id for mode in selection.modes), found.mode.id])

@@ -160,6 +160,7 @@ def _result(totals: Totals, best: ModeTotal, runs: int) -> str:
         amount = f"about {rounded}{' (rough)' if totals.is_rough else ''} a month"
         against = "today" if base.mode.is_recorded else base.mode.title
         more = f"it costs {amount} more than {against}"
-        parts.append(f"you save {amount} against {against}" if saved > 0 else more)
+        less = f"you save {amount}" + ("" if base.mode.is_recorded else f" against {against}")
+        parts.append(less if saved > 0 else more)
     words = f"{', '.join(parts[:-1])}, and {parts[-1]}."
     return f"With the policy {words}" if best.mode.policy else words[0].upper() + words[1:]

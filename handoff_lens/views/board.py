@@ -37,12 +37,14 @@ def board(
             for c, p in requests.items()
         )
         rows = [div("hl-row", div("hl-label"), (div("hl-lane", lane) for lane in lanes))]
+    # A guardrail's or a summariser's call comes first only where a finding leads to it.
+    asides = aside_rows(list(requests), key)
+    is_at_fault = any(f.aside and f.request == key for column in requests for f in column.blocking)
     return div(
         f"hl hl-board {_density(len(requests))}",
         div("hl-top", div("hl-row hl-headers", div("hl-label"), headers)),
         _notices(requests, moment),
-        aside_rows(list(requests), key),
-        rows,
+        [asides, *rows] if is_at_fault else [*rows, asides],
         legend(),
         style=f"--columns:{len(requests)}",
     )
