@@ -1,5 +1,7 @@
 from playwright.sync_api import expect
 
+from handoff_lens.modes import MODES
+
 
 def test_the_shared_report_opens_offline_with_charts_and_every_delegation(
     open_page, browser, tmp_path
@@ -15,6 +17,6 @@ def test_the_shared_report_opens_offline_with_charts_and_every_delegation(
     offline.goto((tmp_path / "report.html").as_uri())
     expect(offline.locator(".hl-verdict")).to_contain_text("Handoff without tools keeps")
     expect(offline.locator(".js-plotly-plot .cartesianlayer")).to_have_count(4)
-    expect(offline.locator(".hl-header")).to_have_count(2 * 15)
+    expect(offline.locator(".hl-header")).to_have_count(2 * len(MODES))
     assert [url for url in asked if not url.startswith("data:")] == [offline.url]
     offline.close()
