@@ -58,6 +58,8 @@ def what_went(original: str, sent: str) -> tuple[str, list[str]]:
             for path, values in had.items()
             if has.get(path) != values
         ]
+        if not gone:
+            return "compacted" if len(sent) < len(original) else "reworded", gone
         left = len(had.keys() & has.keys())
         return f"{left} of {len(had)} fields" if left < len(had) else "masked", gone
     theirs, ours = original.split(), sent.split()

@@ -83,3 +83,8 @@ def test_a_reasoning_item_alone_is_invalid():
     reply = {"object": "response", "output": [{"role": "assistant", "content": "Hello"}]}
     log = imported([{"request": {"model": "gpt-5.4", "input": items}, "response": reply}])
     assert [f.text for f in compare(log, "as-recorded").columns[0].blocking] == ["reasoning"]
+
+
+def test_data_that_only_lost_its_spaces_is_not_called_masked():
+    assert what_went('{"a": 1, "b": 2}', '{"a":1,"b":2}') == ("compacted", [])
+    assert what_went('{"a": 1, "b": 2}', '{"a":1,"b":"[b]"}') == ("masked", ["b: 2"])
