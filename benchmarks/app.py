@@ -126,7 +126,7 @@ def _visit(browser: Browser, count: int) -> float:
             )
             settle(page, ".hl-turn")
         for page in pages.values():
-            page.get_by_role("link", name="Compare").click()
+            page.get_by_role("link", name="Compare").first.click()
         for owner, page in pages.items():
             settle(page, ".hl-verdict")
             shown = page.content()
