@@ -113,6 +113,11 @@ _NOTE_PLACES = """
 def test_the_path_stands_still_while_the_page_settles(open_page):
     page = open_page(wait_for=".hl-board")
     page.add_init_script(_NOTE_PLACES)
+    # A slow network keeps the placeholders on the page for long enough to be seen.
+    network = page.context.new_cdp_session(page)
+    network.send("Network.enable")
+    slow = {"offline": False, "latency": 100, "downloadThroughput": -1, "uploadThroughput": -1}
+    network.send("Network.emulateNetworkConditions", slow)
     page.reload()
     settle(page, ".js-plotly-plot")
     places = page.evaluate("Object.values(places).map((each) => [...new Set(each)])")
